@@ -1,0 +1,1 @@
+"""Vingtun: a blackjack backend that can prove every round."""
