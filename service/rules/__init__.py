@@ -1,0 +1,1 @@
+"""The rules of play. Pure: time and seeds are handed in, and events come out."""

@@ -1,0 +1,38 @@
+"""Moving chips. Every movement is one event between two accounts, so none is made or lost."""
+
+from service.rules import events as e
+from service.rules.play import Play
+from service.rules.state import Seat
+from service.rules.terms import MAX_BALANCE, Outcome, PaymentReason
+
+
+def move_chips(
+    play: Play,
+    payer: str,
+    payee: str,
+    amount: int,
+    reason: PaymentReason,
+    reference: str | None = None,
+) -> None:
+    if amount:
+        play.emit(e.ChipsMoved(payer, payee, amount, reason, reference))
+        _close_if_too_rich(play)
+
+
+def settle_hand(play: Play, player: Seat, banker: Seat, outcome: Outcome, owed: int) -> None:
+    """`owed` is the player's gain. Nobody pays more than they can cover."""
+    stake = player.hands[0].stake
+    assert stake is not None
+    payer, payee = (banker, player) if owed > 0 else (player, banker)
+    amount = min(abs(owed), play.table.cover(payer))
+    paid = amount if owed > 0 else -amount
+    play.emit(e.HandSettled(player.number, player.player_id, 0, outcome, stake, owed, paid))
+    move_chips(play, payer.account, payee.account, amount, "hand")
+
+
+def _close_if_too_rich(play: Play) -> None:
+    """Keeps every balance far below 2^53, past which JavaScript and RFC 8785 lose digits."""
+    table = play.table
+    balances = (table.cashier, *(seat.balance for seat in table.seats.values()))
+    if table.closing in (None, "operator") and max(map(abs, balances)) > MAX_BALANCE:
+        play.emit(e.CloseOrdered("chip_limit"))

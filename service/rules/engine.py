@@ -1,0 +1,159 @@
+"""The way into the rules: decide what a cause leads to, or apply what it led to before."""
+
+from collections.abc import Iterable
+from typing import assert_never
+
+import msgspec
+
+from service.rules import actions as a
+from service.rules import closing, prompts, rounds, seating, timers
+from service.rules import events as e
+from service.rules.evolve import begin, evolve
+from service.rules.games import GAMES, read_options
+from service.rules.play import Game, Play
+from service.rules.refusals import Refusal, illegal
+from service.rules.seeds import Cards
+from service.rules.state import Seat, Table
+
+
+def create(action: a.CreateTable) -> e.TableCreated:
+    options = read_options(action.game, action.options)
+    options.check(action.sandbox)
+    version = GAMES[action.game].rules_version
+    return e.TableCreated(action.game, version, action.sandbox, msgspec.to_builtins(options))
+
+
+def new_table(table_id: str, created: e.TableCreated, at: int) -> Table:
+    options = read_options(created.game, created.options)
+    idle_deadline = at + options.idle_close_seconds * 1000
+    return Table(table_id, created.game, created.sandbox, options, at, at, idle_deadline)
+
+
+def decide(table: Table, cause: a.Cause, at: int, cards: Cards) -> list[e.Event]:
+    """The events that a cause leads to, up to the next decision, applied to `table` in place.
+
+    After a `Refusal` the table is not to be used, so pass a fork of one that must be kept.
+    """
+    if table.closed:
+        raise Refusal("table_closed", "The table is closed. It can only be read.")
+    begin(table, cause, at)
+    play, game = Play(table, cards), GAMES[table.game]
+    _obey(play, game, cause)
+    emitted = -1
+    while len(play.events) > emitted and not table.closed:
+        emitted = len(play.events)
+        _step(play, game)
+    return play.events
+
+
+def apply(table: Table, cause: a.Cause, at: int, events: Iterable[e.Event]) -> None:
+    """Bring `table` to where `decide` left it, from the record alone."""
+    begin(table, cause, at)
+    for event in events:
+        evolve(table, event)
+
+
+def prompt_offers(table: Table, seat: int, cards: Cards) -> list[a.Offer]:
+    """The answers to a seat's open prompt. They may depend on its face-down card."""
+    prompt = table.prompts[seat]
+    return GAMES[table.game].questions[prompt.kind].offers(Play(table, cards), prompt)
+
+
+def unprompted_offers(table: Table, seat: Seat) -> list[a.Offer]:
+    if seat.leaving:
+        return [] if seat.leaving == "asked" else [a.Offer("leave")]
+    offers = [a.Offer("sit_in" if seat.sitting_out else "sit_out"), a.Offer("leave")]
+    if _why_no_start(table) is None and table.seat_status(seat) == "in_play":
+        return [a.Offer("start"), *offers]
+    return offers
+
+
+def _step(play: Play, game: Game) -> None:
+    table = play.table
+    seating.release_leavers(play)
+    if not table.in_round:
+        if table.closing:
+            closing.close(play, table.closing)
+            return
+        game.review(play)
+    if not table.prompts:
+        game.steps[table.phase](play)
+    for prompt in list(table.prompts.values()):
+        if prompts.is_abandoned(table, prompt):
+            prompts.play_default(play, game, prompt)
+
+
+def _obey(play: Play, game: Game, cause: a.Cause) -> None:
+    action, seat = cause.action, play.table.seats.get(cause.seat or 0)
+    if seat is None and cause.seat is not None:
+        raise illegal(f"Seat {cause.seat} is empty.")
+    if seat and cause.by == ("bot" if seat.bot else "seat") and isinstance(action, a.SeatAction):
+        _obey_seat(play, game, seat, action)
+    elif cause.by == "operator" and isinstance(action, a.OperatorAction | a.Admission):
+        _obey_operator(play, game, action)
+    elif cause.by == "invite" and isinstance(action, a.TakeSeat) and play.table.invite_seq:
+        seating.take_seat(play, action, "invite")
+    elif cause.by == "clock" and isinstance(action, a.ClockAction):
+        timers.keep_time(play, game, action)
+    else:
+        raise Refusal("forbidden", f"The {cause.by} may not send {action.name()}.")
+
+
+def _obey_seat(play: Play, game: Game, seat: Seat, action: a.SeatAction) -> None:
+    if isinstance(action, a.Answer):
+        prompts.answer(play, game, seat.number, action)
+        return
+    if isinstance(action, a.Start):
+        _check_start(play.table)
+    prompts.chosen_offer(unprompted_offers(play.table, seat), action.name())
+    match action:
+        case a.Start():
+            play.enter(game.first_phase)
+        case a.SitOut():
+            play.emit(e.SeatSatOut(seat.number, "asked"))
+        case a.SitIn():
+            play.emit(e.SeatSatIn(seat.number))
+        case a.Leave():
+            play.emit(e.LeaveAnnounced(seat.number, "asked"))
+        case _:
+            assert_never(action)
+
+
+def _obey_operator(play: Play, game: Game, action: a.OperatorAction | a.Admission) -> None:
+    match action:
+        case a.Start():
+            _check_start(play.table)
+            play.enter(game.first_phase)
+        case a.TakeSeat():
+            seating.take_seat(play, action, "operator")
+        case a.BuyIn():
+            seating.buy_in(play, action)
+        case a.RemovePlayer():
+            seating.remove_player(play, action.player_id)
+        case a.ReissueToken():
+            seating.reissue_token(play, action.player_id)
+        case a.OpenInvite():
+            play.emit(e.InviteOpened())
+        case a.EndInvite():
+            play.emit(e.InviteEnded())
+        case a.Pause():
+            closing.pause(play)
+        case a.Resume():
+            closing.resume(play)
+        case a.Close():
+            closing.order_close(play)
+        case a.VoidRound():
+            rounds.void_round(play)
+        case _:
+            assert_never(action)
+
+
+def _why_no_start(table: Table) -> str | None:
+    if table.phase != "waiting":
+        return "Play has already started."
+    return rounds.why_no_round(table, GAMES[table.game].fewest_seats)
+
+
+def _check_start(table: Table) -> None:
+    if reason := _why_no_start(table):
+        raise illegal(reason)

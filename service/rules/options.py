@@ -1,0 +1,45 @@
+"""The options that every game has."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from service.rules.refusals import bad_field
+from service.rules.terms import MAX_SEATS, AmountOrZero, Card
+
+_Stake = Annotated[int, Meta(ge=1, le=10**9)]
+_StackedPack = Annotated[tuple[Card, ...], Meta(max_length=416)]
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    min_stake: Annotated[_Stake, Meta(description="The least opening stake.")] = 10
+    max_stake: Annotated[_Stake, Meta(description="The most; doubling may exceed it.")] = 100
+    max_seats: Annotated[int, Meta(ge=2, le=MAX_SEATS)] = 7
+    credit_limit: Annotated[
+        AmountOrZero | None, Meta(description="How far below zero a seat may go. Null: no limit.")
+    ] = None
+    starting_chips: Annotated[
+        AmountOrZero, Meta(description="The buy-in of guests, and of seats that name none.")
+    ] = 0
+    decision_seconds: Annotated[
+        Annotated[int, Meta(ge=1, le=86_400)] | None,
+        Meta(description="Time for each decision. Null: no limit."),
+    ] = 30
+    idle_close_seconds: Annotated[
+        int, Meta(ge=1, le=31_536_000, description="Close after this long without a request.")
+    ] = 86_400
+    auto_cut: Annotated[bool, Meta(description="The table cuts, instead of a player.")] = False
+    shuffle_every_round: Annotated[
+        bool, Meta(description="Retire the pack after each round. Advised between strangers.")
+    ] = False
+    stacked_packs: Annotated[
+        tuple[_StackedPack, ...],
+        Meta(max_length=100, description="Sandbox only: the top cards of each shuffle."),
+    ] = ()
+
+    def check(self, sandbox: bool) -> None:
+        """Refuse options that are each within bounds but do not make a table."""
+        if self.max_stake < self.min_stake:
+            raise bad_field("options.max_stake", f"Must be at least min_stake, {self.min_stake}.")
+        if self.stacked_packs and not sandbox:
+            raise bad_field("options.stacked_packs", "Only a sandbox app may stack packs.")

@@ -1,0 +1,183 @@
+"""A table's state: a fold of its public events, so it holds no secret and may be stored."""
+
+import sys
+from copy import copy
+from typing import Literal
+
+from msgspec import Struct
+
+from service.rules.actions import SeatAmount
+from service.rules.events import ChipsMoved
+from service.rules.options import Options
+from service.rules.terms import (
+    PLAYER,
+    CloseReason,
+    GameName,
+    Outcome,
+    Phase,
+    PromptKind,
+    SeatStatus,
+    Status,
+)
+
+UNLIMITED = sys.maxsize
+
+
+class Dealt(Struct, frozen=True, array_like=True):
+    """A card by its place in a shuffle. `face` is None while it is face down."""
+
+    shuffle: int
+    position: int
+    face: str | None
+
+
+class Hand(Struct, omit_defaults=True):
+    cards: tuple[Dealt, ...] = ()
+    stake: int | None = None
+    wants_card: bool = False
+    stood: bool = False
+    outcome: Outcome | None = None
+    net: int | None = None
+
+
+class Seat(Struct, omit_defaults=True):
+    number: int
+    player_id: str
+    taken_seq: int
+    balance: int
+    bot: str | None = None
+    sitting_out: bool = False
+    leaving: Literal["asked", "removed"] | None = None
+    # In the round in hand, or else the last: None until one of its prompts is decided.
+    answered: bool | None = None
+    hands: tuple[Hand, ...] = ()
+
+    @property
+    def account(self) -> str:
+        return PLAYER + self.player_id
+
+
+class Prompt(Struct, frozen=True, omit_defaults=True):
+    id: int
+    seat: int
+    kind: PromptKind
+    opened_at: int
+    deadline: str | None
+    extended: bool = False
+
+
+class Pack(Struct, omit_defaults=True):
+    shuffle: int
+    commitment: str
+    size: int
+    # Cards that were in a hand when this pack was shuffled, and so are not in it.
+    withheld: tuple[Dealt, ...] = ()
+    cut: int | None = None
+    entropy: str = ""
+    burned: str | None = None
+    drawn: int = 0
+
+
+class Table(Struct, omit_defaults=True):
+    id: str
+    game: GameName
+    sandbox: bool
+    options: Options
+    created_at: int
+    at: int
+    idle_deadline: int
+    idle_extended: bool = False
+    seq: int = 1
+    phase: Phase = "waiting"
+    paused: bool = False
+    closing: CloseReason | None = None
+    invite_seq: int | None = None
+
+    seats: dict[int, Seat] = {}
+    sittings: int = 0
+    cashier: int = 0
+    # These two outlast a sitting and can grow large, so they are replaced, never changed in place.
+    debts: dict[str, int] = {}
+    reissued_seq: dict[str, int] = {}
+
+    shuffles: int = 0
+    pack: Pack | None = None
+    retired: tuple[Pack, ...] = ()
+
+    round: int = 0
+    round_seats: tuple[int, ...] = ()
+    round_payments: tuple[ChipsMoved, ...] = ()
+    prompts: dict[int, Prompt] = {}
+    last_prompted: int | None = None
+
+    banker: int | None = None
+    # Where the bank last was, which outlasts the banker's leaving.
+    bank_seat: int = 0
+    bank_for_sale: bool = False
+    bids: dict[int, int] = {}
+
+    def fork(self) -> "Table":
+        """A copy that can be evolved while others go on reading this one."""
+        table = copy(self)
+        table.seats = {number: _fork_seat(seat) for number, seat in self.seats.items()}
+        table.pack = copy(self.pack)
+        table.prompts = self.prompts.copy()
+        table.bids = self.bids.copy()
+        return table
+
+    @property
+    def in_round(self) -> bool:
+        return bool(self.round_seats)
+
+    @property
+    def closed(self) -> bool:
+        return self.phase == "closed"
+
+    @property
+    def status(self) -> Status:
+        if self.closed:
+            return "closed"
+        if self.closing:
+            return "closing"
+        if self.paused:
+            return "paused"
+        return "playing" if self.in_round or self.prompts else "waiting"
+
+    def cover(self, seat: Seat) -> int:
+        limit = self.options.credit_limit
+        return UNLIMITED if limit is None else seat.balance + limit
+
+    def seat_status(self, seat: Seat) -> SeatStatus:
+        if seat.leaving:
+            return "leaving"
+        if seat.sitting_out:
+            return "sitting_out"
+        return "in_play" if self.cover(seat) >= self.options.min_stake else "cannot_cover"
+
+    def in_play(self) -> list[int]:
+        """The seats that a round opened now would take, lowest first."""
+        return sorted(n for n, seat in self.seats.items() if self.seat_status(seat) == "in_play")
+
+    def seat_of(self, player_id: str) -> Seat | None:
+        return next((seat for seat in self.seats.values() if seat.player_id == player_id), None)
+
+    def cards_in_round(self) -> tuple[Dealt, ...]:
+        hands = (hand for n in self.round_seats for hand in self.seats[n].hands)
+        return tuple(card for hand in hands for card in hand.cards)
+
+    def standing_bids(self) -> tuple[SeatAmount, ...]:
+        return tuple(SeatAmount(seat, amount) for seat, amount in sorted(self.bids.items()))
+
+    def unrevealed(self) -> tuple[Pack, ...]:
+        return (*self.retired, self.pack) if self.pack else self.retired
+
+
+def leftwards(seats: list[int] | tuple[int, ...], origin: int) -> list[int]:
+    """Ascending `seats` in turn from the left of `origin`, which comes last if it is among them."""
+    return [n for n in seats if n > origin] + [n for n in seats if n <= origin]
+
+
+def _fork_seat(seat: Seat) -> Seat:
+    forked = copy(seat)
+    forked.hands = tuple(map(copy, seat.hands))
+    return forked

@@ -1,0 +1,71 @@
+"""The kinds of value that actions, events and options share, each with its limit."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+MAX_SEATS = 10
+MAX_AMOUNT = 10**12
+MAX_BALANCE = 10**15
+MAX_SEQ = 2**53 - 1
+# A table remembers its debtors after they leave, so its state needs a bound.
+MAX_SITTINGS = 10_000
+
+Amount = Annotated[int, Meta(ge=1, le=MAX_AMOUNT)]
+AmountOrZero = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
+SeatNumber = Annotated[int, Meta(ge=1, le=MAX_SEATS)]
+Seq = Annotated[int, Meta(ge=1, le=MAX_SEQ)]
+Card = Annotated[str, Meta(pattern="^[A2-9TJQK][CDHS]$", description="Rank, then suit: `JS`.")]
+Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+Instant = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
+
+# The log cannot be erased, so it takes no free text.
+Label = Annotated[str, Meta(pattern="^[A-Za-z0-9_.:-]{1,64}$")]
+Entropy = Annotated[str, Meta(pattern="^[A-Za-z0-9_.:-]{0,64}$")]
+
+GameName = Literal["rotating_bank"]
+Status = Literal["waiting", "playing", "paused", "closing", "closed"]
+SeatStatus = Literal["in_play", "sitting_out", "leaving", "cannot_cover"]
+Phase = Literal[
+    "waiting",
+    "finding_banker",
+    "between_rounds",
+    "selling_bank",
+    "first_card",
+    "staking",
+    "doubling",
+    "redoubling",
+    "second_card",
+    "drawing",
+    "banker_drawing",
+    "closed",
+]
+PromptKind = Literal["cut", "deal", "stake", "double", "redouble", "hand", "bid", "accept_bid"]
+Outcome = Literal[
+    "higher",
+    "lower",
+    "tie_to_bank",
+    "bust",
+    "banker_bust",
+    "natural",
+    "banker_natural",
+    "both_naturals",
+    "card_bonus",
+    "three_sevens",
+]
+PaymentReason = Literal["buy_in", "cash_out", "hand", "bank_sale", "void"]
+CloseReason = Literal["operator", "idle", "chip_limit"]
+BankReason = Literal["jack_of_spades", "natural", "sale", "succession"]
+RetireReason = Literal[
+    "exhausted",
+    "banker_found",
+    "new_banker",
+    "round_ended",
+    "round_voided",
+    "start_cancelled",
+    "table_closed",
+]
+
+CASHIER = "cashier"
+HOUSE = "house"
+PLAYER = "player:"
