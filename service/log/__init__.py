@@ -1,0 +1,1 @@
+"""The public log: how events are wrapped, chained by hash, and packed for storage."""

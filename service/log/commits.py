@@ -1,0 +1,107 @@
+"""A commit is the events of one cause. It is stored whole, with what they share written once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from service.log.envelope import GENESIS, LOG_VERSION, Body, Line, canonical, wrap
+from service.rules import engine
+from service.rules.actions import Cause
+from service.rules.events import EVENT_TYPES, TYPE_NAMES, Event, RoundOpened, TableCreated
+from service.rules.instants import to_instant
+from service.rules.state import Table
+
+_DATA = {name: msgspec.json.Decoder(kind) for name, kind in EVENT_TYPES.items()}
+_CAUSE = msgspec.json.Decoder(Cause)
+
+
+class Head(NamedTuple):
+    """The last event of a log, or of a reader's copy of it."""
+
+    seq: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"{self.seq}:{self.hash}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Head":
+        seq, _, digest = text.partition(":")
+        return cls(int(seq), digest)
+
+
+EMPTY = Head(0, GENESIS)
+
+
+class Commit(msgspec.Struct, array_like=True):
+    """The order of these fields is the stored format: add new ones last, with a default."""
+
+    version: int
+    # Random. A writer that never heard back finds out by this that its append landed.
+    id: str
+    first_seq: int
+    at: int
+    prev: str
+    hash: str
+    cause: msgspec.Raw
+    bodies: list[Body]
+
+    @property
+    def head(self) -> Head:
+        return Head(self.first_seq + len(self.bodies) - 1, self.hash)
+
+    def follows(self, head: Head) -> bool:
+        return self.first_seq == head.seq + 1 and self.prev == head.hash
+
+    def read_cause(self) -> Cause:
+        return _CAUSE.decode(self.cause)
+
+    def read_events(self) -> list[Event]:
+        return [read_event(body) for body in self.bodies]
+
+    def lines(self, table_id: str) -> list[Line]:
+        lines, at, cause, prev = [], to_instant(self.at), bytes(self.cause), self.prev
+        for seq, body in enumerate(self.bodies, self.first_seq):
+            line = wrap(self.version, table_id, seq, at, body, cause, prev)
+            lines.append(line)
+            cause, prev = b"null", line.hash
+        return lines
+
+
+encode_commit = msgspec.json.Encoder().encode
+decode_commit = msgspec.json.Decoder(Commit).decode
+
+
+def read_event(body: Body) -> Event:
+    return _DATA[body.type].decode(body.data)
+
+
+def make_commit(
+    commit_id: str,
+    table_id: str,
+    after: Head,
+    last_round: int,
+    at: int,
+    cause: Cause,
+    events: Sequence[Event],
+) -> tuple[Commit, list[Line]]:
+    bodies = []
+    for event in events:
+        if isinstance(event, RoundOpened):
+            last_round = event.round
+        bodies.append(Body(last_round, TYPE_NAMES[type(event)], msgspec.Raw(canonical(event))))
+    raw_cause = msgspec.Raw(canonical(cause))
+    commit = Commit(LOG_VERSION, commit_id, after.seq + 1, at, after.hash, "", raw_cause, bodies)
+    lines = commit.lines(table_id)
+    commit.hash = lines[-1].hash
+    return commit, lines
+
+
+def fold(table_id: str, table: Table | None, commit: Commit, events: Sequence[Event]) -> Table:
+    """Apply a commit's events to `table` in place; a log's first commit makes the table."""
+    if table is None:
+        assert isinstance(events[0], TableCreated)
+        return engine.new_table(table_id, events[0], commit.at)
+    engine.apply(table, commit.read_cause(), commit.at, events)
+    return table

@@ -1,0 +1,1 @@
+"""Pure folds of public events, and the shapes in which clients read them."""

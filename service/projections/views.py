@@ -1,0 +1,171 @@
+"""A table as one viewer sees it. The docstrings go into openapi.yaml."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from service.rules import engine
+from service.rules.actions import Offer, SeatAmount
+from service.rules.cards import total
+from service.rules.instants import to_instant
+from service.rules.seeds import Cards, faces
+from service.rules.state import Hand, Pack, Seat, Table
+from service.rules.terms import (
+    Card,
+    Digest,
+    GameName,
+    Instant,
+    Outcome,
+    Phase,
+    PromptKind,
+    SeatStatus,
+    Status,
+)
+
+
+class HandView(Struct):
+    """A card that the viewer may not see is null, and then so is `total`."""
+
+    cards: list[Card | None]
+    total: int | None
+    stake: int | None
+    outcome: Outcome | None
+    net: int | None
+
+
+class SeatView(Struct):
+    """`status` is whether the next round would take the seat; `in_round`, whether this did."""
+
+    seat: int
+    player_id: str
+    name: str | None
+    bot: str | None
+    status: SeatStatus
+    in_round: bool
+    balance: int
+    hands: list[HandView]
+
+
+class PackView(Struct):
+    """The pack in use. `remaining` cards can be dealt before the next shuffle."""
+
+    shuffle: int
+    commitment: Digest
+    burned: Card | None
+    remaining: int
+
+
+class WaitingOn(Struct):
+    """A seat that has something to decide."""
+
+    seat: int
+    prompt_id: int
+    kind: PromptKind
+    deadline: Instant | None
+
+
+class PromptView(Struct):
+    """Your decision. Send one of `actions`, with this `id` as `prompt_id`."""
+
+    id: int
+    kind: PromptKind
+    deadline: Instant | None
+    actions: list[Offer]
+
+
+class You(Struct):
+    """Your seat. `actions` need no prompt."""
+
+    seat: int
+    actions: list[Offer]
+    prompt: PromptView | None
+
+
+class TableView(Struct):
+    """A table as you may see it. Keep `seq` and `hash` as a receipt; count down from `now`."""
+
+    id: str
+    name: str | None
+    game: GameName
+    options: Any
+    sandbox: bool
+    status: Status
+    phase: Phase
+    round: int
+    banker: int | None
+    seq: int
+    hash: Digest
+    now: Instant
+    invite_open: bool
+    pack: PackView | None
+    seats: list[SeatView]
+    bids: tuple[SeatAmount, ...]
+    waiting_on: list[WaitingOn]
+    you: You | None
+
+
+class Names(Struct, frozen=True):
+    """Display names, which live outside the log so that they can be erased."""
+
+    table: str | None
+    players: dict[str, str | None]
+
+
+def table_view(
+    table: Table, digest: str, names: Names, viewer: Seat | None, cards: Cards, now: int
+) -> TableView:
+    """`cards` is asked about the viewer's own hands and no others."""
+    return TableView(
+        id=table.id,
+        name=names.table,
+        game=table.game,
+        options=table.options,
+        sandbox=table.sandbox,
+        status=table.status,
+        phase=table.phase,
+        round=table.round,
+        banker=table.banker,
+        seq=table.seq,
+        hash=digest,
+        now=to_instant(now),
+        invite_open=table.invite_seq is not None and not table.closing,
+        pack=_pack_view(table.pack) if table.pack else None,
+        seats=[
+            _seat_view(table, seat, names, cards if seat is viewer else None)
+            for _, seat in sorted(table.seats.items())
+        ],
+        bids=table.standing_bids(),
+        waiting_on=[WaitingOn(p.seat, p.id, p.kind, p.deadline) for p in table.prompts.values()],
+        you=_you(table, viewer, cards) if viewer else None,
+    )
+
+
+def _pack_view(pack: Pack) -> PackView:
+    return PackView(pack.shuffle, pack.commitment, pack.burned, pack.size - pack.drawn)
+
+
+def _seat_view(table: Table, seat: Seat, names: Names, own_cards: Cards | None) -> SeatView:
+    return SeatView(
+        seat.number,
+        seat.player_id,
+        names.players.get(seat.player_id),
+        seat.bot,
+        table.seat_status(seat),
+        seat.number in table.round_seats,
+        seat.balance,
+        [_hand_view(table, hand, own_cards) for hand in seat.hands],
+    )
+
+
+def _hand_view(table: Table, hand: Hand, own_cards: Cards | None) -> HandView:
+    seen: list[Any] = faces(table, hand, own_cards) if own_cards else [c.face for c in hand.cards]
+    count = total(seen) if seen and None not in seen else None
+    return HandView(seen, count, hand.stake, hand.outcome, hand.net)
+
+
+def _you(table: Table, seat: Seat, cards: Cards) -> You:
+    view = None
+    if prompt := table.prompts.get(seat.number):
+        offers = engine.prompt_offers(table, seat.number, cards)
+        view = PromptView(prompt.id, prompt.kind, prompt.deadline, offers)
+    return You(seat.number, engine.unprompted_offers(table, seat), view)

@@ -1,0 +1,34 @@
+-- The one way into a table's stream. Redis does not roll a failed script back, so every check
+-- comes before the first write. With no commit to write, it only answers the checks.
+local stream, beside, heads, once, deadlines, feed = unpack(KEYS)
+local table_id, expected_head, next_seq, has_key, reference = unpack(ARGV, 1, 5)
+
+if has_key == '1' then
+  local record = redis.call('GET', once)
+  if record then return {'repeated', record} end
+end
+
+local head = redis.call('HGET', heads, table_id) or ''
+if head ~= expected_head then
+  return {'behind', head, redis.call('XRANGE', stream, next_seq, '+', 'COUNT', 200)}
+end
+
+if reference ~= '' then
+  local seq = redis.call('HGET', beside, reference)
+  if seq then return {'reference_used', seq} end
+end
+
+if #ARGV == 5 then return {'current'} end
+
+local commit, last_seq, new_head, record, due = unpack(ARGV, 6, 10)
+redis.call('XADD', stream, last_seq, 'c', commit)
+redis.call('HSET', heads, table_id, new_head)
+if #ARGV > 10 then redis.call('HSET', beside, unpack(ARGV, 11)) end
+if has_key == '1' then redis.call('SET', once, record, 'EX', 86400) end
+if due == '' then
+  redis.call('ZREM', deadlines, table_id)
+else
+  redis.call('ZADD', deadlines, due, table_id)
+end
+redis.call('XADD', feed, 'MAXLEN', '~', 5000, '*', 't', table_id, 's', last_seq)
+return {'current'}

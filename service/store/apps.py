@@ -1,0 +1,52 @@
+"""Apps, and the digests of their keys."""
+
+from typing import Literal
+
+import msgspec
+
+from service.store import keys
+from service.store.connection import Client
+
+Role = Literal["operator", "auditor"]
+
+
+class App(msgspec.Struct, frozen=True):
+    name: str
+    sandbox: bool
+
+
+class KeyRecord(msgspec.Struct, frozen=True):
+    id: str
+    digest: str
+    app: App
+    role: Role
+    created_at: int
+
+
+class Apps:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def ensure(self, app: App) -> App:
+        """Make the app if its name is new, and return it as it is stored."""
+        self._client.hsetnx(keys.APPS, app.name, msgspec.json.encode(app))
+        return msgspec.json.decode(self._client.hget(keys.APPS, app.name), type=App)
+
+    def any_exist(self) -> bool:
+        return bool(self._client.exists(keys.APPS))
+
+    def add_key(self, record: KeyRecord) -> None:
+        self._client.hset(keys.API_KEYS, record.id, msgspec.json.encode(record))
+
+    def key(self, key_id: str) -> KeyRecord | None:
+        raw = self._client.hget(keys.API_KEYS, key_id)
+        return msgspec.json.decode(raw, type=KeyRecord) if raw else None
+
+    def all_keys(self) -> list[KeyRecord]:
+        records = (
+            msgspec.json.decode(r, type=KeyRecord) for r in self._client.hvals(keys.API_KEYS)
+        )
+        return sorted(records, key=lambda record: record.created_at)
+
+    def remove_key(self, key_id: str) -> None:
+        self._client.hdel(keys.API_KEYS, key_id)

@@ -1,0 +1,67 @@
+"""The name of every Redis key. docs/architecture.md says what each one holds.
+
+All that one script or transaction touches shares a partition's hash tag, as Redis Cluster needs.
+"""
+
+import secrets
+
+from service.projections.lobby import Listing
+
+# One tag in each sixteenth of the hash slots, so that any number of masters gets a fair share.
+_TAGS = "03 122 212 3172 472 562 652 742 843 953 a32 b73 c13 d13 e72 f33"
+_PREFIXES = [f"vingtun:{{{tag}}}:" for tag in _TAGS.split()]
+PARTITIONS = range(len(_PREFIXES))
+
+TABLE_ID_PATTERN = "tbl_[0-9a-f]{20}"
+
+APPS = "vingtun:{apps}:apps"
+API_KEYS = "vingtun:{apps}:keys"
+
+
+def new_table_id(partition: int) -> str:
+    return f"tbl_{partition:x}{secrets.token_hex(10)[1:]}"
+
+
+def partition_of(table_id: str) -> int:
+    return int(table_id[4], 16)
+
+
+def stream(table_id: str) -> str:
+    return f"{_PREFIXES[partition_of(table_id)]}log:{table_id}"
+
+
+def beside(table_id: str) -> str:
+    return f"{_PREFIXES[partition_of(table_id)]}beside:{table_id}"
+
+
+def heads(partition: int) -> str:
+    return f"{_PREFIXES[partition]}heads"
+
+
+def deadlines(partition: int) -> str:
+    return f"{_PREFIXES[partition]}deadlines"
+
+
+def feed(partition: int) -> str:
+    return f"{_PREFIXES[partition]}feed"
+
+
+def idempotency(partition: int, digest: str) -> str:
+    return f"{_PREFIXES[partition]}once:{digest}"
+
+
+# Read models can be made again from the streams, so a new layout only needs a new number here.
+def _read(partition: int) -> str:
+    return f"{_PREFIXES[partition]}read1:"
+
+
+def projected(table_id: str) -> str:
+    return f"{_read(partition_of(table_id))}table:{table_id}"
+
+
+def checkpoint(partition: int) -> str:
+    return f"{_read(partition)}checkpoint"
+
+
+def lobby(partition: int, app: str, listing: Listing) -> str:
+    return f"{_read(partition)}lobby:{app}:{':'.join(listing)}"

@@ -1,0 +1,146 @@
+"""Each table's stream of commits, and the few things that are kept beside it."""
+
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from service.log.commits import EMPTY, Commit, Head, decode_commit, encode_commit
+from service.store import keys
+from service.store.connection import Client
+
+_APPEND = files(__package__).joinpath("append.lua").read_text()
+PAGE = 200
+
+# Fields of the hash beside a stream.
+APP = "app"
+TABLE_NAME = "name"
+
+
+def seed_field(shuffle: int) -> str:
+    return f"seed:{shuffle}"
+
+
+def name_field(player_id: str) -> str:
+    return f"name:{player_id}"
+
+
+def reference_field(reference: str) -> str:
+    return f"reference:{reference}"
+
+
+class Once(NamedTuple):
+    """An idempotency key with its scope, and the body that came with it, both as digests."""
+
+    key: str
+    body: str
+
+
+class Write(NamedTuple):
+    commit: Commit
+    due: int | None
+    beside: dict[str, str]
+
+
+class Current(NamedTuple):
+    """The caller had the true head, and its commit, if it gave one, is now durable."""
+
+
+class Behind(NamedTuple):
+    """The head is elsewhere. `commits` are the first of those after the caller's seq."""
+
+    head: Head
+    commits: list[Commit]
+
+
+class Repeated(NamedTuple):
+    """The idempotency key was used before, for the commit that ends at `seq`."""
+
+    body: str
+    table_id: str
+    seq: int
+
+
+class ReferenceUsed(NamedTuple):
+    seq: int
+
+
+Outcome = Current | Behind | Repeated | ReferenceUsed
+
+
+class Streams:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._append = client.register_script(_APPEND)
+
+    def append(
+        self,
+        table_id: str,
+        head: Head,
+        write: Write | None,
+        once: Once | None = None,
+        reference: str | None = None,
+    ) -> Outcome:
+        """Write atomically if `head` is the stream's head. Without `write`, only ask."""
+        partition = keys.partition_of(table_id)
+        names = (
+            keys.stream(table_id),
+            keys.beside(table_id),
+            keys.heads(partition),
+            keys.idempotency(partition, once.key if once else ""),
+            keys.deadlines(partition),
+            keys.feed(partition),
+        )
+        checks = (
+            table_id,
+            str(head) if head.seq else "",
+            head.seq + 1,
+            "1" if once else "",
+            reference_field(reference) if reference else "",
+        )
+        writes = _writes(table_id, write, once) if write else ()
+        return _outcome(self._append(names, checks + writes))
+
+    def page(self, table_id: str, after: int, count: int = PAGE) -> list[Commit]:
+        """Commits in order, from the one that holds the event following `after`."""
+        return commits_of(self._client.xrange(keys.stream(table_id), after + 1, count=count))
+
+    def commits(self, table_id: str, after: int, until: int) -> Iterator[Commit]:
+        """The commits that hold events `after` + 1 to `until`, fetched as they are wanted."""
+        # Most readers want only a few, and those that want more soon get full pages.
+        count = 8
+        while after < until and (page := self.page(table_id, after, min(count, until - after))):
+            yield from (commit for commit in page if commit.first_seq <= until)
+            after, count = page[-1].head.seq, min(count * 4, PAGE)
+
+    def beside(self, table_id: str, fields: Sequence[str]) -> list[str | None]:
+        values = self._client.hmget(keys.beside(table_id), fields)
+        return [value.decode() if value else None for value in values]
+
+
+def commits_of(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> list[Commit]:
+    return [decode_commit(fields[b"c"]) for _, fields in entries]
+
+
+def _writes(table_id: str, write: Write, once: Once | None) -> tuple[bytes | str | int, ...]:
+    head = write.commit.head
+    return (
+        encode_commit(write.commit),
+        head.seq,
+        str(head),
+        f"{once.body} {table_id} {head.seq}" if once else "",
+        "" if write.due is None else write.due,
+        *(part for pair in write.beside.items() for part in pair),
+    )
+
+
+def _outcome(reply: list[Any]) -> Outcome:
+    match reply:
+        case [b"behind", head, entries]:
+            commits = [decode_commit(fields[1]) for _, fields in entries]
+            return Behind(Head.parse(head.decode()) if head else EMPTY, commits)
+        case [b"repeated", record]:
+            body, table_id, seq = record.decode().split()
+            return Repeated(body, table_id, int(seq))
+        case [b"reference_used", seq]:
+            return ReferenceUsed(int(seq))
+    return Current()
