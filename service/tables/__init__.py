@@ -1,0 +1,1 @@
+"""The service without HTTP: credentials, the one write path, and reads."""

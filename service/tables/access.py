@@ -1,0 +1,41 @@
+"""What a credential may do at a table."""
+
+from service.rules.refusals import Refusal
+from service.rules.state import Seat, Table
+from service.store.apps import KeyRecord
+from service.tables.loading import Loaded, no_such_table
+from service.tables.tokens import InviteToken, SeatToken, Token
+
+Credential = KeyRecord | Token
+
+
+def admit(credential: Credential, loaded: Loaded) -> Seat | None:
+    """Refuse a credential that may not read the table; give the seat that it holds, if any."""
+    table = loaded.table
+    if isinstance(credential, KeyRecord):
+        if credential.app.name != loaded.app:
+            raise no_such_table()
+        return None
+    if credential.table_id != table.id:
+        raise no_such_table()
+    if isinstance(credential, InviteToken) and credential.seq != table.invite_seq:
+        raise Refusal("token_revoked", "This invite has ended. Ask for a new one.")
+    if not isinstance(credential, SeatToken):
+        return None
+    if credential.seq < table.reissued_seq.get(credential.player_id, 0):
+        raise Refusal("token_revoked", "This token was reissued. Use the new one.")
+    return held_seat(credential, table)
+
+
+def held_seat(token: SeatToken, table: Table) -> Seat | None:
+    """None once the sitting that the token came from is over, even if the player is back."""
+    seat = table.seat_of(token.player_id)
+    return seat if seat and token.seq >= seat.taken_seq else None
+
+
+def is_operator(credential: Credential) -> bool:
+    return isinstance(credential, KeyRecord) and credential.role == "operator"
+
+
+def forbidden(detail: str) -> Refusal:
+    return Refusal("forbidden", detail)

@@ -1,0 +1,110 @@
+"""What clients ask of tables, turned into causes according to who is asking."""
+
+import secrets
+from typing import NamedTuple
+
+from service.log.commits import read_event
+from service.rules import actions as a
+from service.rules.events import SeatTaken
+from service.rules.refusals import Refusal, bad_field
+from service.store.streams import Once, Streams, name_field
+from service.tables.access import Credential, admit, forbidden, is_operator
+from service.tables.loading import Loaded, Loader
+from service.tables.tokens import InviteToken, SeatToken, Tokens
+from service.tables.writing import Command, Done, Writer
+
+
+class Seating(NamedTuple):
+    """A request for a seat. Whatever is left out is None."""
+
+    player_id: str | None = None
+    name: str | None = None
+    seat: int | None = None
+    buy_in: int | None = None
+    reference: str | None = None
+    bot: str | None = None
+
+
+class Seated(NamedTuple):
+    seat: int
+    player_id: str
+    token: str | None
+
+
+class Commands:
+    def __init__(self, writer: Writer, loader: Loader, store: Streams, tokens: Tokens) -> None:
+        self._writer = writer
+        self._loader = loader
+        self._store = store
+        self._tokens = tokens
+
+    def act(
+        self, who: Credential, table_id: str, action: a.AnyAction, once: Once | None = None
+    ) -> Done:
+        def cause(loaded: Loaded, at: int) -> a.Cause:
+            if seat := admit(who, loaded):
+                return a.Cause("seat", seat.number, action)
+            if is_operator(who):
+                return a.Cause("operator", None, action)
+            if isinstance(who, SeatToken) and loaded.table.closed:
+                raise Refusal("table_closed", "The table is closed. It can only be read.")
+            raise forbidden("This credential only reads. Use an operator key or a seat's token.")
+
+        reference = action.reference if isinstance(action, a.BuyIn) and is_operator(who) else None
+        return self._execute(who, table_id, Command(cause, once, reference))
+
+    def take_seat(self, who: Credential, table_id: str, wish: Seating, once: Once | None) -> Seated:
+        if not is_operator(who):
+            wish = self._as_guest(who, table_id, wish)
+        player_id = wish.player_id or f"plr_{secrets.token_hex(8)}"
+        action = a.TakeSeat(player_id, wish.seat, wish.buy_in, wish.reference, wish.bot)
+
+        def cause(loaded: Loaded, at: int) -> a.Cause:
+            admit(who, loaded)
+            if is_operator(who):
+                return a.Cause("operator", None, action)
+            if loaded.table.invite_seq is None:
+                raise forbidden("A seat can be taken again only while an invite is open.")
+            return a.Cause("invite", None, action)
+
+        done = self._execute(who, table_id, Command(cause, once, wish.reference, wish.name))
+        taken = read_event(done.lines[0].body)
+        assert isinstance(taken, SeatTaken)
+        # A bot's token would show its cards to whoever held it.
+        token = None if taken.bot else self._seat_token(done, taken.player_id)
+        return Seated(taken.seat, taken.player_id, token)
+
+    def reissue_token(
+        self, who: Credential, table_id: str, player_id: str, once: Once | None
+    ) -> str:
+        done = self.act(who, table_id, a.ReissueToken(player_id), once)
+        return self._seat_token(done, player_id)
+
+    def open_invite(self, who: Credential, table_id: str, once: Once | None) -> str:
+        done = self.act(who, table_id, a.OpenInvite(), once)
+        return self._tokens.sign(InviteToken(table_id, done.lines[0].seq))
+
+    def _execute(self, who: Credential, table_id: str, command: Command) -> Done:
+        if command.reference:
+            # Redis checks a reference whatever the cause said, so a stranger must not get so far.
+            admit(who, self._loader.cached(table_id))
+        done = self._writer.execute(table_id, command)
+        # A repeat skips the cause, and its credential may have been ended since.
+        admit(who, done.loaded)
+        return done
+
+    def _as_guest(self, who: Credential, table_id: str, wish: Seating) -> Seating:
+        """A guest chooses a name and a seat. One who is coming back keeps their `player_id`."""
+        admit(who, self._loader.current(table_id))
+        if not isinstance(who, InviteToken | SeatToken):
+            raise forbidden("Taking a seat needs an operator key or an invite token.")
+        for field in ("player_id", "buy_in", "reference", "bot"):
+            if getattr(wish, field) is not None:
+                raise bad_field(field, "Only an operator key may set this.")
+        if isinstance(who, InviteToken):
+            return wish
+        [old_name] = self._store.beside(table_id, [name_field(who.player_id)])
+        return wish._replace(player_id=who.player_id, name=wish.name or old_name)
+
+    def _seat_token(self, done: Done, player_id: str) -> str:
+        return self._tokens.sign(SeatToken(done.loaded.table.id, player_id, done.lines[0].seq))

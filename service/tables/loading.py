@@ -1,0 +1,126 @@
+"""A process's copies of tables, and bringing one level with its stream."""
+
+import secrets
+import threading
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import chain
+from typing import NamedTuple
+
+from service.log.commits import EMPTY, Commit, Head, fold
+from service.projections.views import Names
+from service.rules.refusals import Refusal
+from service.rules.seeds import Seeds
+from service.rules.shuffle import SEED_BYTES
+from service.rules.state import Table
+from service.store.read_models import ReadModels
+from service.store.streams import APP, TABLE_NAME, Behind, Streams, name_field, seed_field
+from service.tables.sealing import Sealer
+
+CACHED_TABLES = 10_000
+
+
+class Loaded(NamedTuple):
+    """A table at one durable event. It is shared between requests, and never changed."""
+
+    table: Table
+    head: Head
+    app: str
+    names: Names
+    seeds: Seeds
+
+
+@dataclass
+class Slot:
+    loaded: Loaded | None = None
+    # Writers of one process take turns, which is cheaper than conflicting in Redis.
+    writing: threading.Lock = field(default_factory=threading.Lock)
+
+
+def no_such_table() -> Refusal:
+    return Refusal("not_found", "There is no such table. Check its id, and whose key this is.")
+
+
+def no_seeds() -> Seeds:
+    return Seeds(partial(secrets.token_bytes, SEED_BYTES))
+
+
+class Loader:
+    def __init__(self, streams: Streams, read_models: ReadModels, sealer: Sealer) -> None:
+        self._streams = streams
+        self._read_models = read_models
+        self._sealer = sealer
+        self.slot = lru_cache(maxsize=CACHED_TABLES)(lambda table_id: Slot())
+
+    def cached(self, table_id: str) -> Loaded:
+        """Possibly stale: good for trying an append, never for a read or a refusal."""
+        return self.slot(table_id).loaded or self._load(table_id)
+
+    def current(self, table_id: str) -> Loaded:
+        loaded = self.slot(table_id).loaded
+        if loaded is None:
+            return self._load(table_id)
+        outcome = self._streams.append(table_id, loaded.head, None)
+        return self.catch_up(loaded, outcome) if isinstance(outcome, Behind) else loaded
+
+    def catch_up(self, loaded: Loaded, behind: Behind) -> Loaded:
+        table_id = loaded.table.id
+        if not (behind.commits and behind.commits[0].follows(loaded.head)):
+            # Redis has lost events that this process saw, as it can in a failover or a restore.
+            self.slot(table_id).loaded = None
+            return self._load(table_id)
+        table, head = self._fold(table_id, loaded.table.fork(), loaded.head, behind)
+        return self.keep(self._complete(table, head, loaded))
+
+    def keep(self, loaded: Loaded) -> Loaded:
+        slot = self.slot(loaded.table.id)
+        if slot.loaded is None or slot.loaded.head.seq <= loaded.head.seq:
+            slot.loaded = loaded
+        return loaded
+
+    def _load(self, table_id: str) -> Loaded:
+        """The projector's snapshot and the stream's tail, or the whole stream if need be."""
+        snapshot = self._read_models.snapshot(table_id)
+        table, head = (snapshot.table, snapshot.head) if snapshot else (None, EMPTY)
+        outcome = self._streams.append(table_id, head, None)
+        if isinstance(outcome, Behind):
+            if not (outcome.commits and outcome.commits[0].follows(head)):
+                table, head, outcome = None, EMPTY, Behind(outcome.head, [])
+            table, head = self._fold(table_id, table, head, outcome)
+        if table is None:
+            raise no_such_table()
+        app, name = self._streams.beside(table_id, (APP, TABLE_NAME))
+        assert app is not None
+        bare = Loaded(table, EMPTY, app, Names(name, {}), no_seeds())
+        return self.keep(self._complete(table, head, bare))
+
+    def _fold(
+        self, table_id: str, table: Table | None, head: Head, behind: Behind
+    ) -> tuple[Table, Head]:
+        first: list[Commit] = behind.commits
+        rest = self._streams.commits(
+            table_id, (first[-1].head if first else head).seq, behind.head.seq
+        )
+        for commit in chain(first, rest):
+            table, head = fold(table_id, table, commit, commit.read_events()), commit.head
+        if table is None:
+            raise no_such_table()
+        return table, head
+
+    def _complete(self, table: Table, head: Head, earlier: Loaded) -> Loaded:
+        """Add what the log leaves out, names and seeds, fetching those that `earlier` lacks."""
+        seeds = earlier.seeds.fork()
+        live = {pack.shuffle for pack in table.unrevealed()}
+        for shuffle in seeds.known.keys() - live:
+            seeds.forget(shuffle)
+        shuffles = list(live - seeds.known.keys())
+        seats = table.seats.values()
+        newcomers = [seat.player_id for seat in seats if seat.taken_seq > earlier.head.seq]
+        names = {seat.player_id: earlier.names.players.get(seat.player_id) for seat in seats}
+        if fields := [*map(seed_field, shuffles), *map(name_field, newcomers)]:
+            values = self._streams.beside(table.id, fields)
+            names.update(zip(newcomers, values[len(shuffles) :], strict=True))
+            for shuffle, sealed in zip(shuffles, values, strict=False):
+                if sealed and (seed := self._sealer.unseal(sealed)):
+                    seeds.known[shuffle] = seed
+        return Loaded(table, head, earlier.app, Names(earlier.names.table, names), seeds)

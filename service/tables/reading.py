@@ -1,0 +1,79 @@
+"""Reading one table: its view, its events with a seat's own cards added, and its log."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from service.log.commits import read_event
+from service.log.envelope import Body, Line
+from service.projections.views import TableView, table_view
+from service.rules.events import CardDealt, CardShown
+from service.rules.state import Dealt, Seat
+from service.store.streams import Streams
+from service.tables import clock
+from service.tables.access import Credential, admit
+from service.tables.loading import Loaded, Loader
+
+
+class Viewer(NamedTuple):
+    """A credential that was admitted to a table, and the seat whose cards it may see."""
+
+    loaded: Loaded
+    seat: Seat | None
+
+    @classmethod
+    def of(cls, who: Credential, loaded: Loaded) -> "Viewer":
+        return cls(loaded, admit(who, loaded))
+
+    def view(self) -> TableView:
+        table, head, _, names, seeds = self.loaded
+        return table_view(table, head.hash, names, self.seat, seeds, clock.now())
+
+
+class Reader:
+    def __init__(self, store: Streams, loader: Loader) -> None:
+        self._store = store
+        self._loader = loader
+
+    def viewer(self, who: Credential, table_id: str) -> Viewer:
+        return Viewer.of(who, self._loader.current(table_id))
+
+    def events(self, viewer: Viewer, after: int, limit: int) -> list[Line]:
+        until = min(after + limit, viewer.loaded.head.seq)
+        return self.with_own_cards(viewer, list(self.lines(viewer.loaded.table.id, after, until)))
+
+    def lines(self, table_id: str, after: int, until: int) -> Iterator[Line]:
+        for commit in self._store.commits(table_id, after, until):
+            yield from (line for line in commit.lines(table_id) if after < line.seq <= until)
+
+    def with_own_cards(self, viewer: Viewer, lines: list[Line]) -> list[Line]:
+        """Add `private` to each face-down deal that went to the viewer."""
+        seat = viewer.seat
+        if seat is None:
+            return lines
+        told = lines.copy()
+        for index, line in enumerate(lines):
+            if line.body.type == "card_dealt" and line.seq > seat.taken_seq:
+                dealt = read_event(line.body)
+                if isinstance(dealt, CardDealt) and dealt.seat == seat.number and not dealt.card:
+                    card = Dealt(dealt.shuffle, dealt.position, None)
+                    told[index] = line.with_private(self._face(viewer.loaded, card, lines[index:]))
+        return told
+
+    def _face(self, loaded: Loaded, card: Dealt, following: list[Line]) -> str:
+        """From the seed while the card is face down; after that, from the event that showed it."""
+        table = loaded.table
+        if card in table.cards_in_round():
+            return loaded.seeds.face(table, card.shuffle, card.position)
+        later = self._store.commits(table.id, following[-1].seq, table.seq)
+        stored = (body for commit in later for body in commit.bodies)
+        return shown_face(card, chain((line.body for line in following), stored))
+
+
+def shown_face(card: Dealt, bodies: Iterator[Body]) -> str:
+    events = (read_event(body) for body in bodies if body.type == "card_shown")
+    return next(
+        event.card
+        for event in events
+        if isinstance(event, CardShown) and Dealt(event.shuffle, event.position, None) == card
+    )

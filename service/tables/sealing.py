@@ -1,0 +1,29 @@
+"""Seeds at rest are sealed under the server's secret, so a copy of Redis shows no card."""
+
+import base64
+from collections.abc import Sequence
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
+
+
+class Sealer:
+    def __init__(self, secrets: Sequence[str]) -> None:
+        """The first secret seals; any of them unseals."""
+        self._fernet = MultiFernet([_fernet(secret) for secret in secrets])
+
+    def seal(self, value: bytes) -> str:
+        return self._fernet.encrypt(value).decode()
+
+    def unseal(self, sealed: str) -> bytes | None:
+        """None if it was sealed under a secret that this process was not given."""
+        try:
+            return self._fernet.decrypt(sealed)
+        except InvalidToken:
+            return None
+
+
+def _fernet(secret: str) -> Fernet:
+    key = HKDF(SHA256(), length=32, salt=None, info=b"vingtun.seal").derive(secret.encode())
+    return Fernet(base64.urlsafe_b64encode(key))

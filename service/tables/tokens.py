@@ -1,0 +1,56 @@
+"""Signed tokens for one table. Whether one still counts is a matter of that table's log."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+
+import msgspec
+from itsdangerous import BadData, Signer, base64_decode, base64_encode
+
+PREFIX = "vt_"
+
+
+class WatchToken(msgspec.Struct, frozen=True, array_like=True, tag="watch"):
+    table_id: str
+
+
+class InviteToken(msgspec.Struct, frozen=True, array_like=True, tag="invite"):
+    table_id: str
+    # Of the event that opened this invite.
+    seq: int
+
+
+class SeatToken(msgspec.Struct, frozen=True, array_like=True, tag="seat"):
+    table_id: str
+    player_id: str
+    # Of the event that seated the player or reissued the token.
+    seq: int
+
+
+Token = WatchToken | InviteToken | SeatToken
+
+
+class Tokens:
+    def __init__(self, secrets: Sequence[str]) -> None:
+        """The first secret signs; tokens signed with any of them are accepted."""
+        # SHA-384 fills its base64 exactly, so no other last character gives the same signature.
+        self._signer = Signer(
+            list(reversed(secrets)),
+            salt="vingtun.token",
+            key_derivation="hmac",
+            digest_method=hashlib.sha384,
+        )
+        self.read = lru_cache(maxsize=20_000)(self._read)
+
+    def sign(self, token: Token) -> str:
+        """The same token always gives the same text, so a repeated request gets it again."""
+        claims = PREFIX.encode() + base64_encode(msgspec.json.encode(token))
+        return self._signer.sign(claims).decode()
+
+    def _read(self, text: str) -> Token | None:
+        try:
+            claims = self._signer.unsign(text)
+        except BadData:
+            return None
+        token: Token = msgspec.json.decode(base64_decode(claims[len(PREFIX) :]), type=Token)
+        return token

@@ -1,0 +1,161 @@
+"""The one write path: decide on the cached table, append, and decide again after a conflict."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from service.log.commits import EMPTY, make_commit
+from service.log.envelope import Line
+from service.projections.views import Names
+from service.rules import engine
+from service.rules.actions import Cause, CreateTable
+from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
+from service.rules.refusals import Refusal
+from service.rules.timers import next_deadline
+from service.store import keys, streams
+from service.store.connection import TIMEOUT_SECONDS
+from service.store.streams import Behind, Once, ReferenceUsed, Repeated, Streams, Write
+from service.tables import clock
+from service.tables.loading import Loaded, Loader, no_seeds
+from service.tables.sealing import Sealer
+
+# Each conflict means that another process got its command in, so this many is a stampede.
+_ATTEMPTS = 50
+
+
+class Command(NamedTuple):
+    """`cause` is asked again after each conflict, and may refuse."""
+
+    cause: Callable[[Loaded, int], Cause]
+    once: Once | None = None
+    reference: str | None = None
+    # For the player whom the command seats.
+    name: str | None = None
+
+
+class Done(NamedTuple):
+    """A command's durable events, and the table at or after the last of them."""
+
+    lines: list[Line]
+    loaded: Loaded
+
+
+class _Draft(NamedTuple):
+    write: Write
+    done: Done
+
+
+class Writer:
+    def __init__(self, store: Streams, loader: Loader, sealer: Sealer) -> None:
+        self._store = store
+        self._loader = loader
+        self._sealer = sealer
+
+    def create(self, app: str, action: CreateTable, name: str | None, once: Once | None) -> Done:
+        # A repeat must come to the partition that holds the first request's record.
+        spread = sum(once.key.encode()) if once else secrets.randbits(8)
+        table_id, at = keys.new_table_id(spread % len(keys.PARTITIONS)), clock.now()
+        created = engine.create(action)
+        cause = Cause("operator", None, CreateTable(action.game, created.options, action.sandbox))
+        commit, lines = make_commit(_commit_id(), table_id, EMPTY, 0, at, cause, [created])
+        table = engine.new_table(table_id, created, at)
+        beside = {streams.APP: app, streams.TABLE_NAME: name or ""}
+        outcome = self._store.append(
+            table_id, EMPTY, Write(commit, next_deadline(table), beside), once
+        )
+        if isinstance(outcome, Repeated):
+            return self._repeat(outcome, once)
+        loaded = Loaded(table, commit.head, app, Names(name, {}), no_seeds())
+        return Done(lines, self._loader.keep(loaded))
+
+    def execute(self, table_id: str, command: Command) -> Done:
+        with self._turn(table_id):
+            loaded = self._loader.cached(table_id)
+            for _ in range(_ATTEMPTS):
+                result = self._attempt(loaded, command)
+                if isinstance(result, Done):
+                    return result
+                loaded = result
+        raise _busy()
+
+    def _attempt(self, loaded: Loaded, command: Command) -> Done | Loaded:
+        """The command's result, or a newer table to try it on."""
+        try:
+            draft: _Draft | Refusal = self._draft(loaded, command)
+        except Refusal as refusal:
+            # It stands only if the cache was current and this is not the repeat of a success.
+            draft = refusal
+        write = None if isinstance(draft, Refusal) else draft.write
+        table_id = loaded.table.id
+        outcome = self._store.append(table_id, loaded.head, write, command.once, command.reference)
+        if isinstance(outcome, Repeated):
+            return self._repeat(outcome, command.once)
+        if isinstance(outcome, ReferenceUsed):
+            detail = f"This reference was used by event {outcome.seq}. Nothing was bought again."
+            raise Refusal("duplicate_reference", detail, seq=outcome.seq)
+        if isinstance(outcome, Behind) and not _landed(write, outcome):
+            return self._loader.catch_up(loaded, outcome)
+        if isinstance(draft, Refusal):
+            raise draft
+        self._loader.keep(draft.done.loaded)
+        return draft.done
+
+    def _draft(self, loaded: Loaded, command: Command) -> _Draft:
+        # Another machine's clock may be ahead, and a log's time never runs backwards.
+        at = max(clock.now(), loaded.table.at)
+        cause = command.cause(loaded, at)
+        table, seeds = loaded.table.fork(), loaded.seeds.fork()
+        events = engine.decide(table, cause, at, seeds)
+        commit, lines = make_commit(
+            _commit_id(), table.id, loaded.head, loaded.table.round, at, cause, events
+        )
+        names, beside = loaded.names, {}
+        for event in events:
+            if isinstance(event, ShuffleCommitted) and event.shuffle in seeds.known:
+                sealed = self._sealer.seal(seeds.known[event.shuffle])
+                beside[streams.seed_field(event.shuffle)] = sealed
+            elif isinstance(event, SeatTaken):
+                beside[streams.name_field(event.player_id)] = command.name or ""
+                seated = {s.player_id: names.players.get(s.player_id) for s in table.seats.values()}
+                names = Names(names.table, {**seated, event.player_id: command.name})
+        if command.reference:
+            seq = _bought_in_at(events, commit.first_seq)
+            beside[streams.reference_field(command.reference)] = str(seq)
+        after = Loaded(table, commit.head, loaded.app, names, seeds)
+        return _Draft(Write(commit, next_deadline(table), beside), Done(lines, after))
+
+    def _repeat(self, first: Repeated, once: Once | None) -> Done:
+        if once is None or once.body != first.body:
+            detail = "This Idempotency-Key was used with another body. Use a new key."
+            raise Refusal("idempotency_key_reused", detail)
+        [commit] = self._store.page(first.table_id, first.seq - 1, 1)
+        return Done(commit.lines(first.table_id), self._loader.current(first.table_id))
+
+    @contextmanager
+    def _turn(self, table_id: str) -> Iterator[None]:
+        lock = self._loader.slot(table_id).writing
+        if not lock.acquire(timeout=TIMEOUT_SECONDS):
+            raise _busy()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _commit_id() -> str:
+    return secrets.token_urlsafe(6)
+
+
+def _landed(write: Write | None, behind: Behind) -> bool:
+    """The client resends after a lost reply, and then finds its own commit in the way."""
+    return bool(write and behind.commits and behind.commits[0].id == write.commit.id)
+
+
+def _bought_in_at(events: list[Event], first_seq: int) -> int:
+    moves = (seq for seq, event in enumerate(events, first_seq) if isinstance(event, ChipsMoved))
+    return next(moves, first_seq)
+
+
+def _busy() -> Refusal:
+    return Refusal("unavailable", "The table is too busy, and nothing was done. Try again.")

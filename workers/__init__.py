@@ -1,0 +1,1 @@
+"""The background processes: thin loops around service code."""
