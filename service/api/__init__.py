@@ -1,0 +1,1 @@
+"""The HTTP API. Flask and marshmallow live only here."""

@@ -1,0 +1,68 @@
+"""The Flask application."""
+
+import re
+from functools import partial
+from typing import Any
+
+import msgspec
+from flask import Flask, Response, request
+from werkzeug.routing import BaseConverter
+
+from service.api.calls import Call, read_body, read_query
+from service.api.endpoints import Endpoint
+from service.api.fields import load
+from service.api.openapi import serve_reference
+from service.api.problems import handle_failures
+from service.api.routes import ENDPOINTS, PATH_PATTERNS
+from service.api.schemas import Nothing
+from service.tables.wiring import Service
+
+_encode = msgspec.json.Encoder().encode
+_NOTHING = Nothing()
+
+
+def create_app(service: Service) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.url_map.merge_slashes = False
+    for name, pattern in PATH_PATTERNS.items():
+        app.url_map.converters[name] = type(name, (BaseConverter,), {"regex": pattern})
+    for endpoint in ENDPOINTS:
+        rule = re.sub(r"\{(\w+)\}", r"<\1:\1>", endpoint.path)
+        view = partial(_serve, service, endpoint)
+        app.add_url_rule(rule, endpoint.handler.__name__, view, methods=[endpoint.method])
+    serve_reference(app)
+    handle_failures(app)
+    app.after_request(_guard)
+    return app
+
+
+def _serve(service: Service, endpoint: Endpoint, **path: str) -> Response:
+    if endpoint.public:
+        reply = endpoint.handler(service)
+    else:
+        reply = endpoint.handler(_read_call(service, endpoint, path), **path)
+    if isinstance(reply, Response):
+        return reply
+    if reply is None:
+        return Response(status=endpoint.status)
+    return Response(_encode(reply), endpoint.status, content_type="application/json")
+
+
+def _read_call(service: Service, endpoint: Endpoint, path: dict[str, Any]) -> Call:
+    # Past the proxy, which would look the request up again for every attribute.
+    call = Call(service, request._get_current_object())  # type: ignore[attr-defined]
+    if "table_id" in path:
+        call.check_table(path["table_id"])
+    call.query = read_query(call.request, endpoint.query)
+    if endpoint.method == "POST":
+        call.body = read_body(call.request)
+        if not isinstance(endpoint.body, str):
+            call.body = load(endpoint.body or _NOTHING, call.body)
+    return call
+
+
+def _guard(response: Response) -> Response:
+    """Answers hold tokens and face-down cards, which no cache may keep."""
+    response.headers.setdefault("Cache-Control", "no-store")
+    response.headers.add("X-Content-Type-Options", "nosniff")
+    return response

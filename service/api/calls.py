@@ -1,0 +1,128 @@
+"""Reading a request: who is calling, with what body, query and idempotency key."""
+
+import base64
+import hashlib
+import re
+from typing import Any
+
+import msgspec
+from flask import Request
+from marshmallow import Schema
+
+from service.api.fields import load
+from service.log.envelope import canonical
+from service.rules.refusals import Refusal, bad_field
+from service.store.apps import KeyRecord
+from service.store.streams import Once
+from service.tables import api_keys
+from service.tables.access import Credential, forbidden
+from service.tables.loading import no_such_table
+from service.tables.tokens import InviteToken, Token
+from service.tables.wiring import Service
+
+MAX_BODY_BYTES = 64 * 1024
+IDEMPOTENCY_KEY = re.compile("^[ -~]{1,255}$")
+_UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_LONGEST_CREDENTIAL = 512
+
+
+class Call:
+    """An authenticated request."""
+
+    def __init__(self, service: Service, request: Request) -> None:
+        self.service = service
+        self.request = request
+        self.who = _authenticate(service, request)
+        self.body: dict[str, Any] = {}
+        self.query: dict[str, Any] = {}
+
+    def key(self) -> KeyRecord:
+        if not isinstance(self.who, KeyRecord):
+            raise forbidden("This needs a key; a token only opens its own table.")
+        return self.who
+
+    def operator_key(self) -> KeyRecord:
+        if self.key().role != "operator":
+            raise forbidden("This needs an operator key.")
+        return self.key()
+
+    def check_table(self, table_id: str) -> None:
+        """Another table of a token's own app is forbidden to it; another app's does not exist."""
+        if isinstance(self.who, KeyRecord) or self.who.table_id == table_id:
+            return
+        loader = self.service.loader
+        if loader.cached(table_id).app != loader.cached(self.who.table_id).app:
+            raise no_such_table()
+        raise forbidden("This token is for another table.")
+
+    def once(self) -> Once | None:
+        """Call this after the body has been validated, so that its depth is bounded."""
+        key = self.request.environ.get("HTTP_IDEMPOTENCY_KEY")
+        if key is None:
+            return None
+        if not IDEMPOTENCY_KEY.fullmatch(key):
+            raise bad_field("Idempotency-Key", "Must be 1 to 255 printable ASCII characters.")
+        if isinstance(self.who, InviteToken) and not _UUID.fullmatch(key):
+            # Whoever guessed another guest's key would be handed that guest's seat token.
+            raise bad_field("Idempotency-Key", "Guests share an invite, so send a random UUID.")
+        owner = (self.who.app.name, self.who.role) if isinstance(self.who, KeyRecord) else self.who
+        scope = (owner, self.request.method, self.request.path, key)
+        return Once(_digest(scope, 16), _digest(self.body, 9))
+
+
+def read_query(request: Request, schema: Schema) -> dict[str, Any]:
+    if not (request.query_string or schema.fields):
+        return {}
+    for name, values in request.args.lists():
+        if len(values) > 1:
+            raise bad_field(name[:64], "Must be given only once.")
+    return load(schema, request.args.to_dict())
+
+
+def read_body(request: Request) -> dict[str, Any]:
+    raw = _bounded_body(request)
+    if not raw:
+        return {}
+    if not request.is_json:
+        raise Refusal("unsupported_media_type", "Send JSON, with Content-Type: application/json.")
+    try:
+        body = msgspec.json.decode(raw.decode("utf-8-sig"))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Refusal("invalid_json", f"The body is not readable as JSON: {error}.") from None
+    except RecursionError:
+        raise Refusal("invalid_json", "The body is nested too deeply to read.") from None
+    if not isinstance(body, dict):
+        raise bad_field("body", "Must be a JSON object.")
+    return body
+
+
+def _bounded_body(request: Request) -> bytes:
+    # Flask's MAX_CONTENT_LENGTH would cut a chunked body short and carry on with what it had.
+    length = request.content_length or 0
+    try:
+        raw = b"" if length > MAX_BODY_BYTES else request.stream.read(MAX_BODY_BYTES + 1)
+    except OSError:
+        raise Refusal("bad_request", "The body's chunks are malformed or cut short.") from None
+    if max(length, len(raw)) > MAX_BODY_BYTES:
+        raise Refusal("body_too_large", f"A body may be at most {MAX_BODY_BYTES:,} bytes.")
+    return raw
+
+
+def _authenticate(service: Service, request: Request) -> Credential:
+    scheme, _, text = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+    text = text.strip()
+    if scheme.lower() != "bearer" or not text:
+        raise Refusal("unauthorized", "Send a key or a token as `Authorization: Bearer ...`.")
+    found: KeyRecord | Token | None = None
+    if text.startswith(api_keys.PREFIX):
+        found = api_keys.find_key(service.apps, text)
+    elif len(text) <= _LONGEST_CREDENTIAL:
+        found = service.tokens.read(text)
+    if found is None:
+        raise Refusal("unauthorized", "This key or token is not valid, or was revoked.")
+    return found
+
+
+def _digest(value: object, size: int) -> str:
+    digest = hashlib.blake2b(canonical(value), digest_size=size).digest()
+    return base64.urlsafe_b64encode(digest).decode().rstrip("=")

@@ -1,0 +1,48 @@
+"""A route is declared once, and both Flask and openapi.yaml are made from that."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from marshmallow import Schema
+
+from service.api.schemas import Nothing
+
+Handler = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """The handler's name is the operation id, and its docstring the summary and description."""
+
+    method: str
+    path: str
+    tag: str
+    handler: Handler
+    status: int = 200
+    # The struct that is answered as JSON, if any.
+    reply: type | None = None
+    # Other media types that it answers in, each with a description.
+    texts: Mapping[str, str] = field(default_factory=dict)
+    query: Schema = field(default_factory=Nothing)
+    # A name stands for a component of openapi.yaml whose schema the handler picks and applies.
+    body: Schema | str | None = None
+    # Error codes beyond those that any such route can give.
+    refusals: tuple[str, ...] = ()
+    public: bool = False
+
+
+class Routes:
+    """The endpoints under one heading of the reference."""
+
+    def __init__(self, tag: str, description: str) -> None:
+        self.tag = tag
+        self.description = description
+        self.endpoints: list[Endpoint] = []
+
+    def add(self, method: str, path: str, **details: Any) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.endpoints.append(Endpoint(method, path, self.tag, handler, **details))
+            return handler
+
+        return register

@@ -1,0 +1,90 @@
+"""Strict marshmallow fields, and schemas derived from the rules' own types and limits."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+from marshmallow import Schema, ValidationError, fields, validate
+from msgspec import inspect
+
+from service.rules.refusals import FieldError, invalid
+
+_MOST_ERRORS = 20
+
+
+class Matches(validate.Validator):
+    """marshmallow's Regexp would let a trailing newline past `$`."""
+
+    def __init__(self, pattern: str, error: str | None = None) -> None:
+        self.regex = re.compile(pattern)
+        self.error = error or f"Must match {pattern}"
+
+    def __call__(self, value: str) -> str:
+        if not self.regex.fullmatch(value):
+            raise ValidationError(str(self.error))
+        return value
+
+
+class StrictBoolean(fields.Boolean):
+    """marshmallow's would take 1 and "yes"."""
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> bool:
+        if not isinstance(value, bool):
+            raise self.make_error("invalid")
+        return value
+
+
+def field_for(annotation: Any, description: str | None = None, **options: Any) -> fields.Field[Any]:
+    """The field that accepts what a type of the rules allows."""
+    metadata = {"description": description} if description else {}
+    return _field(inspect.type_info(annotation), metadata=metadata, **options)
+
+
+def fields_of(struct: type[msgspec.Struct]) -> dict[str, fields.Field[Any]]:
+    info = inspect.type_info(struct)
+    assert isinstance(info, inspect.StructType)
+    found = {}
+    for each in info.fields:
+        # Defaults are only documented here; the struct fills them in.
+        default = {} if each.required else {"default": each.default}
+        found[each.name] = _field(each.type, required=each.required, metadata=default)
+    return found
+
+
+def load(schema: Schema, data: Any, within: str = "") -> dict[str, Any]:
+    try:
+        loaded: dict[str, Any] = schema.load(data)
+    except ValidationError as error:
+        raise invalid(list(_flatten(error.messages, within))[:_MOST_ERRORS]) from None
+    return loaded
+
+
+def _field(kind: inspect.Type, **options: Any) -> fields.Field[Any]:
+    match kind:
+        case inspect.Metadata():
+            metadata = {**(kind.extra_json_schema or {}), **options.pop("metadata", {})}
+            return _field(kind.type, metadata=metadata, **options)
+        case inspect.UnionType(types=(only, inspect.NoneType())):
+            return _field(only, allow_none=True, **options)
+        case inspect.IntType():
+            return fields.Integer(strict=True, validate=validate.Range(kind.ge, kind.le), **options)
+        case inspect.BoolType():
+            return StrictBoolean(**options)
+        case inspect.StrType(pattern=str(pattern)):
+            return fields.String(validate=Matches(pattern), **options)
+        case inspect.LiteralType():
+            return fields.String(validate=validate.OneOf(kind.values), **options)
+        case inspect.VarTupleType():
+            longest = validate.Length(max=kind.max_length)
+            return fields.List(_field(kind.item_type), validate=longest, **options)
+    raise TypeError(f"No marshmallow field is known for {kind}")
+
+
+def _flatten(messages: Any, path: str) -> Iterator[FieldError]:
+    if not isinstance(messages, Mapping):
+        yield FieldError(path or "body", " ".join(messages))
+        return
+    for name, inner in messages.items():
+        step = "" if name == "_schema" else str(name)[:64]
+        yield from _flatten(inner, ".".join(filter(None, (path, step))))

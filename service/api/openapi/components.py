@@ -1,0 +1,143 @@
+"""The schemas of openapi.yaml: marshmallow's for requests, and the structs' for answers."""
+
+import inspect
+import re
+from typing import Any, get_args
+
+import msgspec
+from apispec import APISpec
+from apispec.ext.marshmallow import MarshmallowPlugin
+from marshmallow import Schema
+
+from service.api.openapi.examples import example_of
+from service.api.problems import Problem
+from service.api.routes import ENDPOINTS
+from service.api.schemas import ACTION_SCHEMAS, ACTIONS, OPTION_SCHEMAS
+from service.log.envelope import LOG_VERSION
+from service.rules.actions import AnyAction, Cause
+from service.rules.events import EVENT_TYPES
+from service.rules.terms import Card, Digest, Instant
+
+Json = dict[str, Any]
+_PREFIX = "#/components/schemas/"
+_WITH_EXAMPLES = re.compile(r".+Action|.+Data|New.+|TableView|LedgerView")
+
+
+class PrivateCard(msgspec.Struct):
+    """Your own face-down card. It is added for you alone, and is not part of the hash."""
+
+    card: Card
+
+
+class Envelope(msgspec.Struct):
+    """What every event has. `hash` is the SHA-256 of its RFC 8785 form without `hash` and
+    `private`. `cause` is on the first event of each command, and null on the rest."""
+
+    v: int
+    table_id: str
+    seq: int
+    at: Instant
+    round: int
+    cause: Cause | None
+    prev: Digest
+    hash: Digest
+    private: PrivateCard | msgspec.UnsetType = msgspec.UNSET
+
+
+def ref(name: str) -> Json:
+    return {"$ref": _PREFIX + name}
+
+
+class Components:
+    def __init__(self) -> None:
+        plugin = MarshmallowPlugin()
+        APISpec("", "", "3.1.0", plugins=[plugin])
+        self._converter: Any = plugin.converter
+
+    def query_parameters(self, schema: Schema) -> list[Json]:
+        return list(self._converter.schema2parameters(schema, location="query"))
+
+    def schemas(self) -> Json:
+        schemas = _tidy(self._requests() | _answers() | _events())
+        for schema in schemas.values():
+            if "options" in schema.get("properties", ()):
+                schema["properties"]["options"] = ref("TableOptions")
+        for name, schema in schemas.items():
+            if _WITH_EXAMPLES.fullmatch(name) and "properties" in schema:
+                schema["examples"] = [example_of(schema, schemas)]
+        return dict(sorted(schemas.items()))
+
+    def _requests(self) -> Json:
+        bodies = [e.body for e in ENDPOINTS if isinstance(e.body, Schema)]
+        found = {}
+        for schema in (*bodies, *ACTION_SCHEMAS.values(), *OPTION_SCHEMAS.values()):
+            found[type(schema).__name__] = self._converter.schema2jsonschema(schema)
+        for body in bodies:
+            found[type(body).__name__]["description"] = body.__doc__
+        actions = {name: type(schema).__name__ for name, schema in ACTION_SCHEMAS.items()}
+        for name, component in actions.items():
+            found[component]["description"] = ACTIONS[name].__doc__
+        options = [type(schema).__name__ for schema in OPTION_SCHEMAS.values()]
+        for component in options:
+            # Answers hold options too, and a strict client must survive a new one.
+            del found[component]["additionalProperties"]
+        found["TableOptions"] = {"anyOf": [ref(component) for component in options]}
+        return found | {"Action": _one_of(actions)}
+
+
+def _answers() -> Json:
+    replies = [endpoint.reply for endpoint in ENDPOINTS if endpoint.reply]
+    _, found = msgspec.json.schema_components(
+        [*replies, Problem, Envelope, *EVENT_TYPES.values()], ref_template=_PREFIX + "{name}"
+    )
+    for kind in EVENT_TYPES.values():
+        found[f"{kind.__name__}Data"] = found.pop(kind.__name__)
+    causes = {kind.name(): f"{kind.__name__}Cause" for kind in get_args(AnyAction)}
+    for component in causes.values():
+        found[component] = found.pop(component.removesuffix("Cause"))
+    found["CauseAction"] = _one_of(causes)
+    found["Cause"]["properties"]["action"] = ref("CauseAction")
+    found["Envelope"]["properties"]["v"]["description"] = f"The log's version, now {LOG_VERSION}."
+    return found
+
+
+def _events() -> Json:
+    found: Json = {}
+    for name, kind in EVENT_TYPES.items():
+        own = {"type": {"enum": [name]}, "data": ref(f"{kind.__name__}Data")}
+        found[f"{kind.__name__}Event"] = {
+            "description": kind.__doc__,
+            "allOf": [
+                ref("Envelope"),
+                {"type": "object", "required": list(own), "properties": own},
+            ],
+        }
+    return found | {"Event": _one_of(dict(zip(EVENT_TYPES, found, strict=True)))}
+
+
+def _one_of(components: dict[str, str]) -> Json:
+    mapping = {name: _PREFIX + component for name, component in components.items()}
+    return {
+        "oneOf": [ref(component) for component in components.values()],
+        "discriminator": {"propertyName": "type", "mapping": mapping},
+    }
+
+
+def _tidy(value: Any) -> Any:
+    """Smooth over what the two generators write, for the sake of client generators."""
+    if isinstance(value, list | tuple):
+        return [_tidy(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    tidied = {key: _tidy(item) for key, item in value.items()}
+    if isinstance(tidied.get("title"), str):
+        del tidied["title"]
+    if isinstance(tidied.get("description"), str):
+        tidied["description"] = inspect.cleandoc(tidied["description"])
+    if "enum" in tidied:
+        tidied.setdefault("type", "string")
+    if "default" in tidied:
+        # Generators take a field with a default for one that is always there.
+        default = msgspec.json.encode(tidied.pop("default")).decode()
+        tidied["description"] = f"{tidied.get('description', '')} Default: `{default}`.".strip()
+    return tidied

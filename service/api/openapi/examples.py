@@ -1,0 +1,89 @@
+"""Examples for openapi.yaml, put together from a likely value for each field's name."""
+
+from typing import Any
+
+_AT = "2027-01-05T10:00:30.000Z"
+_DIGEST = "ecbada6c56205a4f26e9e3066821a5520ab901a932b0db531ed9ce4e5fb274af"
+TABLE_ID = "tbl_5d41402abc4b2a76b971"
+
+_VALUES: dict[str, Any] = {
+    "account": "player:p2",
+    "amount": 20,
+    "as_of_seq": 118,
+    "balance": 100,
+    "banker": 1,
+    "bot": "basic",
+    "bought_in": 100,
+    "burned": "5D",
+    "buy_in": 100,
+    "buyer": 3,
+    "card": "AH",
+    "cards": ["AH", "6S"],
+    "cashed_out": 0,
+    "commitment": _DIGEST,
+    "deadline": _AT,
+    "entropy": "kQ3-x_9.a:Z",
+    "from": "player:p1",
+    "hand": 0,
+    "hash": _DIGEST,
+    "id": TABLE_ID,
+    "name": "East",
+    "net": 20,
+    "now": _AT,
+    "options": {"min_stake": 10, "max_stake": 100},
+    "owed": 20,
+    "owes": 0,
+    "paid": 20,
+    "player_id": "p2",
+    "position": 17,
+    "prompt_id": 118,
+    "reference": "order-1042",
+    "remaining": 31,
+    "round": 3,
+    "rules_version": 1,
+    "seat": 2,
+    "seed": "b5ad45dc932b245a2f88f729ce30a4a098c868bd549de8bf8d8641b37a5e8501",
+    "seq": 118,
+    "shuffle": 2,
+    "size": 52,
+    "stake": 20,
+    "to": "player:p2",
+    "token": "vt_...",
+    "total": 17,
+}
+# Where a field's name alone would make a poor example.
+_WHOLE: dict[str, Any] = {
+    "Payment": {"from": "p1", "to": "p2", "amount": 20},
+    "You": {
+        "seat": 2,
+        "actions": [{"type": "sit_out"}, {"type": "leave"}],
+        "prompt": {
+            "id": 118,
+            "kind": "stake",
+            "deadline": _AT,
+            "actions": [{"type": "stake", "min": 10, "max": 100, "step": 1}],
+        },
+    },
+}
+
+
+def example_of(schema: dict[str, Any], schemas: dict[str, Any], name: str = "") -> Any:
+    if name in _VALUES:
+        return _VALUES[name]
+    if "$ref" in schema:
+        component = schema["$ref"].rpartition("/")[2]
+        return _WHOLE.get(component) or example_of(schemas[component], schemas)
+    if choices := schema.get("oneOf") or schema.get("anyOf"):
+        chosen = next(choice for choice in choices if choice.get("type") != "null")
+        return example_of(chosen, schemas, name)
+    if "enum" in schema:
+        return schema["enum"][0]
+    if "properties" in schema:
+        return {
+            field: example_of(inner, schemas, field)
+            for field, inner in schema["properties"].items()
+            if field in _VALUES or field in schema.get("required", ())
+        }
+    if "items" in schema:
+        return [example_of(schema["items"], schemas)]
+    return {"boolean": False, "integer": 1}[schema["type"]]

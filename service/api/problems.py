@@ -1,0 +1,117 @@
+"""Every failure as RFC 9457 problem+json, with a stable code."""
+
+import logging
+from http import HTTPStatus
+from typing import Annotated, Any
+
+import msgspec
+from flask import Flask, Response, request
+from msgspec import UNSET, Meta, UnsetType
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from service.projections.views import PromptView
+from service.rules.refusals import FieldError, Refusal
+from service.rules.seeds import MissingSeed
+from service.store.connection import StoreError
+
+log = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+STATUS = {
+    "bad_request": 400,
+    "invalid_json": 400,
+    "unauthorized": 401,
+    "token_revoked": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "player_not_seated": 404,
+    "method_not_allowed": 405,
+    "not_your_turn": 409,
+    "stale_prompt": 409,
+    "illegal_action": 409,
+    "table_full": 409,
+    "seat_taken": 409,
+    "already_seated": 409,
+    "table_closed": 409,
+    "duplicate_reference": 409,
+    "body_too_large": 413,
+    "unsupported_media_type": 415,
+    "invalid_request": 422,
+    "idempotency_key_reused": 422,
+    "internal_error": 500,
+    "unavailable": 503,
+    "projection_behind": 503,
+}
+
+
+class Problem(msgspec.Struct):
+    """A failure. Branch on `code`; `detail` is for people."""
+
+    type: str
+    title: str
+    status: int
+    code: Annotated[str, Meta(extra_json_schema={"enum": list(STATUS)})]
+    detail: str
+    errors: Annotated[list[FieldError], Meta(description="With `invalid_request`.")] | UnsetType = (
+        UNSET
+    )
+    prompt: PromptView | UnsetType | None = UNSET
+    seq: Annotated[int, Meta(description="The event that first used a reference.")] | UnsetType = (
+        UNSET
+    )
+
+
+def handle_failures(app: Flask) -> None:
+    app.register_error_handler(Refusal, problem)
+    app.register_error_handler(HTTPException, _from_flask)
+    app.register_error_handler(StoreError, _store_away)
+    app.register_error_handler(MissingSeed, _seed_missing)
+    app.register_error_handler(Exception, _bug)
+
+
+def problem(refusal: Refusal) -> Response:
+    status = HTTPStatus(STATUS[refusal.code])
+    facts: dict[str, Any] = dict(refusal.facts)
+    body = Problem(
+        "about:blank", status.phrase, status.value, refusal.code, refusal.detail, **facts
+    )
+    response = Response(msgspec.json.encode(body), status.value, content_type=MEDIA_TYPE)
+    if status == HTTPStatus.UNAUTHORIZED:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    if status == HTTPStatus.SERVICE_UNAVAILABLE:
+        response.headers["Retry-After"] = "1"
+    return response
+
+
+def _from_flask(error: HTTPException) -> Response:
+    if isinstance(error, MethodNotAllowed):
+        allowed = ", ".join(sorted(error.valid_methods or ()))
+        response = problem(Refusal("method_not_allowed", f"This path takes {allowed}."))
+        response.headers["Allow"] = allowed
+        return response
+    if error.code == HTTPStatus.NOT_FOUND:
+        return problem(Refusal("not_found", "Nothing is at this path. See /openapi.yaml."))
+    return problem(Refusal("bad_request", "The request could not be read. Send it again."))
+
+
+def _store_away(error: StoreError) -> Response:
+    log.warning("Redis failed during %s: %s", request.endpoint, error)
+    detail = (
+        "Redis is not available, so this request may or may not have taken effect. "
+        "Send it again with the same Idempotency-Key."
+    )
+    return problem(Refusal("unavailable", detail))
+
+
+def _seed_missing(error: MissingSeed) -> Response:
+    detail = (
+        "This table's pack was sealed under a secret that the server does not have. "
+        "The operator must add that secret to VINGTUN_OLD_SECRET_KEYS."
+    )
+    log.error("%s %s", error, detail)
+    return problem(Refusal("unavailable", detail))
+
+
+def _bug(error: Exception) -> Response:
+    log.error("Unhandled error in %s", request.endpoint, exc_info=error)
+    return problem(Refusal("internal_error", "The server hit a bug, and has logged it."))

@@ -1,0 +1,62 @@
+"""What answers hold, beyond the projections' own views. The docstrings go into openapi.yaml."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from msgspec import Meta, Raw, Struct
+
+from service.log.envelope import Line
+from service.projections.views import TableView
+
+EventJson = Annotated[Raw, Meta(extra_json_schema={"$ref": "#/components/schemas/Event"})]
+
+
+def as_json(lines: Iterable[Line]) -> list[Raw]:
+    return [Raw(line.json) for line in lines]
+
+
+class CreatedTable(Struct):
+    """A new table, and a token with which anyone can watch it."""
+
+    table: TableView
+    watch_token: str
+
+
+class TakenSeat(Struct):
+    """A seat, and the token that plays it. A bot's token is null."""
+
+    seat: int
+    player_id: str
+    token: str | None
+
+
+class NewToken(Struct):
+    """A seat's new token."""
+
+    token: str
+
+
+class Invite(Struct):
+    """A token with which guests can take seats."""
+
+    invite_token: str
+
+
+class ActionResult(Struct):
+    """The durable events that an action led to, and the table as you now see it."""
+
+    events: list[EventJson]
+    table: TableView
+
+
+class EventPage(Struct):
+    """Events in order. Ask again after the last one's `seq`."""
+
+    events: list[EventJson]
+    has_more: bool
+
+
+class Health(Struct):
+    """The process can serve."""
+
+    status: Literal["ok"]

@@ -1,0 +1,50 @@
+"""Creating, listing and viewing tables."""
+
+from service.api.calls import Call
+from service.api.endpoints import Routes
+from service.api.fields import load
+from service.api.replies import CreatedTable
+from service.api.schemas import OPTION_SCHEMAS, LobbyQuery, NewTable
+from service.projections.lobby import Listing
+from service.projections.views import TableView
+from service.rules.actions import CreateTable
+from service.tables.books import Lobby
+from service.tables.reading import Viewer
+from service.tables.tokens import WatchToken
+
+routes = Routes("tables", "Create, list and view tables.")
+
+
+@routes.add("POST", "/v1/tables", status=201, reply=CreatedTable, body=NewTable())
+def create_table(call: Call) -> CreatedTable:
+    """Create a table
+
+    Needs an operator key. The options are fixed for the table's life.
+    """
+    app, game = call.operator_key().app, call.body["game"]
+    options = load(OPTION_SCHEMAS[game], call.body.get("options", {}), within="options")
+    action = CreateTable(game, options, app.sandbox)
+    loaded = call.service.writer.create(app.name, action, call.body.get("name"), call.once()).loaded
+    token = call.service.tokens.sign(WatchToken(loaded.table.id))
+    return CreatedTable(Viewer(loaded, None).view(), token)
+
+
+@routes.add("GET", "/v1/tables", reply=Lobby, query=LobbyQuery())
+def list_tables(call: Call) -> Lobby:
+    """List the app's tables
+
+    Needs a key. Newest first. Waits up to a second for the projector, so that a table which
+    was just created is there.
+    """
+    listing = Listing(*(call.query.get(name, "") for name in Listing._fields))
+    cursor, limit = call.query.get("cursor"), call.query["limit"]
+    return call.service.books.lobby(call.key().app.name, listing, cursor, limit)
+
+
+@routes.add("GET", "/v1/tables/{table_id}", reply=TableView)
+def get_table(call: Call, table_id: str) -> TableView:
+    """View a table
+
+    Only a seat's token shows that seat's face-down cards and its choices.
+    """
+    return call.service.reader.viewer(call.who, table_id).view()
