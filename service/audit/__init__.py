@@ -1,0 +1,1 @@
+"""Working from a log alone, with no Redis and no secret."""

@@ -1,0 +1,129 @@
+"""Events in words."""
+
+from collections.abc import Mapping
+
+from service.rules import events as e
+from service.rules.cards import total
+from service.rules.terms import PLAYER, BankReason, CloseReason, Outcome
+
+_WHY: dict[Outcome, str] = {
+    "higher": "{own} beats the banker's {bank}",
+    "lower": "{own} is below the banker's {bank}",
+    "tie_to_bank": "both have {own}, and ties go to the bank",
+    "bust": "bust with {own}",
+    "banker_bust": "the banker is bust with {bank}",
+    "natural": "a natural wins twice the stake",
+    "banker_natural": "the banker's natural takes twice the stake",
+    "both_naturals": "a natural pays the banker's natural one stake",
+    "card_bonus": "the bonus for {count} cards making {own}",
+    "three_sevens": "three sevens win twice the stake",
+}
+_BANK: dict[BankReason, str] = {
+    "jack_of_spades": "has the jack of spades, and takes the bank",
+    "natural": "takes the bank with that natural",
+    "sale": "takes over the bank",
+    "succession": "takes the bank, since the banker is no longer in play",
+}
+_CLOSE: dict[CloseReason, str] = {
+    "operator": "The operator orders the table closed.",
+    "idle": "The table has been idle too long, and will close.",
+    "chip_limit": "An account has reached the limit of chips, so the table will close.",
+}
+_PLAIN: dict[type[e.Event], str] = {
+    e.TablePaused: "The operator pauses the table.",
+    e.TableResumed: "The operator ends the pause.",
+    e.TableClosed: "The table is closed.",
+    e.TokenReissued: "The operator is given a new token for {who}.",
+    e.SeatSatIn: "{who} sits in.",
+    e.DeadlineExtended: "{who} is given more time, after an outage.",
+    e.ShuffleCommitted: "Shuffle {it.shuffle}: {it.size} cards, committed as {it.commitment:.12}.",
+    e.PackCut: "{who} cuts at {it.position}.",
+    e.CardBurned: "{it.card} is burned.",
+    e.CardShown: "{who} shows {it.card}.",
+    e.ShuffleRevealed: "The seed of shuffle {it.shuffle} is revealed: {it.seed:.12}.",
+    e.RoundOpened: "Round {it.round}: {who} deals.",
+    e.StakePlaced: "{who} stakes {it.amount}.",
+    e.StakesDoubled: "{who} doubles every stake.",
+    e.StakeRedoubled: "{who} redoubles, to {it.amount}.",
+    e.SeatPassed: "{who} does not {it.kind}.",
+    e.HandHit: "{who} hits.",
+    e.HandStood: "{who} stands.",
+    e.RoundVoided: "The operator voids round {it.round}.",
+    e.SaleOpened: "{who} offers the bank for sale.",
+    e.BidPlaced: "{who} bids {it.amount}.",
+    e.BidWithdrawn: "The bid of {who} is withdrawn.",
+    e.BankKept: "{who} keeps the bank.",
+    e.SaleLapsed: "The sale of the bank lapses.",
+}
+
+
+class Narrator:
+    """Give it every event in order, from a table's start or from a round's."""
+
+    def __init__(self, names: Mapping[str, str], seated: Mapping[int, str] | None = None) -> None:
+        """`names` are display names by player_id; `seated` gives who is already in which seat."""
+        self._names = names
+        self._players = dict(seated or {})
+        self._hands: dict[int, list[str]] = {}
+        self._banker = 0
+
+    def tell(self, event: e.Event) -> str | None:
+        """A sentence, or None for an event that a listener would not miss."""
+        self._follow(event)
+        who = self._who(getattr(event, "seat", 0))
+        plain = _PLAIN.get(type(event))
+        sentence = plain.format(who=who, it=event) if plain else self._compose(event, who)
+        if sentence and isinstance(event, e.Decision) and event.by_default:
+            return f"{sentence[:-1]}, by default."
+        return sentence
+
+    def _follow(self, event: e.Event) -> None:
+        match event:
+            case e.SeatTaken():
+                self._players[event.seat] = event.player_id
+            case e.RoundOpened():
+                self._banker, self._hands = event.seat, {}
+            case e.CardDealt() | e.CardShown() if event.card:
+                self._hands.setdefault(event.seat, []).append(event.card)
+
+    def _compose(self, event: e.Event, who: str) -> str | None:
+        match event:
+            case e.SeatTaken():
+                return f"{who} takes seat {event.seat}."
+            case e.SeatSatOut():
+                return f"{who} sits out{', having been absent' * (event.reason == 'absent')}."
+            case e.LeaveAnnounced():
+                return f"{who} {'asks to leave' if event.reason == 'asked' else 'is removed'}."
+            case e.SeatLeft():
+                purse = f"owing {event.owes}" if event.owes else f"cashing out {event.cashed_out}"
+                return f"{who} leaves, {purse}."
+            case e.CloseOrdered():
+                return _CLOSE[event.reason]
+            case e.BankPassed():
+                return f"{who} {_BANK[event.reason]}."
+            case e.BidAccepted():
+                return f"{who} sells the bank to {self._who(event.buyer)} for {event.amount}."
+            case e.CardDealt():
+                return f"{who} gets {event.card or 'a card face down'}."
+            case e.HandSettled():
+                return self._result(event, who)
+            case e.ChipsMoved(reason="buy_in"):
+                return f"{self._holder(event.payee)} buys in for {event.amount}."
+            case e.ChipsMoved(reason="void"):
+                payer, payee = self._holder(event.payer), self._holder(event.payee)
+                return f"{payer} gives {event.amount} back to {payee}."
+        return None
+
+    def _result(self, event: e.HandSettled, who: str) -> str:
+        own, bank = self._hands[event.seat], self._hands.get(self._banker, [])
+        why = _WHY[event.outcome].format(own=total(own), bank=total(bank), count=len(own))
+        verb = "wins" if event.owed > 0 else "loses"
+        short = f" Only {abs(event.paid)} can be covered." if event.paid != event.owed else ""
+        return f"{who} {verb} {abs(event.owed)} on a stake of {event.stake}: {why}.{short}"
+
+    def _who(self, seat: int) -> str:
+        return self._holder(PLAYER + self._players.get(seat, ""))
+
+    def _holder(self, account: str) -> str:
+        player_id = account.removeprefix(PLAYER)
+        return self._names.get(player_id, player_id)

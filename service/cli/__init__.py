@@ -1,0 +1,29 @@
+"""The `vingtun` command."""
+
+from typing import Any
+
+import click
+
+from service.cli.demo import demo
+from service.cli.keys import keys
+from service.cli.up import up
+from service.rules.refusals import Refusal
+from service.settings import SetupError
+from service.store.connection import StoreError
+
+
+class _Vingtun(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """What the user can put right is one sentence, not a traceback."""
+        try:
+            return super().invoke(ctx)
+        except (SetupError, Refusal) as error:
+            raise click.ClickException(str(error)) from None
+        except StoreError as error:
+            raise click.ClickException(f"Redis failed: {error}") from None
+
+
+@click.group(cls=_Vingtun, commands=[up, keys, demo])
+@click.version_option(package_name="vingtun")
+def main() -> None:
+    """A blackjack backend that can prove every round."""

@@ -1,0 +1,56 @@
+"""`vingtun keys`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import get_args
+
+import click
+
+from service.cli.private_redis import any_redis
+from service.rules.instants import to_instant
+from service.settings import Settings
+from service.store.apps import Apps, Role
+from service.store.connection import connect
+from service.tables.api_keys import create_key, revoke_key
+
+
+@click.group()
+def keys() -> None:
+    """Create, list and revoke the keys of apps."""
+
+
+@keys.command()
+@click.option("--app", required=True, help="The app, which is made if it is new.")
+@click.option("--role", type=click.Choice(get_args(Role)), default="operator", show_default=True)
+@click.option("--sandbox", is_flag=True, help="Make a new app one that may stack packs.")
+def create(app: str, role: Role, sandbox: bool) -> None:
+    """Print a new key. It cannot be shown again."""
+    with _apps() as apps:
+        click.echo(create_key(apps, app, role, sandbox))
+
+
+@keys.command("list")
+@click.option("--app", help="Only this app's keys.")
+def list_keys(app: str | None) -> None:
+    """List keys by id, which is the part of a key after `vk_`."""
+    with _apps() as apps:
+        records = [record for record in apps.all_keys() if app in (None, record.app.name)]
+    click.echo(f"{'ID':14}{'ROLE':10}{'CREATED':26}APP")
+    for key in records:
+        name = key.app.name + " (sandbox)" * key.app.sandbox
+        click.echo(f"{key.id:14}{key.role:10}{to_instant(key.created_at):26}{name}")
+
+
+@keys.command()
+@click.argument("key_id")
+def revoke(key_id: str) -> None:
+    """End a key at once, given its id or the whole key. Tokens made with it go on working."""
+    with _apps() as apps:
+        record = revoke_key(apps, key_id)
+    click.echo(f"Revoked {record.id}, of the app {record.app.name}.")
+
+
+@contextmanager
+def _apps() -> Iterator[Apps]:
+    with any_redis(Settings.from_env()) as settings:
+        yield Apps(connect(settings.require_redis_url()))

@@ -1,0 +1,107 @@
+"""The durable Redis that Vingtun runs for itself when there is no REDIS_URL."""
+
+import fcntl
+import os
+import secrets
+import shutil
+import sysconfig
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from service.cli.children import Child
+from service.settings import Settings, SetupError
+from service.store.connection import answers, connect
+
+# The kernel's limit on a socket's path, on macOS; Linux allows four bytes more.
+_LONGEST_SOCKET_PATH = 103
+_DURABLE = ("--appendonly", "yes", "--appendfsync", "always", "--maxmemory-policy", "noeviction")
+
+
+def running_redis(settings: Settings) -> Settings | None:
+    """Settings for REDIS_URL, or for the private Redis if one is up."""
+    if settings.redis_url:
+        return settings
+    address = settings.data_dir / "redis" / "url"
+    if address.exists() and answers(connect(address.read_text())):
+        return _private(settings, address.read_text())
+    return None
+
+
+@contextmanager
+def any_redis(settings: Settings) -> Iterator[Settings]:
+    """For a short command: the Redis in use, or the private one for as long as it takes."""
+    if found := running_redis(settings):
+        require_answer(found)
+        yield found
+    else:
+        with private_redis(settings) as (private, _):
+            yield private
+
+
+def require_answer(settings: Settings) -> None:
+    if not answers(connect(settings.require_redis_url())):
+        raise SetupError("The Redis at REDIS_URL does not answer; start it, or correct the URL.")
+
+
+@contextmanager
+def private_redis(settings: Settings) -> Iterator[tuple[Settings, Child]]:
+    program, folder = _find_server(), settings.data_dir / "redis"
+    with ExitStack() as cleanup:
+        lock = _lock(folder, cleanup)
+        socket = folder / "socket"
+        if len(os.fsencode(socket)) > _LONGEST_SOCKET_PATH:
+            socket = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir="/tmp"))) / "socket"
+        url, log = f"unix://{quote(str(socket))}", folder / "redis.log"
+        listen = ("--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "600")
+        files = ("--dir", str(folder), "--logfile", str(log), "--save", "")
+        # Redis holds the lock too, so a second one can never be started on the same files.
+        child = Child("private Redis", (program, *listen, *files, *_DURABLE), pass_fds=[lock])
+        cleanup.callback(child.stop)
+        client = connect(url)
+        child.wait_until(lambda: answers(client), f"see {log}")
+        (folder / "url").write_text(url)
+        yield _private(settings, url), child
+
+
+def _find_server() -> str:
+    # `make run` puts a conda-forge build beside this program.
+    places = os.pathsep.join((os.environ.get("PATH", ""), sysconfig.get_path("scripts")))
+    program = shutil.which("redis-server", path=places)
+    if program is None:
+        raise SetupError(
+            "There is no redis-server on PATH; install it (`apt install redis-server` or "
+            "`brew install redis`), or set REDIS_URL."
+        )
+    return os.path.abspath(program)
+
+
+def _lock(folder: Path, cleanup: ExitStack) -> int:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = cleanup.enter_context((folder / "lock").open("w"))
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise SetupError(
+            f"Another Vingtun is using {folder.parent}; stop it, or set VINGTUN_DATA_DIR."
+        ) from None
+    except OSError as error:
+        raise SetupError(
+            f"Cannot keep data in {folder.parent} ({error.strerror}); set VINGTUN_DATA_DIR."
+        ) from None
+    return file.fileno()
+
+
+def _private(settings: Settings, url: str) -> Settings:
+    """A secret from the environment takes over from the kept one, which still opens old packs."""
+    path = settings.data_dir / "secret"
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=settings.data_dir, delete=False) as file:
+            file.write(secrets.token_hex(32))
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(file.name, path)
+    return replace(settings, redis_url=url, secrets=(*settings.secrets, path.read_text().strip()))

@@ -1,0 +1,95 @@
+"""The whole service on one machine: Redis if need be, the API and the workers."""
+
+import errno
+import os
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import NamedTuple
+
+import requests
+
+from service.cli.children import Child
+from service.cli.private_redis import private_redis, require_answer
+from service.settings import Settings, SetupError
+
+WORKERS = ("projector",)
+_GUNICORN = ("-m", "gunicorn", "--config", "python:service.gunicorn_config", "service.wsgi:app")
+
+
+class Stack(NamedTuple):
+    settings: Settings
+    children: list[Child]
+
+
+def local_url(settings: Settings) -> str:
+    everywhere = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+    return f"http://{replace(settings, host=everywhere.get(settings.host, settings.host)).address}"
+
+
+def http_session() -> requests.Session:
+    session = requests.Session()
+    # A proxy from the environment must not come between us and our own service.
+    session.trust_env = False
+    return session
+
+
+def is_ready(settings: Settings) -> bool:
+    try:
+        with http_session() as session:
+            return session.get(f"{local_url(settings)}/readyz", timeout=1).ok
+    except requests.RequestException:
+        return False
+
+
+@contextmanager
+def running_stack(settings: Settings) -> Iterator[Stack]:
+    """Port 0 takes any free port."""
+    with ExitStack() as cleanup:
+        listener = cleanup.enter_context(_listen(settings))
+        settings, children = replace(settings, port=listener.getsockname()[1]), []
+        if settings.redis_url:
+            settings.require_secrets()
+            require_answer(settings)
+        else:
+            settings, redis = cleanup.enter_context(private_redis(settings))
+            children.append(redis)
+        ours: list[Child] = []
+        cleanup.callback(_stop_together, ours)
+        env, fd = _environment(settings), listener.fileno()
+        ours.append(Child("API", (sys.executable, *_GUNICORN, f"--bind=fd://{fd}"), env, [fd]))
+        ours.extend(Child(name, (sys.executable, "-m", "workers", name), env) for name in WORKERS)
+        ours[0].wait_until(lambda: is_ready(settings), "its own message is above")
+        yield Stack(settings, children + ours)
+
+
+def _listen(settings: Settings) -> socket.socket:
+    """Bound here, so that a busy port is found before anything has been started."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(
+                f"Port {settings.port} is in use; stop what is on it, or set PORT to another."
+            ) from None
+        raise SetupError(
+            f"Cannot listen on {settings.address} ({error.strerror}); check VINGTUN_HOST and PORT."
+        ) from None
+
+
+def _environment(settings: Settings) -> dict[str, str]:
+    return os.environ | {
+        "REDIS_URL": settings.require_redis_url(),
+        "VINGTUN_SECRET_KEY": settings.secrets[0],
+        "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.secrets[1:]),
+    }
+
+
+def _stop_together(children: list[Child]) -> None:
+    for child in children:
+        child.ask_to_stop()
+    for child in children:
+        child.wait_for_stop()

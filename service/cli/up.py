@@ -1,0 +1,75 @@
+"""`vingtun up`."""
+
+import shlex
+import shutil
+import signal
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from service.cli.stack import Stack, local_url, running_stack
+from service.settings import Settings
+from service.store.apps import Apps
+from service.store.connection import connect
+from service.tables.api_keys import create_key
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+@click.command()
+def up() -> None:
+    """Run the API and the workers, and a private Redis unless REDIS_URL is set."""
+    settings = Settings.from_env()
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _stop)
+    with suppress(KeyboardInterrupt), running_stack(settings) as stack:
+        click.echo(_welcome(stack.settings, private=settings.redis_url is None))
+        _supervise(stack)
+
+
+def _stop(*_: object) -> None:
+    # A second signal would break off the orderly stop.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _supervise(stack: Stack) -> None:
+    while True:
+        time.sleep(1)
+        for child in stack.children:
+            if not child.alive:
+                click.echo(f"The {child.name} stopped. Starting it again.", err=True)
+                child.start()
+
+
+def _welcome(settings: Settings, private: bool) -> str:
+    url, program = local_url(settings), _program()
+    lines = [f"Vingtun is running at {url}. Ctrl-C stops it."]
+    if private:
+        lines.append(f"Its data is in {settings.data_dir}.")
+    apps = Apps(connect(settings.require_redis_url()))
+    # With REDIS_URL this is a deployment, whose output goes to a log.
+    if private and not apps.any_exist():
+        lines += [
+            "\nThis operator key, for the app `sandbox`, is shown only once:\n",
+            f"  export KEY={create_key(apps, 'sandbox', 'operator', sandbox=True)}",
+        ]
+    lines += [
+        "\nTry next, in another terminal:\n",
+        f"  {program} demo",
+        f'  curl {url}/v1/tables -H "Authorization: Bearer $KEY" \\',
+        """    -H 'Content-Type: application/json' -d '{"game": "rotating_bank"}'""",
+        f"\nFor a new key: {program} keys create --app sandbox --sandbox",
+    ]
+    return "\n".join(lines)
+
+
+def _program() -> str:
+    """After `make run` the command is in a virtual environment that nobody has activated."""
+    on_path = shutil.which("vingtun")
+    same = on_path is not None and Path(on_path).resolve() == Path(sys.argv[0]).resolve()
+    return "vingtun" if same else shlex.quote(sys.argv[0])
