@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint openapi pins redis
+.PHONY: run test lint bench openapi pins redis
 
 run: .venv/installed redis
 	@exec $(BIN)/vingtun up
@@ -15,6 +15,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed redis
+	$(BIN)/python -m bench.throughput
 
 openapi: .venv/installed
 	$(BIN)/python -c "from service.api.openapi import as_yaml; \

@@ -3540,8 +3540,7 @@ components:
           data:
             $ref: '#/components/schemas/SeatTakenData'
     SeatView:
-      description: '`status` says whether the next round would take the seat; `in_round`, whether this
-        one did.'
+      description: '`status` is whether the next round would take the seat; `in_round`, whether this did.'
       type: object
       properties:
         seat:

@@ -4,7 +4,7 @@ import fcntl
 import os
 import secrets
 import shutil
-import sysconfig
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -69,7 +69,7 @@ def private_redis(settings: Settings) -> Iterator[tuple[Settings, Child]]:
 
 def _find_server() -> str:
     # `make run` puts a conda-forge build beside this program.
-    places = os.pathsep.join((os.environ.get("PATH", ""), sysconfig.get_path("scripts")))
+    places = os.pathsep.join((os.environ.get("PATH", ""), os.path.dirname(sys.argv[0])))
     program = shutil.which("redis-server", path=places)
     if program is None:
         raise SetupError(

@@ -58,7 +58,7 @@ def running_stack(settings: Settings) -> Iterator[Stack]:
             children.append(redis)
         ours: list[Child] = []
         cleanup.callback(_stop_together, ours)
-        env, fd = _environment(settings), listener.fileno()
+        env, fd = environment(settings), listener.fileno()
         ours.append(Child("API", (sys.executable, *_GUNICORN, f"--bind=fd://{fd}"), env, [fd]))
         ours.extend(Child(name, (sys.executable, "-m", "workers", name), env) for name in WORKERS)
         ours[0].wait_until(lambda: is_ready(settings), "its own message is above")
@@ -80,7 +80,7 @@ def _listen(settings: Settings) -> socket.socket:
         ) from None
 
 
-def _environment(settings: Settings) -> dict[str, str]:
+def environment(settings: Settings) -> dict[str, str]:
     return os.environ | {
         "REDIS_URL": settings.require_redis_url(),
         "VINGTUN_SECRET_KEY": settings.secrets[0],

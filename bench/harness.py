@@ -1,0 +1,126 @@
+"""What the benchmarks share: a service of their own on loopback, and a lean HTTP client."""
+
+import asyncio
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from service.cli.stack import Stack, running_stack
+from service.settings import Settings
+from service.store.apps import Apps
+from service.store.connection import connect
+from service.tables.api_keys import create_key
+
+
+@contextmanager
+def fresh_service() -> Iterator[tuple[Stack, str]]:
+    """Everything that `vingtun up` runs, with `appendfsync always`, and an operator key."""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = Settings.from_env({"VINGTUN_DATA_DIR": folder})
+        with running_stack(replace(settings, port=0)) as stack:
+            apps = Apps(connect(stack.settings.require_redis_url()))
+            yield stack, create_key(apps, "bench", "operator", sandbox=False)
+
+
+def percentile(values: list[float], share: float) -> float:
+    return sorted(values)[int(share * (len(values) - 1))]
+
+
+class Connection:
+    """One keep-alive connection. A real client library would cost more than the server does."""
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self.reader, self.writer = reader, writer
+
+    @classmethod
+    async def open(cls, port: int) -> "Connection":
+        return cls(*await asyncio.open_connection("127.0.0.1", port))
+
+    async def post(self, path: str, credential: str, body: Any) -> bytes:
+        data = msgspec.json.encode(body)
+        self.writer.write(
+            f"POST {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {credential}\r\n"
+            f"Idempotency-Key: {uuid.uuid4()}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(data)}\r\n\r\n".encode()
+            + data
+        )
+        head = await self.reader.readuntil(b"\r\n\r\n")
+        length = int(head.partition(b"Content-Length: ")[2].partition(b"\r")[0])
+        reply = await self.reader.readexactly(length)
+        if head[9:10] != b"2":
+            raise RuntimeError(f"{path}: {reply!r}")
+        return reply
+
+
+class _Waiting(msgspec.Struct):
+    seat: int
+    prompt_id: int
+    kind: str
+
+
+class _Hand(msgspec.Struct):
+    cards: list[str | None]
+    total: int | None
+
+
+class _Seat(msgspec.Struct):
+    hands: list[_Hand]
+
+
+class _View(msgspec.Struct):
+    round: int
+    seats: list[_Seat]
+    waiting_on: list[_Waiting]
+
+
+class _Result(msgspec.Struct):
+    table: _View
+
+
+_read_result = msgspec.json.Decoder(_Result).decode
+
+
+class Game:
+    """One table, played move by move from the answers alone."""
+
+    view: _View
+
+    def __init__(self, path: str, tokens: list[str]) -> None:
+        self.path, self.tokens = path, tokens
+
+    @classmethod
+    async def start(cls, link: Connection, key: str, seats: int, **options: Any) -> "Game":
+        body = {"game": "rotating_bank", "options": options}
+        table = msgspec.json.decode(await link.post("/v1/tables", key, body))["table"]
+        game = cls(f"/v1/tables/{table['id']}", [])
+        for _ in range(seats):
+            seated = await link.post(f"{game.path}/seats", key, {"name": "A player"})
+            game.tokens.append(msgspec.json.decode(seated)["token"])
+        await game.send(link, key, {"type": "start"})
+        return game
+
+    async def send(self, link: Connection, credential: str, action: dict[str, Any]) -> None:
+        self.view = _read_result(await link.post(f"{self.path}/actions", credential, action)).table
+
+    async def move(self, link: Connection) -> None:
+        turn = self.view.waiting_on[0]
+        action = {"prompt_id": turn.prompt_id, **self._choose(turn)}
+        await self.send(link, self.tokens[turn.seat - 1], action)
+
+    def _choose(self, turn: _Waiting) -> dict[str, Any]:
+        match turn.kind:
+            case "cut":
+                return {"type": "cut", "entropy": uuid.uuid4().hex}
+            case "stake":
+                return {"type": "stake", "amount": 10}
+            case "hand":
+                hand = self.view.seats[turn.seat - 1].hands[0]
+                # The last answer went to another seat, so only the face-up card may be known.
+                low = hand.total < 17 if hand.total else str(hand.cards[1])[0] in "2345678"
+                return {"type": "hit" if low else "stand"}
+        return {"type": "deal" if turn.kind == "deal" else "pass"}

@@ -1,0 +1,104 @@
+"""Requests a second in real five-seat rounds against the floor's, and Redis bytes a round."""
+
+import asyncio
+import os
+import socket
+import statistics
+import sys
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import click
+
+from bench.harness import Connection, Game, fresh_service, percentile
+from service.cli.children import Child
+from service.cli.stack import environment, is_ready
+from service.settings import Settings
+from service.store.connection import Client, connect
+
+CONNECTIONS = 64
+Request = Callable[[], Awaitable[object]]
+
+
+@click.command(help=__doc__)
+@click.option("--seconds", type=click.IntRange(1, 60), default=8, help="Length of each run.")
+@click.option("--runs", type=click.IntRange(1, 20), default=3, help="Runs of each, alternating.")
+def main(seconds: int, runs: int) -> None:
+    with fresh_service() as (stack, key), _floor(stack.settings) as floor_port:
+        asyncio.run(_compare(stack.settings, key, floor_port, seconds, runs))
+
+
+@contextmanager
+def _floor(settings: Settings) -> Iterator[int]:
+    with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
+        fd, port = listener.fileno(), listener.getsockname()[1]
+        config = ("--config", "python:service.gunicorn_config", f"--bind=fd://{fd}")
+        env = environment(settings) | {"PYTHONPATH": os.fspath(Path(__file__).parents[1])}
+        child = Child(
+            "floor", (sys.executable, "-m", "gunicorn", *config, "bench.floor:app"), env, [fd]
+        )
+        try:
+            child.wait_until(lambda: is_ready(replace(settings, port=port)), "see above")
+            yield port
+        finally:
+            child.stop()
+
+
+async def _compare(settings: Settings, key: str, floor_port: int, seconds: int, runs: int) -> None:
+    links = [await Connection.open(settings.port) for _ in range(CONNECTIONS)]
+    games = await asyncio.gather(*(Game.start(link, key, seats=5) for link in links))
+    moves: list[Request] = [partial(g.move, link) for g, link in zip(games, links, strict=True)]
+    body = {"type": "stand", "prompt_id": 1}
+    appends: list[Request] = [
+        partial((await Connection.open(floor_port)).post, f"/{number}", games[0].tokens[0], body)
+        for number in range(CONNECTIONS)
+    ]
+    ratios = []
+    for _ in range(runs):
+        floor, ours = await _load(appends, seconds), await _load(moves, seconds)
+        ratios.append(len(ours) / len(floor))
+        click.echo(
+            f"floor {len(floor) / seconds:6.0f}/s   rounds {len(ours) / seconds:6.0f}/s   "
+            f"ratio {ratios[-1]:.2f}   p99 {percentile(ours, 0.99) * 1000:.0f} ms"
+        )
+    rounds = sum(game.view.round for game in games)
+    stored = _bytes_stored(connect(settings.require_redis_url()))
+    click.echo(f"median ratio {statistics.median(ratios):.2f}")
+    click.echo(f"{sum(stored.values()) / rounds:,.0f} bytes a round, over {rounds:,} rounds:")
+    click.echo(
+        "  " + ", ".join(f"{kind} {size / rounds:,.0f}" for kind, size in stored.most_common(6))
+    )
+
+
+async def _load(requests: list[Request], seconds: int) -> list[float]:
+    """Repeat each request, one at a time on its own connection; give every latency."""
+    latencies, end = [], time.perf_counter() + seconds
+
+    async def repeat(request: Request) -> None:
+        while (began := time.perf_counter()) < end:
+            await request()
+            latencies.append(time.perf_counter() - began)
+
+    await asyncio.gather(*map(repeat, requests))
+    return latencies
+
+
+def _bytes_stored(client: Client) -> Counter[str]:
+    """By kind of key, as MEMORY USAGE counts it with no sampling."""
+    keys = list(client.scan_iter("vingtun:*", count=1000))
+    pipe = client.pipeline(transaction=False)
+    for key in keys:
+        pipe.memory_usage(key, samples=0)
+    stored: Counter[str] = Counter()
+    for key, size in zip(keys, pipe.execute(), strict=True):
+        stored[key.split(b":")[2].decode()] += size
+    return stored
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+import openapi_spec_validator
+
+from service.api.schemas import ACTIONS, load_action
+from tests.support.spec import ROOT, SPEC, check_schema
+
+SCHEMAS = SPEC["components"]["schemas"]
+
+
+def test_the_committed_spec_is_not_stale(api):
+    served = api.get("/openapi.yaml", "").text
+    assert served == (ROOT / "openapi.yaml").read_text(), "Run `make openapi`."
+
+
+def test_the_spec_is_valid_openapi_3_1():
+    assert list(openapi_spec_validator.OpenAPIV31SpecValidator(SPEC).iter_errors()) == []
+
+
+def test_every_action_and_event_has_an_example_that_fits_its_schema():
+    actions = SCHEMAS["Action"]["discriminator"]["mapping"].values()
+    events = SCHEMAS["Event"]["discriminator"]["mapping"].values()
+    names = [ref.rpartition("/")[2].replace("Event", "Data") for ref in (*actions, *events)]
+    for name in (*names, "NewTable", "NewSeat", "TableView", "LedgerView"):
+        check_schema(SCHEMAS[name]["examples"][0], name)
+    examples = [SCHEMAS[name]["examples"][0] for name in names[: len(actions)]]
+    assert [type(load_action(example)) for example in examples] == list(ACTIONS.values())

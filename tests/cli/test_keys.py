@@ -1,0 +1,29 @@
+import re
+
+from tests.support.api import Api
+from tests.support.commands import vingtun, vingtun_up
+
+
+def test_keys_are_made_listed_and_revoked_whether_or_not_the_service_is_up(home):
+    key = vingtun("keys", "create", "--app", "club", **home).stdout
+    assert re.fullmatch(r"vk_\w+\n", key)
+    api = Api(f"http://127.0.0.1:{home['PORT']}", key.strip())
+    with vingtun_up(**home):
+        table = api.table()
+        auditor = vingtun("keys", "create", "--app", "club", "--role", "auditor", **home).stdout
+        assert table.view(auditor.strip())["sandbox"] is False
+        _, first, second = map(str.split, vingtun("keys", "list", **home).stdout.splitlines())
+        assert (first[:2], second[1], second[3]) == ([key[3:15], "operator"], "auditor", "club")
+        assert vingtun("keys", "revoke", first[0], **home).returncode == 0
+        assert table.get().status == 401
+
+
+def test_mistakes_are_named(redis):
+    vingtun("keys", "create", "--app", "live", REDIS_URL=redis.url)
+    for arguments, words in [
+        (("create", "--app", "live", "--sandbox"), "is no sandbox"),
+        (("create", "--app", "{x}"), "1 to 64 letters"),
+        (("revoke", "abc"), "no such key"),
+    ]:
+        result = vingtun("keys", *arguments, REDIS_URL=redis.url)
+        assert (result.returncode, result.stdout, words in result.stderr) == (1, "", True)

@@ -1,0 +1,94 @@
+import re
+import shutil
+import signal
+import socket
+import stat
+
+import pytest
+
+from service.store.connection import answers, connect
+from tests.support.api import Api
+from tests.support.commands import VINGTUN, vingtun, vingtun_up
+from tests.support.processes import SECRET, eventually, responds
+
+
+def api_from(welcome):
+    return Api(re.search(r"http://[\d.:]+\d", welcome)[0], re.search(r"vk_\w+", welcome)[0])
+
+
+def private_redis(home):
+    return connect((home["VINGTUN_DATA_DIR"] / "redis/url").read_text())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL])
+def test_all_of_it_stops_and_the_tables_are_there_after_a_restart(home, stop):
+    with vingtun_up(**home) as (process, welcome):
+        table = api_from(welcome).dealt("T 8", "A 9")
+        process.send_signal(stop)
+        assert process.wait(30) == (-stop if stop == signal.SIGKILL else 0)
+    eventually(lambda: not responds(table.api.target) and not answers(private_redis(home)))
+    with vingtun_up(**home) as (_, welcome):
+        assert "vk_" not in welcome
+        assert table.view(2)["seats"][1]["hands"][0]["cards"] == ["AC"]
+        table.play("2 stake 10, 1 pass, 2 stand, 1 stand")
+        assert table.get("/ledger").ok()["settle_up"] == [{"from": "p1", "to": "p2", "amount": 10}]
+
+
+def test_the_private_redis_is_durable_private_and_restarted(home):
+    # Too long a path for a socket, and with characters that a URL would misread.
+    home["VINGTUN_DATA_DIR"] /= "a folder #1 " * 10
+    with vingtun_up(**home) as (_, welcome):
+        redis, table = private_redis(home), api_from(welcome).table(2)
+        wanted = {
+            "appendonly": "yes",
+            "appendfsync": "always",
+            "port": "0",
+            "unixsocketperm": "600",
+        }
+        assert {name: redis.config_get(name)[name] for name in wanted} == wanted
+        modes = [(home["VINGTUN_DATA_DIR"] / name).stat().st_mode for name in ("redis", "secret")]
+        assert list(map(stat.S_IMODE, modes)) == [0o700, 0o600]
+        second = vingtun("up", **home | {"PORT": home["PORT"] ^ 1})
+        assert "Another Vingtun is using" in second.stderr
+        redis.shutdown()
+        eventually(lambda: table.get().status == 200)
+
+
+def test_a_busy_port_is_one_sentence(home):
+    with socket.create_server(("127.0.0.1", home["PORT"])):
+        result = vingtun("up", **home)
+    sentence = (
+        f"Error: Port {home['PORT']} is in use; stop what is on it, or set PORT to another.\n"
+    )
+    assert (result.returncode, result.stderr) == (1, sentence)
+
+
+def test_a_missing_redis_server_is_one_sentence(home, tmp_path):
+    # A copy, since the command also looks for the server beside itself.
+    result = vingtun("up", program=shutil.copy(VINGTUN, tmp_path), **home, PATH="/nowhere")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "no redis-server on PATH" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"REDIS_URL": "unix:///nowhere/socket"}, "set VINGTUN_SECRET_KEY"),
+        ({"REDIS_URL": "unix:///nowhere/socket", "VINGTUN_SECRET_KEY": SECRET}, "does not answer"),
+        ({"REDIS_URL": "localhost"}, "must begin with redis://"),
+        ({"VINGTUN_SECRET_KEY": "short"}, "at least 16 characters"),
+        ({"PORT": "eighty"}, "PORT must be a whole number"),
+        ({"VINGTUN_DATA_DIR": "/dev/null/data"}, "Cannot keep data"),
+    ],
+)
+def test_a_mistake_in_the_set_up_is_one_sentence(home, settings, words):
+    result = vingtun("up", **home | settings)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert words in result.stderr
+
+
+def test_with_redis_url_no_key_is_printed_and_nothing_is_kept_on_disk(home, api, redis):
+    with vingtun_up(**home, REDIS_URL=redis.url, VINGTUN_SECRET_KEY=SECRET) as (_, welcome):
+        table = Api(f"http://127.0.0.1:{home['PORT']}", api.key).table(1)
+        assert table.get("/ledger").ok()["as_of_seq"] == 2
+    assert ("vk_" in welcome, home["VINGTUN_DATA_DIR"].exists()) == (False, False)

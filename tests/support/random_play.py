@@ -1,0 +1,75 @@
+"""Seeded random play, with people coming and going and the operator interfering."""
+
+from random import Random
+
+from service.bots.strategies import choose
+from service.rules.refusals import Refusal
+from tests.support.felt import Felt
+
+
+def random_table(seed, seats):
+    luck = Random(seed)
+    return Felt(
+        seats,
+        seed,
+        max_seats=seats,
+        credit_limit=luck.choice([None, None, 0, 50]),
+        starting_chips=luck.choice([15, 60, 400]),
+        decision_seconds=luck.choice([30, 30, None]),
+        auto_cut=luck.random() < 0.3,
+        shuffle_every_round=luck.random() < 0.2,
+        bonus=luck.choice(["always", "winning_hands", "never"]),
+        bank_sale=luck.random() < 0.8,
+    )
+
+
+def random_play(felt, seed, moves):
+    """Yield after each accepted command; the last closes the table."""
+    luck = Random(seed)
+    for _ in range(moves):
+        felt.now += luck.randrange(200)
+        if felt.table.bids and luck.random() < 0.15:
+            felt.act(luck.choice(list(felt.table.bids)), luck.choice(["sit_out", "leave"]))
+        elif felt.table.prompts and luck.random() < 0.85:
+            _answer(felt, luck)
+        else:
+            try:
+                _interfere(felt, luck)
+            except Refusal:
+                continue
+        yield
+    felt.operator("close")
+    yield
+    while not felt.table.closed:
+        _answer(felt, luck)
+        yield
+
+
+def _answer(felt, luck):
+    if felt.table.options.decision_seconds and luck.random() < 0.04:
+        felt.time_out(late=luck.choice([0, 0, 0, 5000]))
+        return
+    seat = luck.choice(list(felt.table.prompts))
+    choice = choose(luck.choice(["random", "basic"]), felt.view(seat), luck)
+    felt.act(seat, choice.pop("type"), **choice)
+
+
+def _interfere(felt, luck):
+    player = f"p{luck.randint(1, felt.table.options.max_seats + 1)}"
+    held = felt.table.seat_of(player)
+    weights = {
+        "take_seat": 12, "buy_in": 8, "sit_in": 14, "start": 8, "resume": 6, "sit_out": 3,
+        "leave": 2, "remove_player": 1, "pause": 1, "void_round": 0.5, "reissue_token": 0.5,
+        "open_invite": 0.3, "end_invite": 0.2,
+    }  # fmt: skip
+    [kind] = luck.choices(list(weights), list(weights.values()))
+    if kind in ("sit_in", "sit_out", "leave"):
+        if held is None:
+            raise Refusal("player_not_seated", "")
+        felt.act(held.number, kind)
+    elif kind == "buy_in":
+        felt.operator(kind, player_id=player, amount=luck.choice([5, 40, 300]))
+    elif kind in ("take_seat", "remove_player", "reissue_token"):
+        felt.operator(kind, player_id=player)
+    else:
+        felt.operator(kind)

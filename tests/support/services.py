@@ -1,0 +1,24 @@
+"""The service inside the test's own process."""
+
+from service.api.app import create_app
+from service.settings import Settings
+from service.tables.api_keys import create_key
+from service.tables.wiring import Service
+from tests.support.api import Api
+from tests.support.processes import SECRET
+from workers.projector import Projector
+
+
+def new_service(redis_url, **settings):
+    """With caches of its own, as another web process would have."""
+    env = {"REDIS_URL": redis_url, "VINGTUN_SECRET_KEY": SECRET, **settings}
+    return Service(Settings.from_env(env))
+
+
+def api_of(service, app="test", role="operator", sandbox=True):
+    return Api(create_app(service), create_key(service.apps, app, role, sandbox))
+
+
+def project(client):
+    while Projector(client).step() == 0:
+        pass
