@@ -121,6 +121,7 @@ class Game:
             case "hand":
                 hand = self.view.seats[turn.seat - 1].hands[0]
                 # The last answer went to another seat, so only the face-up card may be known.
-                low = hand.total < 17 if hand.total else str(hand.cards[1])[0] in "2345678"
+                guess = len(hand.cards) == 2 and str(hand.cards[1])[0] in "2345678"
+                low = hand.total < 17 if hand.total else guess
                 return {"type": "hit" if low else "stand"}
         return {"type": "deal" if turn.kind == "deal" else "pass"}

@@ -63,8 +63,10 @@ def _secrets(env: Mapping[str, str]) -> tuple[str, ...]:
     secret = env.get("VINGTUN_SECRET_KEY", "").strip()
     if not secret:
         return ()
-    if len(secret) < _SHORTEST_SECRET:
-        raise SetupError(f"VINGTUN_SECRET_KEY must be at least {_SHORTEST_SECRET} characters.")
+    if len(secret) < _SHORTEST_SECRET or len(secret.split()) > 1:
+        raise SetupError(
+            f"VINGTUN_SECRET_KEY must be at least {_SHORTEST_SECRET} characters, with no spaces."
+        )
     return (secret, *env.get("VINGTUN_OLD_SECRET_KEYS", "").split())
 
 

@@ -50,7 +50,9 @@ def _answer(felt, luck):
         felt.time_out(late=luck.choice([0, 0, 0, 5000]))
         return
     seat = luck.choice(list(felt.table.prompts))
-    choice = choose(luck.choice(["random", "basic"]), felt.view(seat), luck)
+    # Chances to sell the bank are rare, and the basic strategy would waste them.
+    strategy = luck.choice(["random", "basic"]) if felt.table.in_round else "random"
+    choice = choose(strategy, felt.view(seat), luck)
     felt.act(seat, choice.pop("type"), **choice)
 
 
