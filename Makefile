@@ -1,13 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
-export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: run test lint bench openapi pins redis
 
 run: .venv/installed redis
 	@exec $(BIN)/vingtun up
 
-test: .venv/installed-dev redis
+test: .venv/installed-dev docs/examples/node_modules redis
 	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev
@@ -17,7 +16,8 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed redis
-	$(BIN)/python -m bench.throughput
+	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
+	for each in throughput live deadlines; do $(BIN)/python -m bench.$$each || exit; done
 
 openapi: .venv/installed
 	$(BIN)/python -c "from service.api.openapi import as_yaml; \
@@ -31,7 +31,7 @@ pins:
 		pyproject.toml --extra dev -c requirements.txt -o requirements-dev.txt
 
 redis: .venv/installed
-	@sh deploy/install-redis.sh "$(CURDIR)/.venv"
+	@PATH="$(CURDIR)/$(BIN):$$PATH" sh deploy/install-redis.sh "$(CURDIR)/.venv"
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
@@ -46,3 +46,8 @@ $(BIN)/pip:
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	@touch $@
+
+# Without npm, the one test that needs it is skipped, except in CI.
+docs/examples/node_modules: docs/examples/package.json
+	@if command -v npm >/dev/null; then \
+		npm install --prefix docs/examples --silent --no-package-lock --no-audit && touch $@; fi

@@ -25,8 +25,12 @@ tags:
   description: Seat players and send actions.
 - name: events
   description: Read what has happened.
+- name: live
+  description: Follow tables as they are played.
 - name: books
   description: Who won what.
+- name: webhooks
+  description: Have an app's events posted to it.
 - name: operations
   description: Health checks, which need no credential.
 paths:
@@ -94,6 +98,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -161,6 +176,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Lobby'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '401':
           description: '`unauthorized`, `token_revoked`'
           content:
@@ -179,6 +200,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -212,6 +244,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/TableView'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '401':
           description: '`unauthorized`, `token_revoked`'
           content:
@@ -236,6 +274,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -332,6 +381,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -430,6 +490,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -520,6 +591,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -548,6 +630,12 @@ paths:
       responses:
         '204':
           description: No Content
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '401':
           description: '`unauthorized`, `token_revoked`'
           content:
@@ -578,6 +666,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -674,6 +773,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -691,7 +801,8 @@ paths:
       tags:
       - events
       summary: Read a table's events
-      description: A seat's token adds `private` to the face-down cards dealt to it.
+      description: With `wait` this is a long poll. A seat's token adds `private` to its own face-down
+        cards.
       parameters:
       - name: table_id
         in: path
@@ -717,6 +828,15 @@ paths:
           minimum: 1
           maximum: 1000
         required: false
+      - in: query
+        name: wait
+        description: With nothing to send, wait up to this many seconds for it.
+        schema:
+          type: number
+          default: 0.0
+          minimum: 0.0
+          maximum: 60.0
+        required: false
       responses:
         '200':
           description: OK
@@ -724,6 +844,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/EventPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '401':
           description: '`unauthorized`, `token_revoked`'
           content:
@@ -748,6 +874,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -782,6 +919,16 @@ paths:
               schema:
                 type: string
                 description: One `Event` on each line.
+            text/plain:
+              schema:
+                type: string
+                description: The same, for clients that ask for text.
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '401':
           description: '`unauthorized`, `token_revoked`'
           content:
@@ -806,6 +953,232 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/tables/{table_id}/stream:
+    get:
+      operationId: stream_events
+      tags:
+      - live
+      summary: Stream a table's events
+      description: |-
+        Server-Sent Events, from the cursor on and then live, with no gap and no repeat. A heartbeat
+        comes every 15 seconds. A reader that takes nothing for 10 seconds while events wait is
+        dropped, and can resume.
+      parameters:
+      - name: table_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        example: tbl_5d41402abc4b2a76b971
+      - in: query
+        name: after
+        description: 'Resume after this event: `SEQ:HASH`, or a bare seq.'
+        schema:
+          type: string
+          default: '0'
+          pattern: ^[0-9]{1,16}(:[0-9a-f]{64})?$
+        required: false
+      - in: query
+        name: view
+        description: Also send a `view` on connecting and after each batch.
+        schema:
+          type: boolean
+          default: false
+        required: false
+      - in: query
+        name: token
+        description: A token, never a key, for clients that cannot set headers.
+        schema:
+          type: string
+          maxLength: 512
+        required: false
+      - name: Last-Event-ID
+        in: header
+        description: The id of the last event received. It overrides `after`.
+        schema:
+          type: string
+      security:
+      - bearer: []
+      - {}
+      responses:
+        '200':
+          description: OK
+          content:
+            text/event-stream:
+              schema:
+                description: Unnamed messages are each an `Event`, with `SEQ:HASH` as id. Named ones are
+                  `view` (`TableView`), `heartbeat` (`HeartbeatMessage`) and `end` (`EndMessage`).
+        '204':
+          description: The table is closed, and you have all its events.
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`log_diverged`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/events:
+    get:
+      operationId: read_feed
+      tags:
+      - live
+      summary: Read the events of all the app's tables
+      description: |-
+        Needs a key. Events are in order within each table. Store `next_cursor` once you have handled
+        a page, even an empty one: it can be resumed for at least 7 days.
+      parameters:
+      - in: query
+        name: cursor
+        description: A `next_cursor`, or `now`. By default, 7 days ago.
+        schema:
+          type: string
+          maxLength: 1000
+        required: false
+      - in: query
+        name: types
+        description: Only these types, separated by commas.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 200
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: wait
+        description: With nothing to send, wait up to this many seconds for it.
+        schema:
+          type: number
+          default: 0.0
+          minimum: 0.0
+          maximum: 60.0
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FeedPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '410':
+          description: '`cursor_expired`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`'
           content:
@@ -849,6 +1222,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/LedgerView'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '401':
           description: '`unauthorized`, `token_revoked`'
           content:
@@ -873,8 +1252,393 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
         '503':
           description: '`unavailable`, `projection_behind`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/webhooks:
+    post:
+      operationId: create_webhook
+      tags:
+      - webhooks
+      summary: Register a webhook
+      description: |-
+        Needs an operator key. It gets the events from now on. An app may have 20. Private addresses
+        are refused unless the server's operator allows them.
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of a success changes nothing and gets the same result. With
+          an invite token it must be a UUID.
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewWebhook'
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CreatedWebhook'
+        '400':
+          description: '`bad_request`, `invalid_json`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`limit_reached`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '`body_too_large`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: '`unsupported_media_type`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`, `idempotency_key_reused`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    get:
+      operationId: list_webhooks
+      tags:
+      - webhooks
+      summary: List the app's webhooks
+      description: Needs a key.
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookList'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/webhooks/{webhook_id}:
+    get:
+      operationId: get_webhook
+      tags:
+      - webhooks
+      summary: Read a webhook
+      description: Needs a key.
+      parameters:
+      - name: webhook_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^whk_[0-9a-f]{20}$
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookView'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    delete:
+      operationId: delete_webhook
+      tags:
+      - webhooks
+      summary: Delete a webhook
+      description: Needs an operator key. Deliveries stop within a few seconds, retries included.
+      parameters:
+      - name: webhook_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^whk_[0-9a-f]{20}$
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/webhooks/{webhook_id}/deliveries:
+    get:
+      operationId: list_deliveries
+      tags:
+      - webhooks
+      summary: Read a webhook's recent deliveries
+      description: Needs a key.
+      parameters:
+      - name: webhook_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^whk_[0-9a-f]{20}$
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeliveryList'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
           content:
             application/problem+json:
               schema:
@@ -927,6 +1691,42 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+webhooks:
+  event:
+    post:
+      operationId: receive_event
+      tags:
+      - webhooks
+      summary: An event, posted to your receiver at least once
+      security: []
+      parameters:
+      - name: webhook-id
+        in: header
+        description: '`{table_id}_{seq}`, the same on every attempt.'
+        schema:
+          type: string
+        required: true
+      - name: webhook-timestamp
+        in: header
+        description: When this attempt was sent, in seconds since 1970.
+        schema:
+          type: string
+        required: true
+      - name: webhook-signature
+        in: header
+        description: As Standard Webhooks specifies it.
+        schema:
+          type: string
+        required: true
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Event'
+      responses:
+        2XX:
+          description: Received. Anything else is retried for a day.
 components:
   securitySchemes:
     bearer:
@@ -1705,6 +2505,32 @@ components:
       required:
       - table
       - watch_token
+    CreatedWebhook:
+      description: A new receiver, with the secret that signs its deliveries. It is shown only here.
+      type: object
+      properties:
+        id:
+          type: string
+        url:
+          type: string
+        types:
+          type: array
+          items:
+            type: string
+        created_at:
+          format: date-time
+          type: string
+        retrying:
+          type: integer
+        secret:
+          type: string
+      required:
+      - id
+      - url
+      - types
+      - created_at
+      - retrying
+      - secret
     CutAction:
       type: object
       properties:
@@ -1831,6 +2657,54 @@ components:
       required:
       - type
       - prompt_id
+    Delivery:
+      description: One attempt to deliver an event. `status` is the receiver's, or null with an `error`.
+      type: object
+      properties:
+        table_id:
+          type: string
+        seq:
+          type: integer
+        type:
+          type: string
+        at:
+          format: date-time
+          type: string
+        attempt:
+          type: integer
+        outcome:
+          enum:
+          - delivered
+          - given_up
+          - will_retry
+          type: string
+        status:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - table_id
+      - seq
+      - type
+      - at
+      - attempt
+      - outcome
+      - status
+      - error
+    DeliveryList:
+      description: The last 50 attempts, newest first.
+      type: object
+      properties:
+        deliveries:
+          type: array
+          items:
+            $ref: '#/components/schemas/Delivery'
+      required:
+      - deliveries
     DoubleAction:
       type: object
       properties:
@@ -1875,6 +2749,20 @@ components:
           type: string
       required:
       - type
+    EndMessage:
+      description: The stream's `end` message. Reconnect after `shutdown` and `unavailable`.
+      type: object
+      properties:
+        reason:
+          enum:
+          - log_diverged
+          - shutdown
+          - table_closed
+          - token_revoked
+          - unavailable
+          type: string
+      required:
+      - reason
     Envelope:
       description: |-
         What every event has. `hash` is the SHA-256 of its RFC 8785 form without `hash` and
@@ -2047,6 +2935,22 @@ components:
           type: string
       required:
       - type
+    FeedPage:
+      description: Events of the app's tables. With `types`, a page can be empty and still have more.
+      type: object
+      properties:
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+        next_cursor:
+          type: string
+        has_more:
+          type: boolean
+      required:
+      - events
+      - next_cursor
+      - has_more
     FieldError:
       description: What is wrong with one field. Nested fields are joined with dots.
       type: object
@@ -2238,6 +3142,18 @@ components:
           type: string
       required:
       - status
+    HeartbeatMessage:
+      description: The stream's `heartbeat` message. `seq` is the last event that it has sent.
+      type: object
+      properties:
+        now:
+          format: date-time
+          type: string
+        seq:
+          type: integer
+      required:
+      - now
+      - seq
     HitAction:
       type: object
       properties:
@@ -2531,6 +3447,12 @@ components:
           - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: Your id for the buy-in, accepted once at a table.
+        bot:
+          type: string
+          enum:
+          - basic
+          - random
+          description: Seat a bot with this strategy.
       additionalProperties: false
       description: A seat to take. A guest may send only `name` and `seat`.
       examples:
@@ -2539,6 +3461,7 @@ components:
         seat: 2
         buy_in: 100
         reference: order-1042
+        bot: basic
     NewTable:
       type: object
       properties:
@@ -2576,6 +3499,72 @@ components:
       - token
       examples:
       - token: vt_...
+    NewWebhook:
+      type: object
+      properties:
+        url:
+          type: string
+          pattern: ^[!-~]{1,2000}$
+        types:
+          type: array
+          maxItems: 100
+          description: The types of event to send; by default all.
+          items:
+            type: string
+            enum:
+            - table_created
+            - phase_entered
+            - table_paused
+            - table_resumed
+            - close_ordered
+            - idle_extended
+            - table_closed
+            - invite_opened
+            - invite_ended
+            - seat_taken
+            - token_reissued
+            - seat_sat_out
+            - seat_sat_in
+            - leave_announced
+            - seat_left
+            - chips_moved
+            - prompt_opened
+            - prompt_withdrawn
+            - deadline_extended
+            - shuffle_committed
+            - card_burned
+            - card_turned
+            - card_dealt
+            - card_shown
+            - pack_retired
+            - shuffle_revealed
+            - bank_passed
+            - hand_settled
+            - round_voided
+            - round_ended
+            - bid_withdrawn
+            - sale_lapsed
+            - pack_cut
+            - round_opened
+            - stake_placed
+            - stakes_doubled
+            - stake_redoubled
+            - seat_passed
+            - hand_hit
+            - hand_stood
+            - sale_opened
+            - bid_placed
+            - bid_accepted
+            - bank_kept
+      required:
+      - url
+      additionalProperties: false
+      description: A receiver of the app's events.
+      examples:
+      - url: https://example.com/vingtun
+        types:
+        - hand_settled
+        - seat_left
     Occupant:
       description: Who has a seat.
       type: object
@@ -2593,6 +3582,23 @@ components:
       properties:
         type:
           type: string
+          enum:
+          - cut
+          - deal
+          - stake
+          - double
+          - redouble
+          - pass
+          - hit
+          - stand
+          - sell_bank
+          - bid
+          - accept_bid
+          - keep_bank
+          - start
+          - sit_out
+          - sit_in
+          - leave
         min:
           anyOf:
           - type: integer
@@ -2874,10 +3880,14 @@ components:
           - already_seated
           - table_closed
           - duplicate_reference
+          - log_diverged
+          - limit_reached
+          - cursor_expired
           - body_too_large
           - unsupported_media_type
           - invalid_request
           - idempotency_key_reused
+          - rate_limited
           - internal_error
           - unavailable
           - projection_behind
@@ -4400,6 +5410,39 @@ components:
       - prompt_id
       - kind
       - deadline
+    WebhookList:
+      description: The app's receivers, oldest first.
+      type: object
+      properties:
+        webhooks:
+          type: array
+          items:
+            $ref: '#/components/schemas/WebhookView'
+      required:
+      - webhooks
+    WebhookView:
+      description: A receiver. Empty `types` means all. `retrying` counts events that have failed so far.
+      type: object
+      properties:
+        id:
+          type: string
+        url:
+          type: string
+        types:
+          type: array
+          items:
+            type: string
+        created_at:
+          format: date-time
+          type: string
+        retrying:
+          type: integer
+      required:
+      - id
+      - url
+      - types
+      - created_at
+      - retrying
     You:
       description: Your seat. `actions` need no prompt.
       type: object

@@ -1,5 +1,7 @@
 """gunicorn's settings: `gunicorn --config python:service.gunicorn_config service.wsgi:app`."""
 
+import logging
+import resource
 from typing import Any
 
 from service.logs import Redacting
@@ -11,9 +13,9 @@ _settings.require_secrets()
 
 bind = _settings.address
 workers = _settings.web_workers
-# A request spends most of its time waiting for Redis to fsync.
-worker_class = "gevent"
-worker_connections = 10_000
+# A request spends most of its time waiting for Redis to fsync, and a stream nearly all of it.
+worker_class = "service.web_worker.WebWorker"
+worker_connections = 15_000
 # Idle keep-alive connections hold a shutdown for all of this time.
 graceful_timeout = 3
 keepalive = 75
@@ -23,5 +25,19 @@ control_socket_disable = True
 
 
 def on_starting(server: Any) -> None:
+    _allow_open_files(worker_connections + 1000)
+    server.log.error_log.addFilter(_not_a_dropped_reader)
     for handler in server.log.error_log.handlers:
         handler.setFormatter(Redacting())
+
+
+def _allow_open_files(wanted: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard)
+        )
+
+
+def _not_a_dropped_reader(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], TimeoutError))

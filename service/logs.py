@@ -7,7 +7,7 @@ _CREDENTIAL = re.compile(r"v[kt](?:_|%5[Ff])[\w.%-]+")
 
 
 class Redacting(logging.Formatter):
-    """We log no credential ourselves, but gunicorn quotes a request line that it cannot parse."""
+    """We log no credential ourselves, but a library may quote a URL with a token in it."""
 
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")

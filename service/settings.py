@@ -14,23 +14,32 @@ class SetupError(Exception):
 
 @dataclass(frozen=True)
 class Settings:
-    # These two stay out of the repr, and so out of tracebacks and logs.
+    # These three stay out of the repr, and so out of tracebacks and logs.
     redis_url: str | None = field(repr=False)
-    secrets: tuple[str, ...] = field(repr=False)
+    secret: str | None = field(repr=False)
+    old_secrets: tuple[str, ...] = field(repr=False)
     host: str
     port: int
     web_workers: int
     data_dir: Path
+    # Requests a minute for a seat's token. None turns all limits off.
+    rate_limit: int | None
+    webhook_allow_private: bool
+    webhook_allow_redirects: bool
 
     @classmethod
     def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
         return cls(
             redis_url=_redis_url(env),
-            secrets=_secrets(env),
+            secret=_secret(env),
+            old_secrets=tuple(env.get("VINGTUN_OLD_SECRET_KEYS", "").split()),
             host=env.get("VINGTUN_HOST") or "127.0.0.1",
             port=_number(env, "PORT", 8000, 65_535),
             web_workers=_number(env, "VINGTUN_WEB_WORKERS", 2, 256),
             data_dir=Path(env.get("VINGTUN_DATA_DIR") or "~/.vingtun").expanduser().absolute(),
+            rate_limit=_rate_limit(env),
+            webhook_allow_private=_switch(env, "VINGTUN_WEBHOOK_ALLOW_PRIVATE"),
+            webhook_allow_redirects=_switch(env, "VINGTUN_WEBHOOK_ALLOW_REDIRECTS"),
         )
 
     @property
@@ -43,12 +52,13 @@ class Settings:
         return self.redis_url
 
     def require_secrets(self) -> tuple[str, ...]:
-        if not self.secrets:
+        """The secret in use, then those that it replaced."""
+        if self.secret is None:
             raise SetupError(
                 "With REDIS_URL, set VINGTUN_SECRET_KEY too, for example to the output of "
                 "`openssl rand -hex 32`, and keep it."
             )
-        return self.secrets
+        return (self.secret, *self.old_secrets)
 
 
 def _redis_url(env: Mapping[str, str]) -> str | None:
@@ -58,16 +68,28 @@ def _redis_url(env: Mapping[str, str]) -> str | None:
     return url or None
 
 
-def _secrets(env: Mapping[str, str]) -> tuple[str, ...]:
-    """The secret in use, then those that it replaced."""
+def _secret(env: Mapping[str, str]) -> str | None:
     secret = env.get("VINGTUN_SECRET_KEY", "").strip()
     if not secret:
-        return ()
+        return None
     if len(secret) < _SHORTEST_SECRET or len(secret.split()) > 1:
         raise SetupError(
             f"VINGTUN_SECRET_KEY must be at least {_SHORTEST_SECRET} characters, with no spaces."
         )
-    return (secret, *env.get("VINGTUN_OLD_SECRET_KEYS", "").split())
+    return secret
+
+
+def _rate_limit(env: Mapping[str, str]) -> int | None:
+    if env.get("VINGTUN_RATE_LIMIT", "").strip().lower() == "off":
+        return None
+    return _number(env, "VINGTUN_RATE_LIMIT", 1200, 1_000_000)
+
+
+def _switch(env: Mapping[str, str], name: str) -> bool:
+    text = env.get(name, "").strip().lower() or "off"
+    if text not in ("on", "true", "1", "off", "false", "0"):
+        raise SetupError(f"{name} must be on or off, not {text!r}.")
+    return text in ("on", "true", "1")
 
 
 def _number(env: Mapping[str, str], name: str, default: int, most: int) -> int:

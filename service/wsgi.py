@@ -3,7 +3,7 @@
 from service.api.app import create_app
 from service.logs import start_logging
 from service.settings import Settings
-from service.tables.wiring import Service
+from service.wiring import Service
 
 start_logging()
 app = create_app(Service(Settings.from_env()))

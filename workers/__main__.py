@@ -1,12 +1,19 @@
 """Run one worker: `python -m workers NAME`."""
 
+# Before anything that opens a socket is imported.
+from gevent import monkey
+
+monkey.patch_all()
+
 import click
 
 from service.logs import start_logging
 from service.settings import Settings, SetupError
 from service.store.connection import connect
-from workers import loop
+from service.wiring import Service
+from workers import jobs, loop
 from workers.projector import Projector
+from workers.timekeeper import Timekeeper
 
 
 @click.group()
@@ -19,6 +26,18 @@ def main() -> None:
 def projector() -> None:
     """Write snapshots, the lobby and ledgers."""
     loop.run("projector", Projector(connect(Settings.from_env().require_redis_url())).step)
+
+
+@main.command()
+def timekeeper() -> None:
+    """Play defaults and bots, and close idle tables."""
+    loop.run("timekeeper", Timekeeper(Service(Settings.from_env())).step)
+
+
+@main.command("jobs")
+def run_jobs() -> None:
+    """Deliver webhooks."""
+    jobs.run()
 
 
 if __name__ == "__main__":

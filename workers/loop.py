@@ -2,8 +2,10 @@
 
 import logging
 import signal
-import threading
 from collections.abc import Callable
+
+import gevent
+from gevent.event import Event
 
 from service.store.connection import StoreError
 
@@ -12,9 +14,9 @@ log = logging.getLogger(__name__)
 
 def run(name: str, step: Callable[[], float]) -> None:
     """Call `step`, which returns the seconds to rest, until SIGTERM or SIGINT. Outlasts Redis."""
-    stop = threading.Event()
+    stop = Event()
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
+        gevent.signal_handler(number, stop.set)
     failing = False
     while not stop.is_set():
         try:

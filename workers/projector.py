@@ -17,14 +17,13 @@ class Projector:
         self._read_models = ReadModels(client)
 
     def step(self) -> float:
-        checkpoints = dict(enumerate(self._read_models.checkpoints()))
-        changed = self._feeds.since(checkpoints)
+        changed = self._feeds.since(self._read_models.checkpoints())
         for partition, changes in changed.items():
             self._follow(partition, changes)
         return 0 if any(changes.more for changes in changed.values()) else REST_SECONDS
 
     def _follow(self, partition: int, changes: Changes) -> None:
-        batches = self._feeds.all_tables(partition) if changes.gap else [changes.tables]
+        batches = self._feeds.all_tables(partition) if changes.gap else [list(changes.tables)]
         for batch in batches:
             self._project(batch)
         # Only now: a crash before this line means looking at these tables again, which is harmless.

@@ -8,6 +8,7 @@ import msgspec
 from flask import Flask, Response, request
 from werkzeug.routing import BaseConverter
 
+from service.api.browsers import serve_browsers
 from service.api.calls import Call, read_body, read_query
 from service.api.endpoints import Endpoint
 from service.api.fields import load
@@ -15,7 +16,7 @@ from service.api.openapi import serve_reference
 from service.api.problems import handle_failures
 from service.api.routes import ENDPOINTS, PATH_PATTERNS
 from service.api.schemas import Nothing
-from service.tables.wiring import Service
+from service.wiring import Service
 
 _encode = msgspec.json.Encoder().encode
 _NOTHING = Nothing()
@@ -32,7 +33,8 @@ def create_app(service: Service) -> Flask:
         app.add_url_rule(rule, endpoint.handler.__name__, view, methods=[endpoint.method])
     serve_reference(app)
     handle_failures(app)
-    app.after_request(_guard)
+    serve_browsers(app)
+    app.extensions["hub"] = service.hub
     return app
 
 
@@ -50,7 +52,9 @@ def _serve(service: Service, endpoint: Endpoint, **path: str) -> Response:
 
 def _read_call(service: Service, endpoint: Endpoint, path: dict[str, Any]) -> Call:
     # Past the proxy, which would look the request up again for every attribute.
-    call = Call(service, request._get_current_object())  # type: ignore[attr-defined]
+    current = request._get_current_object()  # type: ignore[attr-defined]
+    call = Call(service, current, token_in_query="token" in endpoint.query.fields)
+    service.rate_limits.admit(call.who)
     if "table_id" in path:
         call.check_table(path["table_id"])
     call.query = read_query(call.request, endpoint.query)
@@ -59,10 +63,3 @@ def _read_call(service: Service, endpoint: Endpoint, path: dict[str, Any]) -> Ca
         if not isinstance(endpoint.body, str):
             call.body = load(endpoint.body or _NOTHING, call.body)
     return call
-
-
-def _guard(response: Response) -> Response:
-    """Answers hold tokens and face-down cards, which no cache may keep."""
-    response.headers.setdefault("Cache-Control", "no-store")
-    response.headers.add("X-Content-Type-Options", "nosniff")
-    return response

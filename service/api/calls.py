@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 from flask import Request
+from gunicorn.http.errors import ParseException
 from marshmallow import Schema
 
 from service.api.fields import load
@@ -18,7 +19,7 @@ from service.tables import api_keys
 from service.tables.access import Credential, forbidden
 from service.tables.loading import no_such_table
 from service.tables.tokens import InviteToken, Token
-from service.tables.wiring import Service
+from service.wiring import Service
 
 MAX_BODY_BYTES = 64 * 1024
 IDEMPOTENCY_KEY = re.compile("^[ -~]{1,255}$")
@@ -29,10 +30,10 @@ _LONGEST_CREDENTIAL = 512
 class Call:
     """An authenticated request."""
 
-    def __init__(self, service: Service, request: Request) -> None:
+    def __init__(self, service: Service, request: Request, token_in_query: bool) -> None:
         self.service = service
         self.request = request
-        self.who = _authenticate(service, request)
+        self.who = _authenticate(service, _credential_text(request, token_in_query))
         self.body: dict[str, Any] = {}
         self.query: dict[str, Any] = {}
 
@@ -54,6 +55,10 @@ class Call:
         if loader.cached(table_id).app != loader.cached(self.who.table_id).app:
             raise no_such_table()
         raise forbidden("This token is for another table.")
+
+    def wants(self, usual: str, *others: str) -> str:
+        """The media type to answer in."""
+        return self.request.accept_mimetypes.best_match((usual, *others), usual)
 
     def once(self) -> Once | None:
         """Call this after the body has been validated, so that its depth is bounded."""
@@ -101,18 +106,27 @@ def _bounded_body(request: Request) -> bytes:
     length = request.content_length or 0
     try:
         raw = b"" if length > MAX_BODY_BYTES else request.stream.read(MAX_BODY_BYTES + 1)
-    except OSError:
+    except (OSError, ParseException):
         raise Refusal("bad_request", "The body's chunks are malformed or cut short.") from None
     if max(length, len(raw)) > MAX_BODY_BYTES:
         raise Refusal("body_too_large", f"A body may be at most {MAX_BODY_BYTES:,} bytes.")
+    if len(raw) < length:
+        raise Refusal("bad_request", "The body is shorter than its Content-Length.")
     return raw
 
 
-def _authenticate(service: Service, request: Request) -> Credential:
-    scheme, _, text = request.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    text = text.strip()
-    if scheme.lower() != "bearer" or not text:
+def _credential_text(request: Request, token_in_query: bool) -> str:
+    if token_in_query and (token := request.args.get("token")):
+        if token.startswith(api_keys.PREFIX):
+            raise Refusal("unauthorized", "A key never goes in a URL, where proxies log it.")
+        return token
+    scheme, _, text = str(request.environ.get("HTTP_AUTHORIZATION", "")).partition(" ")
+    if scheme.lower() != "bearer" or not text.strip():
         raise Refusal("unauthorized", "Send a key or a token as `Authorization: Bearer ...`.")
+    return text.strip()
+
+
+def _authenticate(service: Service, text: str) -> Credential:
     found: KeyRecord | Token | None = None
     if text.startswith(api_keys.PREFIX):
         found = api_keys.find_key(service.apps, text)

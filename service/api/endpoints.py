@@ -24,6 +24,9 @@ class Endpoint:
     reply: type | None = None
     # Other media types that it answers in, each with a description.
     texts: Mapping[str, str] = field(default_factory=dict)
+    # When it answers 204 instead.
+    empty: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
     query: Schema = field(default_factory=Nothing)
     # A name stands for a component of openapi.yaml whose schema the handler picks and applies.
     body: Schema | str | None = None

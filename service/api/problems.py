@@ -9,6 +9,7 @@ from flask import Flask, Response, request
 from msgspec import UNSET, Meta, UnsetType
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
+from service.api.browsers import HEADERS
 from service.projections.views import PromptView
 from service.rules.refusals import FieldError, Refusal
 from service.rules.seeds import MissingSeed
@@ -34,10 +35,14 @@ STATUS = {
     "already_seated": 409,
     "table_closed": 409,
     "duplicate_reference": 409,
+    "log_diverged": 409,
+    "limit_reached": 409,
+    "cursor_expired": 410,
     "body_too_large": 413,
     "unsupported_media_type": 415,
     "invalid_request": 422,
     "idempotency_key_reused": 422,
+    "rate_limited": 429,
     "internal_error": 500,
     "unavailable": 503,
     "projection_behind": 503,
@@ -78,9 +83,21 @@ def problem(refusal: Refusal) -> Response:
     response = Response(msgspec.json.encode(body), status.value, content_type=MEDIA_TYPE)
     if status == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
-    if status == HTTPStatus.SERVICE_UNAVAILABLE:
-        response.headers["Retry-After"] = "1"
+    if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
+        response.headers["Retry-After"] = str(refusal.retry_after)
     return response
+
+
+def unreadable_request(fault: str) -> bytes:
+    """The whole answer to a request that is too malformed to reach Flask."""
+    detail = (
+        f"The request is not valid HTTP ({fault}). Its first line may be up to 4,094 bytes, "
+        "and it may have 100 headers of up to 8,190."
+    )
+    response = problem(Refusal("bad_request", detail))
+    fields = (*response.headers, *HEADERS, ("Connection", "close"))
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields)
+    return f"HTTP/1.1 {response.status}\r\n{head}\r\n".encode() + response.get_data()
 
 
 def _from_flask(error: HTTPException) -> Response:

@@ -56,6 +56,14 @@ class EventPage(Struct):
     has_more: bool
 
 
+class FeedPage(Struct):
+    """Events of the app's tables. With `types`, a page can be empty and still have more."""
+
+    events: list[EventJson]
+    next_cursor: str
+    has_more: bool
+
+
 class Health(Struct):
     """The process can serve."""
 

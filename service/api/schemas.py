@@ -6,7 +6,9 @@ import msgspec
 from marshmallow import Schema, fields, validate
 
 from service.api.fields import Matches, field_for, fields_of, load
+from service.bots.strategies import STRATEGIES
 from service.rules.actions import Action, AnyAction, OperatorAction, SeatAction
+from service.rules.events import EVENT_TYPES
 from service.rules.games import GAMES
 from service.rules.refusals import bad_field
 from service.rules.terms import MAX_SEQ, AmountOrZero, GameName, Label, SeatNumber, Status
@@ -25,6 +27,10 @@ OPTION_SCHEMAS = {
     name: Schema.from_dict(fields_of(game.options), name=game.options.__name__)()
     for name, game in GAMES.items()
 }
+
+STREAM_CURSOR = Matches("^[0-9]{1,16}(:[0-9a-f]{64})?$", "Must be a seq, or SEQ:HASH.")
+_URL_LIMIT = "Must be up to 2,000 ASCII characters, with no spaces."
+_KNOWN_TYPE = validate.OneOf(list(EVENT_TYPES), error="Must be among: {choices}.")
 
 
 def load_action(body: dict[str, Any]) -> AnyAction:
@@ -54,6 +60,21 @@ def page_limit(default: int, most: int) -> fields.Integer:
     return fields.Integer(load_default=default, validate=validate.Range(1, most))
 
 
+def wait_seconds() -> fields.Float:
+    return fields.Float(
+        load_default=0,
+        validate=validate.Range(0, 60),
+        metadata={"description": "With nothing to send, wait up to this many seconds for it."},
+    )
+
+
+class EventTypes(fields.Field[frozenset[str]]):
+    def _deserialize(
+        self, value: Any, attr: str | None, data: Any, **kwargs: Any
+    ) -> frozenset[str]:
+        return frozenset(map(_KNOWN_TYPE, value.split(",")))
+
+
 class NewTable(Schema):
     """A table to create. Options left out take their defaults."""
 
@@ -70,6 +91,21 @@ class NewSeat(Schema):
     seat = field_for(SeatNumber | None, "By default the lowest free seat.")
     buy_in = field_for(AmountOrZero | None, "By default the table's `starting_chips`.")
     reference = field_for(Label | None, "Your id for the buy-in, accepted once at a table.")
+    bot = fields.String(
+        validate=validate.OneOf(list(STRATEGIES)),
+        metadata={"description": "Seat a bot with this strategy."},
+    )
+
+
+class NewWebhook(Schema):
+    """A receiver of the app's events."""
+
+    url = fields.String(required=True, validate=Matches("^[!-~]{1,2000}$", _URL_LIMIT))
+    types = fields.List(
+        fields.String(validate=_KNOWN_TYPE),
+        validate=validate.Length(max=100),
+        metadata={"description": "The types of event to send; by default all."},
+    )
 
 
 class Nothing(Schema):
@@ -90,6 +126,35 @@ class LobbyQuery(Schema):
 class EventsQuery(Schema):
     after = query_seq("Events with a higher `seq` than this.", load_default=0)
     limit = page_limit(200, 1000)
+    wait = wait_seconds()
+
+
+class StreamQuery(Schema):
+    after = fields.String(
+        load_default="0",
+        validate=STREAM_CURSOR,
+        metadata={"description": "Resume after this event: `SEQ:HASH`, or a bare seq."},
+    )
+    view = fields.Boolean(
+        load_default=False,
+        metadata={"description": "Also send a `view` on connecting and after each batch."},
+    )
+    token = fields.String(
+        validate=validate.Length(max=512),
+        metadata={"description": "A token, never a key, for clients that cannot set headers."},
+    )
+
+
+class FeedQuery(Schema):
+    cursor = fields.String(
+        validate=validate.Length(max=1000),
+        metadata={"description": "A `next_cursor`, or `now`. By default, 7 days ago."},
+    )
+    types = EventTypes(
+        metadata={"type": "string", "description": "Only these types, separated by commas."}
+    )
+    limit = page_limit(200, 1000)
+    wait = wait_seconds()
 
 
 class LedgerQuery(Schema):

@@ -98,10 +98,14 @@ def _lock(folder: Path, cleanup: ExitStack) -> int:
 def _private(settings: Settings, url: str) -> Settings:
     """A secret from the environment takes over from the kept one, which still opens old packs."""
     path = settings.data_dir / "secret"
-    if not path.exists():
+    if not (settings.secret or path.exists()):
         with tempfile.NamedTemporaryFile("w", dir=settings.data_dir, delete=False) as file:
             file.write(secrets.token_hex(32))
             file.flush()
             os.fsync(file.fileno())
         os.replace(file.name, path)
-    return replace(settings, redis_url=url, secrets=(*settings.secrets, path.read_text().strip()))
+    kept = path.read_text().split() if path.exists() else []
+    secret = settings.secret or kept[0]
+    return replace(
+        settings, redis_url=url, secret=secret, old_secrets=(*settings.old_secrets, *kept)
+    )

@@ -15,7 +15,7 @@ from service.cli.children import Child
 from service.cli.private_redis import private_redis, require_answer
 from service.settings import Settings, SetupError
 
-WORKERS = ("projector",)
+WORKERS = ("projector", "timekeeper", "jobs")
 _GUNICORN = ("-m", "gunicorn", "--config", "python:service.gunicorn_config", "service.wsgi:app")
 
 
@@ -82,9 +82,10 @@ def _listen(settings: Settings) -> socket.socket:
 
 def environment(settings: Settings) -> dict[str, str]:
     return os.environ | {
+        "VINGTUN_WEB_WORKERS": str(settings.web_workers),
         "REDIS_URL": settings.require_redis_url(),
-        "VINGTUN_SECRET_KEY": settings.secrets[0],
-        "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.secrets[1:]),
+        "VINGTUN_SECRET_KEY": settings.require_secrets()[0],
+        "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.old_secrets),
     }
 
 

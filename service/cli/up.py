@@ -53,7 +53,7 @@ def _welcome(settings: Settings, private: bool) -> str:
         lines.append(f"Its data is in {settings.data_dir}.")
     apps = Apps(connect(settings.require_redis_url()))
     # With REDIS_URL this is a deployment, whose output goes to a log.
-    if private and not apps.any_exist():
+    if private and not apps.names():
         lines += [
             "\nThis operator key, for the app `sandbox`, is shown only once:\n",
             f"  export KEY={create_key(apps, 'sandbox', 'operator', sandbox=True)}",

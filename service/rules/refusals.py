@@ -15,10 +15,11 @@ class FieldError(Struct, frozen=True):
 class Refusal(Exception):
     """A request that changes nothing, with a stable code and a sentence on what to do."""
 
-    def __init__(self, code: str, detail: str, **facts: object) -> None:
+    def __init__(self, code: str, detail: str, *, retry_after: int = 1, **facts: object) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
+        self.retry_after = retry_after
         self.facts = facts
 
 

@@ -22,9 +22,11 @@ def take_seat(play: Play, action: TakeSeat, via: Literal["operator", "invite"]) 
         raise Refusal("table_closed", "The table is closing, and seats nobody new.")
     if seat := table.seat_of(action.player_id):
         raise Refusal("already_seated", f"This player already has seat {seat.number}.")
+    amount = table.options.starting_chips if action.buy_in is None else action.buy_in
+    if action.reference and not amount:
+        raise bad_field("reference", "There is no buy-in for it to refer to.")
     number = _free_seat(table, action.seat)
     play.emit(e.SeatTaken(number, action.player_id, "bot" if action.bot else via, action.bot))
-    amount = table.options.starting_chips if action.buy_in is None else action.buy_in
     move_chips(play, CASHIER, table.seats[number].account, amount, "buy_in", action.reference)
 
 

@@ -1,6 +1,6 @@
 -- The one way into a table's stream. Redis does not roll a failed script back, so every check
 -- comes before the first write. With no commit to write, it only answers the checks.
-local stream, beside, heads, once, deadlines, feed = unpack(KEYS)
+local stream, beside, heads, once, deadlines, feed, app_feed = unpack(KEYS)
 local table_id, expected_head, next_seq, has_key, reference = unpack(ARGV, 1, 5)
 
 if has_key == '1' then
@@ -20,15 +20,16 @@ end
 
 if #ARGV == 5 then return {'current'} end
 
-local commit, last_seq, new_head, record, due = unpack(ARGV, 6, 10)
+local commit, last_seq, new_head, record, due, app, keep_from = unpack(ARGV, 6, 12)
 redis.call('XADD', stream, last_seq, 'c', commit)
 redis.call('HSET', heads, table_id, new_head)
-if #ARGV > 10 then redis.call('HSET', beside, unpack(ARGV, 11)) end
+if #ARGV > 12 then redis.call('HSET', beside, unpack(ARGV, 13)) end
 if has_key == '1' then redis.call('SET', once, record, 'EX', 86400) end
 if due == '' then
   redis.call('ZREM', deadlines, table_id)
 else
   redis.call('ZADD', deadlines, due, table_id)
 end
-redis.call('XADD', feed, 'MAXLEN', '~', 5000, '*', 't', table_id, 's', last_seq)
+redis.call('XADD', feed, 'MAXLEN', '~', 5000, '*', 't', table_id, 'a', app)
+redis.call('XADD', app_feed, 'MINID', '~', keep_from, '*', 't', table_id, 'f', next_seq, 'l', last_seq)
 return {'current'}

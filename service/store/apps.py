@@ -32,8 +32,8 @@ class Apps:
         self._client.hsetnx(keys.APPS, app.name, msgspec.json.encode(app))
         return msgspec.json.decode(self._client.hget(keys.APPS, app.name), type=App)
 
-    def any_exist(self) -> bool:
-        return bool(self._client.exists(keys.APPS))
+    def names(self) -> list[str]:
+        return [name.decode() for name in self._client.hkeys(keys.APPS)]
 
     def add_key(self, record: KeyRecord) -> None:
         self._client.hset(keys.API_KEYS, record.id, msgspec.json.encode(record))

@@ -13,7 +13,7 @@ Client: TypeAlias = Any
 StoreError = redis.RedisError
 
 TIMEOUT_SECONDS = 4
-_CONNECTIONS = 100
+_CONNECTIONS = 48
 
 
 def connect(url: str) -> Client:
@@ -29,6 +29,11 @@ def connect(url: str) -> Client:
         retry=Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
     )
     return redis.Redis.from_pool(pool)
+
+
+def connect_for_queue(url: str) -> Client:
+    """RQ blocks for minutes at a time, and sets the timeout to suit."""
+    return redis.Redis.from_url(url, protocol=2)
 
 
 def answers(client: Client) -> bool:

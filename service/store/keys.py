@@ -18,6 +18,30 @@ APPS = "vingtun:{apps}:apps"
 API_KEYS = "vingtun:{apps}:keys"
 
 
+def webhooks(app: str) -> str:
+    return f"vingtun:{{apps}}:webhooks:{app}"
+
+
+def webhook(webhook_id: str) -> str:
+    return f"vingtun:{{apps}}:webhook:{webhook_id}"
+
+
+def app_idempotency(digest: str) -> str:
+    return f"vingtun:{{apps}}:once:{digest}"
+
+
+def job_queued(name: str) -> str:
+    return f"vingtun:job:queued:{name}"
+
+
+def job_running(name: str) -> str:
+    return f"vingtun:job:running:{name}"
+
+
+def rate(caller: str, minute: int) -> str:
+    return f"vingtun:rate:{minute}:{caller}"
+
+
 def new_table_id(partition: int) -> str:
     return f"tbl_{partition:x}{secrets.token_hex(10)[1:]}"
 
@@ -44,6 +68,10 @@ def deadlines(partition: int) -> str:
 
 def feed(partition: int) -> str:
     return f"{_PREFIXES[partition]}feed"
+
+
+def app_feed(partition: int, app: str) -> str:
+    return f"{_PREFIXES[partition]}app_feed:{app}"
 
 
 def idempotency(partition: int, digest: str) -> str:

@@ -51,6 +51,7 @@ class ReadModels:
         return [
             Listed(place, decode_snapshot(raw), name.decode() if name else None)
             for place, raw, name in zip(places, replies[::2], replies[1::2], strict=True)
+            if raw
         ]
 
     def checkpoints(self) -> list[str]:

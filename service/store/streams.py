@@ -10,6 +10,9 @@ from service.store.connection import Client
 
 _APPEND = files(__package__).joinpath("append.lua").read_text()
 PAGE = 200
+DAY_MILLIS = 86_400_000
+# A day more than is promised, so that a reader who starts a week back has time to catch up.
+APP_FEED_MILLIS = 8 * DAY_MILLIS
 
 # Fields of the hash beside a stream.
 APP = "app"
@@ -37,6 +40,7 @@ class Once(NamedTuple):
 
 class Write(NamedTuple):
     commit: Commit
+    app: str
     due: int | None
     beside: dict[str, str]
 
@@ -50,6 +54,10 @@ class Behind(NamedTuple):
 
     head: Head
     commits: list[Commit]
+
+    def follows(self, head: Head) -> bool:
+        """False if Redis no longer has the history that led to the caller's head."""
+        return bool(self.commits) and self.commits[0].follows(head)
 
 
 class Repeated(NamedTuple):
@@ -89,6 +97,7 @@ class Streams:
             keys.idempotency(partition, once.key if once else ""),
             keys.deadlines(partition),
             keys.feed(partition),
+            keys.app_feed(partition, write.app if write else ""),
         )
         checks = (
             table_id,
@@ -112,6 +121,13 @@ class Streams:
             yield from (commit for commit in page if commit.first_seq <= until)
             after, count = page[-1].head.seq, min(count * 4, PAGE)
 
+    def commits_at(self, places: Sequence[tuple[str, int]]) -> list[Commit]:
+        """For each table and seq, the commit that holds that event."""
+        pipe = self._client.pipeline(transaction=False)
+        for table_id, seq in places:
+            pipe.xrange(keys.stream(table_id), seq, count=1)
+        return [commits_of(entries)[0] for entries in pipe.execute()]
+
     def beside(self, table_id: str, fields: Sequence[str]) -> list[str | None]:
         values = self._client.hmget(keys.beside(table_id), fields)
         return [value.decode() if value else None for value in values]
@@ -129,6 +145,8 @@ def _writes(table_id: str, write: Write, once: Once | None) -> tuple[bytes | str
         str(head),
         f"{once.body} {table_id} {head.seq}" if once else "",
         "" if write.due is None else write.due,
+        write.app,
+        write.commit.at - APP_FEED_MILLIS,
         *(part for pair in write.beside.items() for part in pair),
     )
 

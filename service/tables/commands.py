@@ -56,7 +56,7 @@ class Commands:
     def take_seat(self, who: Credential, table_id: str, wish: Seating, once: Once | None) -> Seated:
         if not is_operator(who):
             wish = self._as_guest(who, table_id, wish)
-        player_id = wish.player_id or f"plr_{secrets.token_hex(8)}"
+        player_id = wish.player_id or f"{'bot' if wish.bot else 'plr'}_{secrets.token_hex(8)}"
         action = a.TakeSeat(player_id, wish.seat, wish.buy_in, wish.reference, wish.bot)
 
         def cause(loaded: Loaded, at: int) -> a.Cause:
@@ -89,14 +89,16 @@ class Commands:
             # Redis checks a reference whatever the cause said, so a stranger must not get so far.
             admit(who, self._loader.cached(table_id))
         done = self._writer.execute(table_id, command)
-        # A repeat skips the cause, and its credential may have been ended since.
-        admit(who, done.loaded)
+        # A repeat skips the cause, and its token may have been reissued since. A guest whose reply
+        # was lost must still get the seat's token, though the invite has ended meanwhile.
+        if not isinstance(who, InviteToken):
+            admit(who, done.loaded)
         return done
 
     def _as_guest(self, who: Credential, table_id: str, wish: Seating) -> Seating:
         """A guest chooses a name and a seat. One who is coming back keeps their `player_id`."""
-        admit(who, self._loader.current(table_id))
         if not isinstance(who, InviteToken | SeatToken):
+            admit(who, self._loader.cached(table_id))
             raise forbidden("Taking a seat needs an operator key or an invite token.")
         for field in ("player_id", "buy_in", "reference", "bot"):
             if getattr(wish, field) is not None:

@@ -65,7 +65,7 @@ class Loader:
 
     def catch_up(self, loaded: Loaded, behind: Behind) -> Loaded:
         table_id = loaded.table.id
-        if not (behind.commits and behind.commits[0].follows(loaded.head)):
+        if not behind.follows(loaded.head):
             # Redis has lost events that this process saw, as it can in a failover or a restore.
             self.slot(table_id).loaded = None
             return self._load(table_id)
@@ -84,7 +84,7 @@ class Loader:
         table, head = (snapshot.table, snapshot.head) if snapshot else (None, EMPTY)
         outcome = self._streams.append(table_id, head, None)
         if isinstance(outcome, Behind):
-            if not (outcome.commits and outcome.commits[0].follows(head)):
+            if not outcome.follows(head):
                 table, head, outcome = None, EMPTY, Behind(outcome.head, [])
             table, head = self._fold(table_id, table, head, outcome)
         if table is None:

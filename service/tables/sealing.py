@@ -12,6 +12,7 @@ class Sealer:
     def __init__(self, secrets: Sequence[str]) -> None:
         """The first secret seals; any of them unseals."""
         self._fernet = MultiFernet([_fernet(secret) for secret in secrets])
+        self._newest = _fernet(secrets[0])
 
     def seal(self, value: bytes) -> str:
         return self._fernet.encrypt(value).decode()
@@ -22,6 +23,17 @@ class Sealer:
             return self._fernet.decrypt(sealed)
         except InvalidToken:
             return None
+
+    def reseal(self, sealed: str) -> str:
+        return self._fernet.rotate(sealed).decode()
+
+    def is_stale(self, sealed: str) -> bool:
+        """Whether only an old secret opens it, so that it should be sealed again."""
+        try:
+            self._newest.decrypt(sealed)
+        except InvalidToken:
+            return self.unseal(sealed) is not None
+        return False
 
 
 def _fernet(secret: str) -> Fernet:

@@ -1,8 +1,7 @@
 """The one write path: decide on the cached table, append, and decide again after a conflict."""
 
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple
 
 from service.log.commits import EMPTY, make_commit
@@ -12,13 +11,13 @@ from service.rules import engine
 from service.rules.actions import Cause, CreateTable
 from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
 from service.rules.refusals import Refusal
-from service.rules.timers import next_deadline
 from service.store import keys, streams
-from service.store.connection import TIMEOUT_SECONDS
 from service.store.streams import Behind, Once, ReferenceUsed, Repeated, Streams, Write
 from service.tables import clock
 from service.tables.loading import Loaded, Loader, no_seeds
 from service.tables.sealing import Sealer
+from service.tables.timekeeping import next_turn
+from service.tables.turns import busy, in_turn
 
 # Each conflict means that another process got its command in, so this many is a stampede.
 _ATTEMPTS = 50
@@ -62,7 +61,7 @@ class Writer:
         table = engine.new_table(table_id, created, at)
         beside = {streams.APP: app, streams.TABLE_NAME: name or ""}
         outcome = self._store.append(
-            table_id, EMPTY, Write(commit, next_deadline(table), beside), once
+            table_id, EMPTY, Write(commit, app, next_turn(table), beside), once
         )
         if isinstance(outcome, Repeated):
             return self._repeat(outcome, once)
@@ -70,14 +69,14 @@ class Writer:
         return Done(lines, self._loader.keep(loaded))
 
     def execute(self, table_id: str, command: Command) -> Done:
-        with self._turn(table_id):
+        with in_turn(self._loader.slot(table_id).writing):
             loaded = self._loader.cached(table_id)
             for _ in range(_ATTEMPTS):
                 result = self._attempt(loaded, command)
                 if isinstance(result, Done):
                     return result
                 loaded = result
-        raise _busy()
+        raise busy()
 
     def _attempt(self, loaded: Loaded, command: Command) -> Done | Loaded:
         """The command's result, or a newer table to try it on."""
@@ -123,24 +122,18 @@ class Writer:
             seq = _bought_in_at(events, commit.first_seq)
             beside[streams.reference_field(command.reference)] = str(seq)
         after = Loaded(table, commit.head, loaded.app, names, seeds)
-        return _Draft(Write(commit, next_deadline(table), beside), Done(lines, after))
+        return _Draft(Write(commit, loaded.app, next_turn(table), beside), Done(lines, after))
 
     def _repeat(self, first: Repeated, once: Once | None) -> Done:
-        if once is None or once.body != first.body:
-            detail = "This Idempotency-Key was used with another body. Use a new key."
-            raise Refusal("idempotency_key_reused", detail)
-        [commit] = self._store.page(first.table_id, first.seq - 1, 1)
+        check_repeat(once, first.body)
+        [commit] = self._store.commits_at([(first.table_id, first.seq)])
         return Done(commit.lines(first.table_id), self._loader.current(first.table_id))
 
-    @contextmanager
-    def _turn(self, table_id: str) -> Iterator[None]:
-        lock = self._loader.slot(table_id).writing
-        if not lock.acquire(timeout=TIMEOUT_SECONDS):
-            raise _busy()
-        try:
-            yield
-        finally:
-            lock.release()
+
+def check_repeat(once: Once | None, first_body: str) -> None:
+    if once is None or once.body != first_body:
+        detail = "This Idempotency-Key was used with another body. Use a new key."
+        raise Refusal("idempotency_key_reused", detail)
 
 
 def _commit_id() -> str:
@@ -154,8 +147,4 @@ def _landed(write: Write | None, behind: Behind) -> bool:
 
 def _bought_in_at(events: list[Event], first_seq: int) -> int:
     moves = (seq for seq, event in enumerate(events, first_seq) if isinstance(event, ChipsMoved))
-    return next(moves, first_seq)
-
-
-def _busy() -> Refusal:
-    return Refusal("unavailable", "The table is too busy, and nothing was done. Try again.")
+    return next(moves)

@@ -6,9 +6,10 @@ from typing import Any
 
 import yaml
 from flask import Flask, Response
+from flask_swagger_ui.flask_swagger_ui import get_swaggerui_blueprint
 
 from service.api.openapi.components import Components
-from service.api.openapi.paths import describe_paths
+from service.api.openapi.paths import describe_paths, describe_webhook
 from service.api.routes import GROUPS
 
 _INTRODUCTION = """\
@@ -34,6 +35,7 @@ def document() -> dict[str, Any]:
         "security": [{"bearer": []}],
         "tags": [{"name": group.tag, "description": group.description} for group in GROUPS],
         "paths": describe_paths(components),
+        "webhooks": {"event": {"post": describe_webhook()}},
         "components": {
             "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
             "schemas": components.schemas(),
@@ -62,3 +64,8 @@ def serve_reference(app: Flask) -> None:
     app.add_url_rule(
         "/openapi.yaml", "openapi", lambda: Response(as_yaml(), mimetype="application/yaml")
     )
+    # Its default layout would load a badge from another host.
+    config = {"app_name": "Vingtun API", "layout": "BaseLayout", "validatorUrl": None}
+    make_docs: Any = get_swaggerui_blueprint
+    app.register_blueprint(make_docs("/docs", "/openapi.yaml", config))
+    app.add_url_rule("/docs", "docs", app.view_functions["swagger_ui.show"])

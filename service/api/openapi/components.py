@@ -13,8 +13,9 @@ from service.api.openapi.examples import example_of
 from service.api.problems import Problem
 from service.api.routes import ENDPOINTS
 from service.api.schemas import ACTION_SCHEMAS, ACTIONS, OPTION_SCHEMAS
+from service.api.sse import EndMessage, HeartbeatMessage
 from service.log.envelope import LOG_VERSION
-from service.rules.actions import AnyAction, Cause
+from service.rules.actions import AnyAction, Cause, SeatAction
 from service.rules.events import EVENT_TYPES
 from service.rules.terms import Card, Digest, Instant
 
@@ -62,6 +63,7 @@ class Components:
         for schema in schemas.values():
             if "options" in schema.get("properties", ()):
                 schema["properties"]["options"] = ref("TableOptions")
+        schemas["Offer"]["properties"]["type"]["enum"] = [a.name() for a in get_args(SeatAction)]
         for name, schema in schemas.items():
             if _WITH_EXAMPLES.fullmatch(name) and "properties" in schema:
                 schema["examples"] = [example_of(schema, schemas)]
@@ -88,7 +90,8 @@ class Components:
 def _answers() -> Json:
     replies = [endpoint.reply for endpoint in ENDPOINTS if endpoint.reply]
     _, found = msgspec.json.schema_components(
-        [*replies, Problem, Envelope, *EVENT_TYPES.values()], ref_template=_PREFIX + "{name}"
+        [*replies, Problem, Envelope, HeartbeatMessage, EndMessage, *EVENT_TYPES.values()],
+        ref_template=_PREFIX + "{name}",
     )
     for kind in EVENT_TYPES.values():
         found[f"{kind.__name__}Data"] = found.pop(kind.__name__)

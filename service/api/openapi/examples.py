@@ -50,6 +50,8 @@ _VALUES: dict[str, Any] = {
     "to": "player:p2",
     "token": "vt_...",
     "total": 17,
+    "types": ["hand_settled", "seat_left"],
+    "url": "https://example.com/vingtun",
 }
 # Where a field's name alone would make a poor example.
 _WHOLE: dict[str, Any] = {

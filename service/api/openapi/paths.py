@@ -12,9 +12,16 @@ from service.api.openapi.examples import TABLE_ID
 from service.api.problems import MEDIA_TYPE, STATUS
 from service.api.routes import ENDPOINTS, PATH_PATTERNS
 
-_ANY_CALL = ("unauthorized", "token_revoked", "forbidden", "invalid_request", "unavailable")
-_ANY_POST = (
+_ANY_CALL = (
     "bad_request",
+    "unauthorized",
+    "token_revoked",
+    "forbidden",
+    "invalid_request",
+    "rate_limited",
+    "unavailable",
+)
+_ANY_POST = (
     "invalid_json",
     "body_too_large",
     "unsupported_media_type",
@@ -41,6 +48,7 @@ def describe_paths(components: Components) -> Json:
 def _operation(endpoint: Endpoint, components: Components) -> Json:
     summary, _, description = (inspect.getdoc(endpoint.handler) or "").partition("\n\n")
     parameters = [*_path_parameters(endpoint), *components.query_parameters(endpoint.query)]
+    parameters += [_header(name, text) for name, text in endpoint.headers.items()]
     if endpoint.method == "POST":
         parameters.append(_IDEMPOTENCY_KEY)
     operation: Json = {
@@ -56,7 +64,34 @@ def _operation(endpoint: Endpoint, components: Components) -> Json:
         operation["requestBody"] = {"required": True, "content": content}
     if endpoint.public:
         operation["security"] = []
-    return operation | {"responses": _success(endpoint) | _failures(endpoint)}
+    if "token" in endpoint.query.fields:
+        operation["security"] = [{"bearer": []}, {}]
+    empty = {"204": {"description": endpoint.empty}} if endpoint.empty else {}
+    return operation | {"responses": _success(endpoint) | empty | _failures(endpoint)}
+
+
+def describe_webhook() -> Json:
+    headers = {
+        "webhook-id": "`{table_id}_{seq}`, the same on every attempt.",
+        "webhook-timestamp": "When this attempt was sent, in seconds since 1970.",
+        "webhook-signature": "As Standard Webhooks specifies it.",
+    }
+    return {
+        "operationId": "receive_event",
+        "tags": ["webhooks"],
+        "summary": "An event, posted to your receiver at least once",
+        "security": [],
+        "parameters": [_header(*each) | {"required": True} for each in headers.items()],
+        "requestBody": {
+            "required": True,
+            "content": {"application/json": {"schema": ref("Event")}},
+        },
+        "responses": {"2XX": {"description": "Received. Anything else is retried for a day."}},
+    }
+
+
+def _header(name: str, description: str) -> Json:
+    return {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
 
 
 def _path_parameters(endpoint: Endpoint) -> list[Json]:
@@ -77,7 +112,9 @@ def _success(endpoint: Endpoint) -> Json:
     if endpoint.reply:
         content["application/json"] = {"schema": ref(endpoint.reply.__name__)}
     for media_type, description in endpoint.texts.items():
-        content[media_type] = {"schema": {"type": "string", "description": description}}
+        # Tools take a stream's schema for that of each message, or for that of the whole body.
+        kind = {} if media_type == "text/event-stream" else {"type": "string"}
+        content[media_type] = {"schema": kind | {"description": description}}
     response = {"description": HTTPStatus(endpoint.status).phrase}
     return {str(endpoint.status): response | ({"content": content} if content else {})}
 

@@ -1,8 +1,12 @@
 """Every route of the API."""
 
-from service.api.routes import books, events, operations, play, tables
+from service.api.routes import books, events, live, operations, play, tables, webhooks
 from service.store.keys import TABLE_ID_PATTERN
 
-GROUPS = (tables.routes, play.routes, events.routes, books.routes, operations.routes)
+GROUPS = [module.routes for module in (tables, play, events, live, books, webhooks, operations)]
 ENDPOINTS = [endpoint for group in GROUPS for endpoint in group.endpoints]
-PATH_PATTERNS = {"table_id": TABLE_ID_PATTERN, "player_id": "[A-Za-z0-9_.:-]{1,64}"}
+PATH_PATTERNS = {
+    "table_id": TABLE_ID_PATTERN,
+    "player_id": "[A-Za-z0-9_.:-]{1,64}",
+    "webhook_id": "whk_[0-9a-f]{20}",
+}

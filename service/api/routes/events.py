@@ -13,22 +13,25 @@ from service.log.envelope import Line
 
 routes = Routes("events", "Read what has happened.")
 
-NDJSON = "application/x-ndjson"
+_LOG_TYPES = {
+    "application/x-ndjson": "One `Event` on each line.",
+    "text/plain": "The same, for clients that ask for text.",
+}
 
 
 @routes.add("GET", "/v1/tables/{table_id}/events", reply=EventPage, query=EventsQuery())
 def list_events(call: Call, table_id: str) -> EventPage:
     """Read a table's events
 
-    A seat's token adds `private` to the face-down cards dealt to it.
+    With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
     """
     reader, after, limit = call.service.reader, call.query["after"], call.query["limit"]
-    viewer = reader.viewer(call.who, table_id)
+    viewer = call.service.follower.wait(call.who, table_id, after, call.query["wait"])
     lines = reader.events(viewer, after, limit)
     return EventPage(as_json(lines), after + limit < viewer.loaded.head.seq)
 
 
-@routes.add("GET", "/v1/tables/{table_id}/log", texts={NDJSON: "One `Event` on each line."})
+@routes.add("GET", "/v1/tables/{table_id}/log", texts=_LOG_TYPES)
 def get_log(call: Call, table_id: str) -> Response:
     """Download a table's whole log
 
@@ -37,7 +40,7 @@ def get_log(call: Call, table_id: str) -> Response:
     head = call.service.reader.viewer(call.who, table_id).loaded.head
     chunks = _chunks(call.service.reader.lines(table_id, 0, head.seq))
     attachment = {"Content-Disposition": f'attachment; filename="{table_id}.ndjson"'}
-    return Response(chunks, content_type=NDJSON, headers=attachment)
+    return Response(chunks, mimetype=call.wants(*_LOG_TYPES), headers=attachment)
 
 
 def _chunks(lines: Iterator[Line]) -> Iterator[bytes]:

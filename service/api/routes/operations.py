@@ -4,7 +4,7 @@ from service.api.endpoints import Routes
 from service.api.replies import Health
 from service.rules.refusals import Refusal
 from service.store.connection import answers
-from service.tables.wiring import Service
+from service.wiring import Service
 
 routes = Routes("operations", "Health checks, which need no credential.")
 

@@ -1,0 +1,81 @@
+"""Events as they happen: a table's stream, and the app's feed."""
+
+from flask import Response
+
+from service.api import sse
+from service.api.calls import Call
+from service.api.endpoints import Routes
+from service.api.replies import FeedPage, as_json
+from service.api.schemas import STREAM_CURSOR, FeedQuery, StreamQuery
+from service.rules.refusals import bad_field
+from service.store.apps import KeyRecord
+from service.tables.app_feed import Cursor
+
+routes = Routes("live", "Follow tables as they are played.")
+
+EVENT_STREAM = "text/event-stream"
+
+
+@routes.add(
+    "GET",
+    "/v1/tables/{table_id}/stream",
+    texts={
+        EVENT_STREAM: "Unnamed messages are each an `Event`, with `SEQ:HASH` as id. Named ones are "
+        "`view` (`TableView`), `heartbeat` (`HeartbeatMessage`) and `end` (`EndMessage`)."
+    },
+    query=StreamQuery(),
+    headers={"Last-Event-ID": "The id of the last event received. It overrides `after`."},
+    empty="The table is closed, and you have all its events.",
+    refusals=("log_diverged",),
+)
+def stream_events(call: Call, table_id: str) -> Response:
+    """Stream a table's events
+
+    Server-Sent Events, from the cursor on and then live, with no gap and no repeat. A heartbeat
+    comes every 15 seconds. A reader that takes nothing for 10 seconds while events wait is
+    dropped, and can resume.
+    """
+    service, who = call.service, call.who
+    loaded = service.reader.viewer(who, table_id).loaded
+    cursor = service.follower.locate(loaded, *_cursor(call))
+    if loaded.table.closed and cursor == loaded.head:
+        return Response(status=204)
+    service.hub.check_room()
+    if connection := call.request.environ.get("gunicorn.socket"):
+        sse.drop_if_slow(connection)
+
+    def still_valid() -> bool:
+        return not isinstance(who, KeyRecord) or service.apps.key(who.id) is not None
+
+    updates = service.follower.follow(who, table_id, cursor)
+    body = sse.messages(updates, call.query["view"], still_valid)
+    # nginx would otherwise hold messages back in its buffer.
+    return Response(body, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
+
+
+@routes.add("GET", "/v1/events", reply=FeedPage, query=FeedQuery(), refusals=("cursor_expired",))
+def read_feed(call: Call) -> FeedPage:
+    """Read the events of all the app's tables
+
+    Needs a key. Events are in order within each table. Store `next_cursor` once you have handled
+    a page, even an empty one: it can be resumed for at least 7 days.
+    """
+    feed, app, query = call.service.app_feed, call.key().app.name, call.query
+    match query.get("cursor"):
+        case None:
+            cursor = Cursor.oldest()
+        case "now":
+            cursor = feed.latest(app)
+        case text:
+            cursor = Cursor.parse(text)
+    types = query.get("types", frozenset())
+    lines, more = feed.read(app, cursor, types, query["limit"], query["wait"])
+    return FeedPage(as_json(lines), str(cursor), more)
+
+
+def _cursor(call: Call) -> tuple[int, str | None]:
+    text = call.request.headers.get("Last-Event-ID") or call.query["after"]
+    if not STREAM_CURSOR.regex.fullmatch(text):
+        raise bad_field("Last-Event-ID", str(STREAM_CURSOR.error))
+    seq, _, digest = text.partition(":")
+    return int(seq), digest or None

@@ -1,0 +1,100 @@
+"""Registering webhooks, and seeing how they fare."""
+
+from msgspec import Struct, structs
+
+from service.api.calls import Call
+from service.api.endpoints import Routes
+from service.api.schemas import NewWebhook
+from service.jobs.webhooks import Delivery, Webhook
+from service.rules.instants import to_instant
+from service.rules.terms import Instant
+
+routes = Routes("webhooks", "Have an app's events posted to it.")
+
+
+class WebhookView(Struct):
+    """A receiver. Empty `types` means all. `retrying` counts events that have failed so far."""
+
+    id: str
+    url: str
+    types: list[str]
+    created_at: Instant
+    retrying: int
+
+
+class CreatedWebhook(WebhookView):
+    """A new receiver, with the secret that signs its deliveries. It is shown only here."""
+
+    secret: str
+
+
+class WebhookList(Struct):
+    """The app's receivers, oldest first."""
+
+    webhooks: list[WebhookView]
+
+
+class DeliveryList(Struct):
+    """The last 50 attempts, newest first."""
+
+    deliveries: list[Delivery]
+
+
+@routes.add(
+    "POST",
+    "/v1/webhooks",
+    status=201,
+    reply=CreatedWebhook,
+    body=NewWebhook(),
+    refusals=("limit_reached", "not_found"),
+)
+def create_webhook(call: Call) -> CreatedWebhook:
+    """Register a webhook
+
+    Needs an operator key. It gets the events from now on. An app may have 20. Private addresses
+    are refused unless the server's operator allows them.
+    """
+    webhooks, app = call.service.webhooks, call.operator_key().app.name
+    webhook = webhooks.register(app, call.body["url"], call.body.get("types", []), call.once())
+    return CreatedWebhook(**structs.asdict(_view(webhook)), secret=webhooks.secret(webhook))
+
+
+@routes.add("GET", "/v1/webhooks", reply=WebhookList)
+def list_webhooks(call: Call) -> WebhookList:
+    """List the app's webhooks
+
+    Needs a key.
+    """
+    return WebhookList(list(map(_view, call.service.webhooks.of_app(call.key().app.name))))
+
+
+@routes.add("GET", "/v1/webhooks/{webhook_id}", reply=WebhookView)
+def get_webhook(call: Call, webhook_id: str) -> WebhookView:
+    """Read a webhook
+
+    Needs a key.
+    """
+    return _view(call.service.webhooks.get(call.key().app.name, webhook_id))
+
+
+@routes.add("DELETE", "/v1/webhooks/{webhook_id}", status=204)
+def delete_webhook(call: Call, webhook_id: str) -> None:
+    """Delete a webhook
+
+    Needs an operator key. Deliveries stop within a few seconds, retries included.
+    """
+    call.service.webhooks.delete(call.operator_key().app.name, webhook_id)
+
+
+@routes.add("GET", "/v1/webhooks/{webhook_id}/deliveries", reply=DeliveryList)
+def list_deliveries(call: Call, webhook_id: str) -> DeliveryList:
+    """Read a webhook's recent deliveries
+
+    Needs a key.
+    """
+    return DeliveryList(call.service.webhooks.get(call.key().app.name, webhook_id).recent)
+
+
+def _view(webhook: Webhook) -> WebhookView:
+    created = to_instant(webhook.created_at)
+    return WebhookView(webhook.id, webhook.url, webhook.types, created, len(webhook.retries))

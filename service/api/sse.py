@@ -1,0 +1,72 @@
+"""A table's events as Server-Sent Events."""
+
+import socket
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+import msgspec
+
+from service.rules.instants import to_instant
+from service.rules.refusals import Refusal
+from service.rules.seeds import MissingSeed
+from service.rules.terms import Instant
+from service.store.connection import StoreError
+from service.tables import clock
+from service.tables.following import Batch, Heartbeat
+
+SLOW_READER_SECONDS = 10.0
+_SEND_BUFFER_BYTES = 64 * 1024
+
+
+class HeartbeatMessage(msgspec.Struct):
+    """The stream's `heartbeat` message. `seq` is the last event that it has sent."""
+
+    now: Instant
+    seq: int
+
+
+class EndMessage(msgspec.Struct):
+    """The stream's `end` message. Reconnect after `shutdown` and `unavailable`."""
+
+    reason: Literal["table_closed", "token_revoked", "log_diverged", "shutdown", "unavailable"]
+
+
+def drop_if_slow(connection: socket.socket) -> None:
+    """The kernel's buffer is all that is held for a reader. If it stays full, the send fails."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+    connection.settimeout(SLOW_READER_SECONDS)
+
+
+def messages(
+    updates: Iterator[Batch | Heartbeat], with_view: bool, still_valid: Callable[[], bool]
+) -> Iterator[bytes]:
+    yield b"retry: 1000\n\n"
+    end = EndMessage("shutdown")
+    try:
+        for update in updates:
+            if isinstance(update, Batch):
+                yield _batch(update, with_view)
+                if update.viewer and update.viewer.loaded.table.closed:
+                    end.reason = "table_closed"
+            elif still_valid():
+                yield _named(b"heartbeat", HeartbeatMessage(to_instant(clock.now()), update.seq))
+            else:
+                end.reason = "token_revoked"
+                break
+    except Refusal as refusal:
+        end.reason = "token_revoked" if refusal.code == "token_revoked" else "log_diverged"
+    except (StoreError, MissingSeed):
+        end.reason = "unavailable"
+    yield _named(b"end", end)
+
+
+def _batch(batch: Batch, with_view: bool) -> bytes:
+    text = b"".join(
+        b"id: %d:%s\ndata: %s\n\n" % (line.seq, line.hash.encode(), line.json)
+        for line in batch.lines
+    )
+    return text + _named(b"view", batch.viewer.view()) if with_view and batch.viewer else text
+
+
+def _named(name: bytes, data: msgspec.Struct) -> bytes:
+    return b"event: %s\ndata: %s\n\n" % (name, msgspec.json.encode(data))

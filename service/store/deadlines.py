@@ -1,0 +1,21 @@
+"""When each open table next needs the timekeeper. The append keeps these in step with the log."""
+
+from service.store import keys
+from service.store.connection import Client
+
+
+class Deadlines:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def until(self, millis: int) -> list[tuple[int, str]]:
+        """Times and tables, earliest first; up to 100 from each partition."""
+        pipe = self._client.pipeline(transaction=False)
+        for partition in keys.PARTITIONS:
+            pipe.zrangebyscore(keys.deadlines(partition), 0, millis, 0, 100, withscores=True)
+        return sorted(
+            (int(due), table.decode()) for found in pipe.execute() for table, due in found
+        )
+
+    def put_off(self, table_id: str, millis: int) -> None:
+        self._client.zadd(keys.deadlines(keys.partition_of(table_id)), {table_id: millis}, xx=True)

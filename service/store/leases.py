@@ -1,0 +1,45 @@
+"""Keeps a piece of background work to one job at a time, yet never waits long for a lost one."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from redis.lock import Lock
+
+from service.store import keys
+from service.store.connection import Client, StoreError
+
+LEASE_SECONDS = 10
+
+
+class Leases:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def should_enqueue(self, name: str) -> bool:
+        """True once until a job for this work has ended, or could be presumed lost."""
+        return bool(self._client.set(keys.job_queued(name), 1, nx=True, ex=LEASE_SECONDS))
+
+    @contextmanager
+    def running(self, name: str) -> Iterator[bool]:
+        """Whether this job has the work to itself. The lease is renewed while the process lives."""
+        lock = self._client.lock(keys.job_running(name), timeout=LEASE_SECONDS, thread_local=False)
+        if not lock.acquire(blocking=False):
+            yield False
+            return
+        done = threading.Event()
+        threading.Thread(target=_renew, args=(lock, done), daemon=True).start()
+        try:
+            yield True
+        finally:
+            done.set()
+            with suppress(StoreError):
+                lock.release()
+                self._client.delete(keys.job_queued(name))
+
+
+def _renew(lock: Lock, done: threading.Event) -> None:
+    while not done.wait(LEASE_SECONDS / 4):
+        # Jobs are safe to repeat, so one that loses its lease may as well finish.
+        with suppress(StoreError):
+            lock.reacquire()

@@ -1,0 +1,72 @@
+"""Small records that an app registers, such as its webhooks: one JSON value each, and a set."""
+
+from collections.abc import Callable
+from importlib.resources import files
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import msgspec
+
+from service.store import keys
+from service.store.connection import Client
+from service.store.streams import Once
+
+_REGISTER = files(__package__).joinpath("register.lua").read_text()
+
+
+class _Record(Protocol):
+    id: str
+    app: str
+
+
+R = TypeVar("R", bound=_Record)
+
+
+class Registered(NamedTuple):
+    """The record that an idempotency key stands for, and the body that first came with it."""
+
+    body: str
+    id: str
+
+
+class Records(Generic[R]):
+    def __init__(
+        self,
+        client: Client,
+        kind: type[R],
+        record_key: Callable[[str], str],
+        set_key: Callable[[str], str],
+    ) -> None:
+        self._client = client
+        self._decode = msgspec.json.Decoder(kind).decode
+        self._record_key = record_key
+        self._set_key = set_key
+        self._register = client.register_script(_REGISTER)
+
+    def register(self, record: R, most: int, once: Once) -> Registered | None:
+        """None if the app's set already has `most` members."""
+        names = (
+            self._record_key(record.id),
+            self._set_key(record.app),
+            keys.app_idempotency(once.key),
+        )
+        values = (record.id, msgspec.json.encode(record), most, f"{once.body} {record.id}")
+        receipt = self._register(names, values)
+        return Registered(*receipt.decode().split()) if receipt else None
+
+    def get(self, record_id: str) -> R | None:
+        raw = self._client.get(self._record_key(record_id))
+        return self._decode(raw) if raw else None
+
+    def of_app(self, app: str) -> list[R]:
+        ids = self._client.smembers(self._set_key(app))
+        found = self._client.mget([self._record_key(each.decode()) for each in ids]) if ids else []
+        return [self._decode(raw) for raw in found if raw]
+
+    def update(self, record: R) -> None:
+        """Does not bring back a record that has been removed."""
+        self._client.set(self._record_key(record.id), msgspec.json.encode(record), xx=True)
+
+    def remove(self, record: R) -> None:
+        transaction = self._client.pipeline()
+        transaction.srem(self._set_key(record.app), record.id)
+        transaction.delete(self._record_key(record.id)).execute()

@@ -1,0 +1,12 @@
+-- Stores a new record of an app and adds its id to a set, once for each idempotency key.
+local record_key, ids, once = unpack(KEYS)
+local id, record, most, receipt = unpack(ARGV)
+
+local earlier = redis.call('GET', once)
+if earlier then return earlier end
+if redis.call('SCARD', ids) >= tonumber(most) then return nil end
+
+redis.call('SET', record_key, record)
+redis.call('SADD', ids, id)
+redis.call('SET', once, receipt, 'EX', 86400)
+return receipt

@@ -1,0 +1,62 @@
+"""A limit on each credential's requests a minute, across all processes."""
+
+import threading
+
+from service.rules.refusals import Refusal
+from service.store.apps import KeyRecord
+from service.store.rates import Rates
+from service.tables import clock
+from service.tables.access import Credential
+from service.tables.tokens import InviteToken, SeatToken
+from service.tables.turns import in_turn
+
+# A process draws its allowance from Redis a fiftieth at a time, so most requests cost no round
+# trip. The limit is never passed, and is reached early by at most what other processes hold.
+_SHARES = 50
+_SPENT = -1
+
+
+class RateLimits:
+    def __init__(self, rates: Rates, seat_limit: int | None) -> None:
+        self._rates = rates
+        self._seat_limit = seat_limit
+        self._minute = 0
+        self._allowances: dict[Credential, _Allowance] = {}
+
+    def admit(self, who: Credential) -> None:
+        if self._seat_limit is None:
+            return
+        minute, elapsed = divmod(clock.now(), 60_000)
+        if minute != self._minute:
+            self._minute, self._allowances = minute, {}
+        allowance = self._allowances.get(who) or self._allowances.setdefault(who, _Allowance())
+        caller, limit = _terms(who, self._seat_limit)
+        with in_turn(allowance.lock):
+            if allowance.left == 0:
+                share = max(limit // _SHARES, 1)
+                before = self._rates.count(caller, minute, share) - share
+                allowance.left = min(share, limit - before) if before < limit else _SPENT
+            if allowance.left != _SPENT:
+                allowance.left -= 1
+                return
+        wait = 60 - elapsed // 1000
+        detail = f"This credential may make {limit:,} requests a minute. Wait {wait} s."
+        raise Refusal("rate_limited", detail, retry_after=wait)
+
+
+class _Allowance:
+    __slots__ = ("left", "lock")
+
+    def __init__(self) -> None:
+        self.left = 0
+        # Or a burst would draw a share for each of its requests at once.
+        self.lock = threading.Lock()
+
+
+def _terms(who: Credential, seat_limit: int) -> tuple[str, int]:
+    """Watchers share one token, and a key runs a whole app."""
+    if isinstance(who, KeyRecord):
+        return who.id, seat_limit * 100
+    if isinstance(who, SeatToken):
+        return f"{who.table_id}:{who.seq}", seat_limit
+    return f"{who.table_id}:{who.seq if isinstance(who, InviteToken) else 0}", seat_limit * 10

@@ -1,0 +1,54 @@
+"""What happens at a table with no request: deadlines pass, and bots take their turns."""
+
+from random import SystemRandom
+
+import msgspec
+
+from service.bots.strategies import choose
+from service.rules import timers
+from service.rules.actions import AnyAnswer, Cause
+from service.rules.refusals import Refusal
+from service.rules.state import Prompt, Table
+from service.tables.loading import Loaded
+from service.tables.reading import Viewer
+
+_luck = SystemRandom()
+
+
+class NothingDue(Refusal):
+    """A player, or another timekeeper, got there first."""
+
+    def __init__(self) -> None:
+        super().__init__("nothing_due", "Nothing is due.")
+
+
+def next_turn(table: Table) -> int | None:
+    """When the timekeeper must next look at the table."""
+    deadline = timers.next_deadline(table)
+    if deadline is None:
+        return None
+    return min([deadline, *(_bot_ready(table, prompt) for prompt in _bot_prompts(table))])
+
+
+def turn_due(loaded: Loaded, now: int) -> Cause:
+    """A bot goes first, so that it never runs out of time."""
+    table = loaded.table
+    for prompt in _bot_prompts(table):
+        seat = table.seats[prompt.seat]
+        if seat.bot and _bot_ready(table, prompt) <= now:
+            choice = choose(seat.bot, Viewer(loaded, seat).view(), _luck)
+            return Cause("bot", seat.number, msgspec.convert(choice, AnyAnswer))
+    if action := timers.overdue(table, now):
+        return Cause("clock", None, action)
+    raise NothingDue
+
+
+def _bot_prompts(table: Table) -> list[Prompt]:
+    return [prompt for prompt in table.prompts.values() if table.seats[prompt.seat].bot]
+
+
+def _bot_ready(table: Table, prompt: Prompt) -> int:
+    """A pace that people can follow. It depends on no card, so it is no tell."""
+    pause = 2500 if prompt.kind == "deal" else 700 + prompt.id * 137 % 700
+    seconds = table.options.decision_seconds
+    return prompt.opened_at + (min(pause, seconds * 500) if seconds else pause)

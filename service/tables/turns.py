@@ -1,0 +1,23 @@
+"""Taking turns within a process."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from service.rules.refusals import Refusal
+from service.store.connection import TIMEOUT_SECONDS
+
+
+@contextmanager
+def in_turn(lock: threading.Lock) -> Iterator[None]:
+    """When Redis stalls, those in line give up together instead of each waiting out a timeout."""
+    if not lock.acquire(timeout=TIMEOUT_SECONDS):
+        raise busy()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def busy() -> Refusal:
+    return Refusal("unavailable", "Too many requests are waiting, so this did nothing. Try again.")

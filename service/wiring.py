@@ -1,0 +1,67 @@
+"""The one place where the service's parts are put together."""
+
+import resource
+
+from service.jobs.delivering import Courier
+from service.jobs.webhooks import Webhook, Webhooks
+from service.settings import Settings
+from service.store import keys
+from service.store.app_feeds import AppFeeds
+from service.store.apps import Apps
+from service.store.connection import connect
+from service.store.deadlines import Deadlines
+from service.store.feeds import Feeds
+from service.store.leases import Leases
+from service.store.rates import Rates
+from service.store.read_models import ReadModels
+from service.store.records import Records
+from service.store.streams import Streams
+from service.tables.app_feed import AppFeed
+from service.tables.books import Books
+from service.tables.commands import Commands
+from service.tables.following import Follower
+from service.tables.hub import Hub
+from service.tables.loading import Loader
+from service.tables.rate_limits import RateLimits
+from service.tables.reading import Reader
+from service.tables.sealing import Sealer
+from service.tables.tokens import Tokens
+from service.tables.writing import Writer
+
+_MOST_LISTENERS = 10_000
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        url = settings.require_redis_url()
+        self.client = client = connect(url)
+        self.apps = Apps(client)
+        self.feeds = Feeds(client)
+        self.deadlines = Deadlines(client)
+        self.leases = Leases(client)
+        streams, read_models = Streams(client), ReadModels(client)
+
+        self.tokens = Tokens(settings.require_secrets())
+        self.rate_limits = RateLimits(Rates(client), settings.rate_limit)
+        sealer = Sealer(settings.require_secrets())
+
+        self.loader = Loader(streams, read_models, sealer)
+        self.writer = Writer(streams, self.loader, sealer)
+        self.commands = Commands(self.writer, self.loader, streams, self.tokens)
+        self.reader = Reader(streams, self.loader)
+        self.books = Books(read_models, self.feeds)
+
+        # Blocking reads have connections of their own, so that commands never wait for them.
+        self.hub = Hub(Feeds(connect(url)), streams, self.loader, _listener_capacity())
+        self.follower = Follower(self.hub, self.reader)
+        self.app_feed = feed = AppFeed(AppFeeds(client), streams, self.hub)
+
+        hooks = Records(client, Webhook, keys.webhook, keys.webhooks)
+        self.webhooks = Webhooks(hooks, feed, sealer, settings.webhook_allow_private)
+        self.courier = Courier(settings, self.webhooks, hooks, feed, streams, sealer)
+
+
+def _listener_capacity() -> int:
+    """A third of the files that the process may open is kept for commands."""
+    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return _MOST_LISTENERS if files < 0 else min(_MOST_LISTENERS, files * 2 // 3)

@@ -1,0 +1,62 @@
+"""Enqueues an RQ job for whatever our own keys say is to be done, and again if that job is lost."""
+
+from collections.abc import Callable
+
+from rq import Queue
+from rq.serializers import JSONSerializer
+
+from service.store.connection import Client
+from service.tables import clock
+from service.wiring import Service
+from workers import tasks
+
+WEBHOOKS = "vingtun-webhooks"
+# Receivers that are failing wait in a line of their own, so that they delay nobody else.
+FAILING_WEBHOOKS = "vingtun-failing-webhooks"
+
+_REST_SECONDS = 0.2
+# Webhooks are normally looked at when their app has news. This catches what that cannot see.
+_SWEEP_MILLIS = 60_000
+
+
+class Dispatcher:
+    def __init__(self, service: Service, queue_client: Client) -> None:
+        self._service = service
+        self._queue_client = queue_client
+        self._positions: list[str] = []
+        self._busy_apps: set[str] = set()
+        self._next_sweep = 0
+
+    def step(self) -> float:
+        self._note_news()
+        self._busy_apps = {app for app in self._busy_apps if self._dispatch_webhooks(app)}
+        return _REST_SECONDS
+
+    def _note_news(self) -> None:
+        service = self._service
+        self._positions = self._positions or service.feeds.ends()
+        for partition, changes in service.feeds.since(self._positions).items():
+            self._positions[partition] = changes.position
+            self._busy_apps.update(changes.tables.values())
+            if changes.gap:
+                self._next_sweep = 0
+        if clock.now() >= self._next_sweep:
+            self._busy_apps.update(service.apps.names())
+            self._next_sweep = clock.now() + _SWEEP_MILLIS
+
+    def _dispatch_webhooks(self, app: str) -> bool:
+        """Whether any of the app's webhooks has work, now or later."""
+        busy = False
+        for webhook in self._service.webhooks.of_app(app):
+            due = self._service.courier.next_job(webhook)
+            busy |= due is not None
+            if due is not None and due <= clock.now():
+                queue = FAILING_WEBHOOKS if webhook.failures_in_a_row else WEBHOOKS
+                self._enqueue(queue, tasks.deliver, webhook.id)
+        return busy
+
+    def _enqueue(self, queue_name: str, task: Callable[[str], None], work_id: str) -> None:
+        if self._service.leases.should_enqueue(work_id):
+            queue = Queue(queue_name, self._queue_client, serializer=JSONSerializer)
+            # A job is only a nudge, so neither it nor its result is kept.
+            queue.enqueue(task, work_id, job_timeout=-1, ttl=60, result_ttl=0, failure_ttl=600)

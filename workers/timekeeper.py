@@ -1,0 +1,58 @@
+"""Plays defaults, bots and idle closes when they fall due. Any number of these may run.
+
+Each goes through the same append as a player's action, so of two timekeepers, or a timekeeper and
+a last-instant answer, exactly one takes effect.
+"""
+
+import logging
+from contextlib import suppress
+
+from gevent.pool import Pool
+
+from service.store.connection import StoreError
+from service.tables import clock
+from service.tables.timekeeping import NothingDue, turn_due
+from service.tables.writing import Command
+from service.wiring import Service
+
+log = logging.getLogger(__name__)
+
+# Nothing falls due sooner than this after it is set, so looking this far ahead misses nothing.
+_LOOK_AHEAD_MILLIS = 250
+# Deadlines that fall this close together are dealt with together.
+_SHORTEST_REST_SECONDS = 0.01
+_BROKEN_TABLE_MILLIS = 10_000
+
+
+class Timekeeper:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        # Appends that are sent together share an fsync.
+        self._pool = Pool(32)
+
+    def step(self) -> float:
+        now = clock.now()
+        coming = self._service.deadlines.until(now + _LOOK_AHEAD_MILLIS)
+        due = [table_id for time, table_id in coming if time <= now]
+        for failure in self._pool.map(self._attend, due):
+            if failure:
+                raise failure
+        next_time = coming[0][0] if coming else now + _LOOK_AHEAD_MILLIS
+        return max((next_time - clock.now()) / 1000, _SHORTEST_REST_SECONDS)
+
+    def _attend(self, table_id: str) -> StoreError | None:
+        try:
+            self._take_turn(table_id)
+        except StoreError as error:
+            return error
+        return None
+
+    def _take_turn(self, table_id: str) -> None:
+        try:
+            with suppress(NothingDue):
+                self._service.writer.execute(table_id, Command(turn_due))
+        except StoreError:
+            raise
+        except Exception:
+            log.exception("Table %s cannot move. The others go on.", table_id)
+            self._service.deadlines.put_off(table_id, clock.now() + _BROKEN_TABLE_MILLIS)
