@@ -18,10 +18,10 @@ from service.tables.api_keys import create_key
 
 
 @contextmanager
-def fresh_service() -> Iterator[tuple[Stack, str]]:
+def fresh_service(**env: str) -> Iterator[tuple[Stack, str]]:
     """Everything that `vingtun up` runs, with `appendfsync always`, and an operator key."""
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings.from_env({"VINGTUN_DATA_DIR": folder})
+        settings = Settings.from_env({"VINGTUN_DATA_DIR": folder, **env})
         with running_stack(replace(settings, port=0)) as stack:
             apps = Apps(connect(stack.settings.require_redis_url()))
             yield stack, create_key(apps, "bench", "operator", sandbox=False)
@@ -73,6 +73,7 @@ class _Seat(msgspec.Struct):
 
 
 class _View(msgspec.Struct):
+    seq: int
     round: int
     seats: list[_Seat]
     waiting_on: list[_Waiting]
@@ -92,17 +93,6 @@ class Game:
 
     def __init__(self, path: str, tokens: list[str]) -> None:
         self.path, self.tokens = path, tokens
-
-    @classmethod
-    async def start(cls, link: Connection, key: str, seats: int, **options: Any) -> "Game":
-        body = {"game": "rotating_bank", "options": options}
-        table = msgspec.json.decode(await link.post("/v1/tables", key, body))["table"]
-        game = cls(f"/v1/tables/{table['id']}", [])
-        for _ in range(seats):
-            seated = await link.post(f"{game.path}/seats", key, {"name": "A player"})
-            game.tokens.append(msgspec.json.decode(seated)["token"])
-        await game.send(link, key, {"type": "start"})
-        return game
 
     async def send(self, link: Connection, credential: str, action: dict[str, Any]) -> None:
         self.view = _read_result(await link.post(f"{self.path}/actions", credential, action)).table
@@ -125,3 +115,18 @@ class Game:
                 low = hand.total < 17 if hand.total else guess
                 return {"type": "hit" if low else "stand"}
         return {"type": "deal" if turn.kind == "deal" else "pass"}
+
+
+async def start_games(port: int, key: str, tables: int, seats: int, **options: Any) -> list[Game]:
+    """All are seated before any is started, so that their clocks run together."""
+    link = await Connection.open(port)
+    games = []
+    for _ in range(tables):
+        body = {"game": "rotating_bank", "options": options}
+        table = msgspec.json.decode(await link.post("/v1/tables", key, body))["table"]
+        path = f"/v1/tables/{table['id']}"
+        seated = [await link.post(f"{path}/seats", key, {"name": "A player"}) for _ in range(seats)]
+        games.append(Game(path, [msgspec.json.decode(each)["token"] for each in seated]))
+    for game in games:
+        await game.send(link, key, {"type": "start"})
+    return games

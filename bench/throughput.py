@@ -15,7 +15,7 @@ from pathlib import Path
 
 import click
 
-from bench.harness import Connection, Game, fresh_service, percentile
+from bench.harness import Connection, fresh_service, percentile, start_games
 from service.cli.children import Child
 from service.cli.stack import environment, is_ready
 from service.settings import Settings
@@ -51,7 +51,7 @@ def _floor(settings: Settings) -> Iterator[int]:
 
 async def _compare(settings: Settings, key: str, floor_port: int, seconds: int, runs: int) -> None:
     links = [await Connection.open(settings.port) for _ in range(CONNECTIONS)]
-    games = await asyncio.gather(*(Game.start(link, key, seats=5) for link in links))
+    games = await start_games(settings.port, key, CONNECTIONS, seats=5, decision_seconds=300)
     moves: list[Request] = [partial(g.move, link) for g, link in zip(games, links, strict=True)]
     body = {"type": "stand", "prompt_id": 1}
     appends: list[Request] = [

@@ -1,9 +1,11 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.support")
-
-from tests.support.processes import RedisServer  # noqa: E402
-from tests.support.services import api_of, new_service  # noqa: E402
+from service.store.apps import Apps
+from service.tables import clock
+from service.tables.api_keys import create_key
+from tests.support.api import Api
+from tests.support.processes import DURABLE, RedisServer, web_server
+from tests.support.services import api_of, new_service
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +28,31 @@ def service(redis):
 @pytest.fixture
 def api(service):
     return api_of(service)
+
+
+@pytest.fixture(scope="module")
+def durable_redis():
+    with RedisServer(*DURABLE) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def apis(durable_redis):
+    """Two real web processes on one Redis."""
+    key = create_key(Apps(durable_redis.client), "test", "operator", sandbox=True)
+    with web_server(durable_redis.url) as (first, _), web_server(durable_redis.url) as (second, _):
+        yield [Api(first, key), Api(second, key)]
+
+
+@pytest.fixture
+def wind(monkeypatch):
+    """Stops this process's clock. Calling it moves the clock on by some seconds, and reads it."""
+    now = clock.now()
+
+    def wind_on(seconds):
+        nonlocal now
+        now += round(seconds * 1000)
+        return now
+
+    monkeypatch.setattr(clock, "now", lambda: now)
+    return wind_on

@@ -28,6 +28,8 @@ def test_the_lowest_free_seat_and_the_starting_chips_are_the_default(api):
         ({"player_id": "p2\n"}, (422, "invalid_request")),
         ({"name": "x" * 65}, (422, "invalid_request")),
         ({"name": "bell\a"}, (422, "invalid_request")),
+        ({"reference": "for-no-chips"}, (422, "invalid_request")),
+        ({"bot": "psychic"}, (422, "invalid_request")),
         ({"buy_in": 10**12 + 1}, (422, "invalid_request")),
     ],
 )
@@ -75,7 +77,7 @@ def test_a_guest_gets_the_starting_chips_and_a_made_up_id(api):
     assert table.view(1)["seats"][0]["balance"] == 200
     [taken] = table.events(invite, "seat_taken")
     assert taken["data"] == {"seat": 1, "player_id": guest["player_id"], "via": "invite"}
-    for wish in ({"buy_in": 999}, {"player_id": "p9"}, {"reference": "r"}):
+    for wish in ({"buy_in": 999}, {"player_id": "p9"}, {"reference": "r"}, {"bot": "basic"}):
         assert table.post("/seats", wish, invite).problem == (422, "invalid_request")
     assert table.post("/seats", {}, table.watch_token).problem == (403, "forbidden")
     assert table.post("/invite", None, invite).problem == (403, "forbidden")
@@ -102,9 +104,12 @@ def test_a_leaver_comes_back_as_the_same_player_while_an_invite_is_open(api):
     assert table.post("/seats", {}, old).problem == (409, "already_seated")
 
 
-def test_guests_must_use_uuids_as_idempotency_keys(api):
+def test_guests_must_use_uuids_as_idempotency_keys_which_outlast_the_invite(api):
     table = api.table()
     invite, key = table.post("/invite").ok()["invite_token"], str(uuid.uuid4())
     assert table.post("/seats", {}, invite, once="1").problem == (422, "invalid_request")
-    first, again = (table.post("/seats", {}, invite, once=key).ok() for _ in range(2))
+    first = table.post("/seats", {}, invite, once=key).ok()
+    api.call("DELETE", f"{table.path}/invite")
+    again = table.post("/seats", {}, invite, once=key).ok()
+    assert table.post("/seats", {}, invite, once=str(uuid.uuid4())).status == 401
     assert (first, len(table.view()["seats"])) == (again, 1)

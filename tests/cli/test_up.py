@@ -92,3 +92,11 @@ def test_with_redis_url_no_key_is_printed_and_nothing_is_kept_on_disk(home, api,
         table = Api(f"http://127.0.0.1:{home['PORT']}", api.key).table(1)
         assert table.get("/ledger").ok()["as_of_seq"] == 2
     assert ("vk_" in welcome, home["VINGTUN_DATA_DIR"].exists()) == (False, False)
+
+
+def test_a_secret_from_the_environment_can_give_way_to_the_kept_one(home):
+    with vingtun_up(**home, VINGTUN_SECRET_KEY=SECRET) as (_, welcome):
+        table = api_from(welcome).dealt("T 8", "A 9")
+    assert not (home["VINGTUN_DATA_DIR"] / "secret").exists()
+    with vingtun_up(**home, VINGTUN_OLD_SECRET_KEYS=SECRET):
+        assert table.view(2)["seats"][1]["hands"][0]["cards"] == ["AC"]

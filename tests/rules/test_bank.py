@@ -4,7 +4,7 @@ import pytest
 
 from service.rules import events as e
 from service.rules.refusals import Refusal
-from tests.support.felt import Felt, played, staked
+from tests.support.felt import Felt, played, stack, staked
 
 
 def bank_won(**options):
@@ -114,3 +114,9 @@ def test_a_bid_goes_with_its_bidder():
 def test_the_sale_lapses_when_the_seller_goes():
     felt = bank_won().play("2 sell_bank, 3 bid 9, 2 leave")
     assert (felt.asked(), felt.view().bids, felt.balances()) == ({3: "deal"}, (), [0, -10, -10])
+
+
+def test_of_several_naturals_the_nearest_to_the_bankers_left_takes_the_bank():
+    felt = Felt(3, auto_cut=True, stacked_packs=[["2C", "JS"], stack("T 9", "A K", "A Q")])
+    felt.play("1 start, 2 deal, 1 stake 10, 3 stake 10, 2 pass")
+    assert (felt.results(), felt.table.banker) == ([(3, "natural", 20), (1, "natural", 20)], 3)

@@ -5,7 +5,7 @@ from redis.crc import key_slot
 
 from service.store import keys
 from tests.support.api import Api
-from tests.support.processes import RedisServer, eventually, free_port, web_server
+from tests.support.processes import DURABLE, RedisServer, eventually, free_port, web_server
 from tests.support.proxy import lossy_proxy
 from tests.support.services import api_of, new_service, project
 
@@ -36,7 +36,7 @@ def test_an_append_whose_reply_is_lost_is_not_applied_twice(api, redis):
 
 
 def test_while_redis_is_away_the_answer_is_503_and_a_retry_is_safe():
-    with RedisServer("--appendonly", "yes", "--appendfsync", "always") as redis:
+    with RedisServer(*DURABLE) as redis:
         api = api_of(new_service(redis.url))
         table = api.dealt("T 9", "A 8")
         stake = table.action(2, "stake", amount=10)

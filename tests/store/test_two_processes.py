@@ -1,23 +1,9 @@
 """Two real web processes on one Redis."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from threading import Barrier
 
 import pytest
-
-from service.store.apps import Apps
-from service.tables.api_keys import create_key
-from tests.support.api import Api
-from tests.support.processes import RedisServer, web_server
-
-
-@pytest.fixture(scope="module")
-def apis():
-    with ExitStack() as stack:
-        redis = stack.enter_context(RedisServer("--appendonly", "yes", "--appendfsync", "always"))
-        key = create_key(Apps(redis.client), "test", "operator", sandbox=True)
-        yield [Api(stack.enter_context(web_server(redis.url))[0], key) for _ in range(2)]
 
 
 def together(apis, calls):
@@ -73,12 +59,3 @@ def test_a_stale_cache_is_never_the_ground_for_a_read_or_a_refusal(apis):
     prompt_id = there.act(2, "stake", amount=10).ok()["table"]["waiting_on"][0]["prompt_id"]
     here.post("/actions", {"type": "pass", "prompt_id": prompt_id}, 1).ok()
     assert there.view()["phase"] == "drawing"
-
-
-def test_an_oversized_chunked_body_is_refused_whole(apis):
-    table = apis[0].table(2)
-    chunks = iter([b'{"type": "start"}', *[b" " * 1024] * 64])
-    assert table.post("/actions", data=chunks).problem == (413, "body_too_large")
-    assert table.post("/actions", data=b"[" * 60_000).problem == (400, "invalid_json")
-    assert table.view()["seq"] == 3
-    assert table.post("/actions", data=iter([b'{"type": ', b'"start"}'])).status == 200

@@ -95,6 +95,10 @@ class Table(NamedTuple):
     def post(self, tail, body=None, who=None, **more):
         return self.api.post(self.path + tail, body, self.tokens.get(who, who), **more)
 
+    def buy(self, amount=1):
+        """One event, whatever the state of play."""
+        return self.order("buy_in", player_id="p1", amount=amount).ok()["events"][0]
+
     def view(self, who=None):
         return self.get("", who).ok()
 

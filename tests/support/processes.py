@@ -14,6 +14,7 @@ from service.store.connection import answers, connect
 from tests.support.spec import ROOT
 
 SECRET = "a-secret-that-only-tests-use"
+DURABLE = ("--appendonly", "yes", "--appendfsync", "always")
 BIN = Path(sys.executable).parent
 PATH = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 
@@ -76,11 +77,12 @@ class RedisServer:
         self._folder.cleanup()
 
 
-def procfile_process(name, redis_url, stderr=None, **settings):
+def procfile_process(name, redis_url, stderr=None, open_files=None, **settings):
     """Run a line of the Procfile."""
     lines = dict(line.split(": ", 1) for line in (ROOT / "Procfile").read_text().splitlines())
     env = clean_env(REDIS_URL=redis_url, VINGTUN_SECRET_KEY=SECRET, **settings)
-    return running(("sh", "-c", f"exec {lines[name]}"), env=env, cwd=ROOT, stderr=stderr)
+    limit = f"ulimit -n {open_files}; " if open_files else ""
+    return running(("sh", "-c", f"{limit}exec {lines[name]}"), env=env, cwd=ROOT, stderr=stderr)
 
 
 def responds(url):

@@ -12,20 +12,16 @@ from tests.support.processes import procfile_process
 from tests.support.services import api_of, new_service, project
 
 
-def buy(table, amount=1):
-    table.order("buy_in", player_id="p1", amount=amount).ok()
-
-
 def bought(table):
     return table.get("/ledger").ok()["results"][0]["bought_in"]
 
 
 def test_a_projector_overtaken_in_mid_batch_writes_nothing(api, redis):
     table = api.table(1)
-    buy(table, 5)
+    table.buy(5)
 
     def overtaken(*arguments):
-        buy(table, 7)
+        table.buy(7)
         project(redis.client)
         return fold(*arguments)
 
@@ -35,7 +31,7 @@ def test_a_projector_overtaken_in_mid_batch_writes_nothing(api, redis):
 
 def test_a_lost_checkpoint_applies_nothing_twice(api, redis):
     table = api.table(1)
-    buy(table, 5)
+    table.buy(5)
     project(redis.client)
     redis.client.delete(keys.checkpoint(keys.partition_of(table.id)))
     project(redis.client)
@@ -46,7 +42,7 @@ def test_it_catches_up_from_the_heads_when_the_feed_was_trimmed(api, redis):
     table = api.table(1)
     project(redis.client)
     for _ in range(PAGE + 5):
-        buy(table)
+        table.buy()
     redis.client.xtrim(keys.feed(keys.partition_of(table.id)), 0, approximate=False)
     project(redis.client)
     assert bought(table) == PAGE + 5
@@ -78,7 +74,7 @@ def test_two_projectors_killed_at_random_leave_the_books_exact(api, redis):
             for projector in pair:
                 until = time.monotonic() + luck.uniform(0.5, 0.9)
                 while time.monotonic() < until:
-                    buy(luck.choice(tables))
+                    luck.choice(tables).buy()
                     total += 1
                 projector.kill()
     assert redis.client.keys("*:checkpoint")

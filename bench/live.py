@@ -1,0 +1,94 @@
+"""Delay from commit to delivery, and memory, with many subscribers on one web process."""
+
+import asyncio
+import re
+import resource
+import subprocess
+import time
+
+import click
+
+from bench.harness import Connection, Game, fresh_service, percentile, start_games
+from service.rules.instants import to_millis
+
+_AT = re.compile(rb'"at":"([^"]+)"')
+
+
+class Subscriber(asyncio.Protocol):
+    """Notes when each chunk came, and leaves the parsing until the run is over."""
+
+    def __init__(self, request: bytes) -> None:
+        self.request = request
+        self.chunks: list[tuple[float, bytes]] = []
+        self.answered = asyncio.Event()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.WriteTransport)
+        transport.write(self.request)
+
+    def data_received(self, data: bytes) -> None:
+        self.chunks.append((time.time(), data))
+        self.answered.set()
+
+    def delays(self) -> list[float]:
+        """From each event's `at`, which is taken before the append and its fsync."""
+        stamps = ((came, at) for came, data in self.chunks for at in _AT.findall(data))
+        return [came * 1000 - to_millis(at.decode()) for came, at in stamps]
+
+
+@click.command(help=__doc__)
+@click.option("--tables", type=click.IntRange(1, 2000), default=1000)
+@click.option("--rate", type=click.IntRange(1, 2000), default=200, help="Events a second.")
+@click.option("--seconds", type=click.IntRange(1, 120), default=30)
+def main(tables: int, rate: int, seconds: int) -> None:
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (tables * 5 + 500, most))
+    with fresh_service(VINGTUN_WEB_WORKERS="1") as (stack, key):
+        [master] = (child.pid for child in stack.children if child.name == "API")
+        asyncio.run(_measure(stack.settings.port, key, master, tables, rate, seconds))
+
+
+async def _measure(port: int, key: str, master: int, tables: int, rate: int, seconds: int) -> None:
+    games = await start_games(port, key, tables, seats=5, decision_seconds=None)
+    before = _worker_kilobytes(master)
+    subscribers = [await _subscribe(port, game, token) for game in games for token in game.tokens]
+    events = await _play(port, games, rate, seconds)
+    await asyncio.sleep(1)
+    each = (_worker_kilobytes(master) - before) / len(subscribers)
+    delays = [delay for subscriber in subscribers for delay in subscriber.delays()]
+    click.echo(
+        f"{len(subscribers):,} subscribers, {events / seconds:.0f} events/s, "
+        f"{len(delays):,} of {events * 5:,} deliveries\n"
+        f"p50 {percentile(delays, 0.5):.1f} ms   p99 {percentile(delays, 0.99):.1f} ms   "
+        f"most {max(delays):.0f} ms   {each:.1f} KB each"
+    )
+
+
+async def _subscribe(port: int, game: Game, token: str) -> Subscriber:
+    target = f"{game.path}/stream?after={game.view.seq}&token={token}"
+    subscriber = Subscriber(f"GET {target} HTTP/1.1\r\nHost: bench\r\n\r\n".encode())
+    await asyncio.get_running_loop().create_connection(lambda: subscriber, "127.0.0.1", port)
+    await subscriber.answered.wait()
+    return subscriber
+
+
+async def _play(port: int, games: list[Game], rate: int, seconds: int) -> int:
+    """Real moves at one table after another, paced by the events that they make."""
+    link, start, events, moves = await Connection.open(port), time.monotonic(), 0, 0
+    while time.monotonic() < start + seconds:
+        game = games[moves % len(games)]
+        before = game.view.seq
+        await game.move(link)
+        events, moves = events + game.view.seq - before, moves + 1
+        await asyncio.sleep(start + events / rate - time.monotonic())
+    return events
+
+
+def _worker_kilobytes(master: int) -> int:
+    listing = subprocess.check_output(("ps", "-A", "-o", "ppid=,rss="), text=True)
+    rows = (map(int, line.split()) for line in listing.splitlines())
+    return sum(kilobytes for parent, kilobytes in rows if parent == master)
+
+
+if __name__ == "__main__":
+    main()

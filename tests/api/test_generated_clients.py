@@ -1,0 +1,42 @@
+"""Clients generated from openapi.yaml each play a whole round."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.processes import clean_env, procfile_process
+from tests.support.spec import ROOT
+
+EXAMPLES = ROOT / "docs/examples"
+A_ROUND = r"seat [12]: \w+, [-+]?\d+\nround 1 ended\n"
+
+
+def run(*command, cwd):
+    env = clean_env(no_proxy="127.0.0.1")
+    result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=180)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_python(apis, tmp_path):
+    flags = ("--meta", "none", "--output-path", "vingtun_client", "--fail-on-warning")
+    run("openapi-python-client", "generate", "--path", ROOT / "openapi.yaml", *flags, cwd=tmp_path)
+    program = shutil.copy(EXAMPLES / "play.py", tmp_path)
+    assert re.fullmatch(A_ROUND, run(sys.executable, program, *connection(apis), cwd=tmp_path))
+
+
+@pytest.mark.skipif(not shutil.which("npm") and "CI" not in os.environ, reason="needs npm")
+def test_typescript(apis, durable_redis):
+    run("npm", "run", "build", cwd=EXAMPLES)
+    with procfile_process("timekeeper", durable_redis.url):
+        assert re.fullmatch(
+            A_ROUND, run("node", "generated/play.js", *connection(apis), cwd=EXAMPLES)
+        )
+
+
+def connection(apis):
+    return apis[0].target, apis[0].key

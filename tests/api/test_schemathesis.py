@@ -1,0 +1,53 @@
+"""Generated requests, valid and not, with real credentials at live tables."""
+
+import subprocess
+
+import pytest
+
+from tests.support.api import Api
+from tests.support.processes import clean_env, procfile_process, web_server
+from tests.support.spec import ROOT
+
+CHECKS = (
+    "not_a_server_error,status_code_conformance,content_type_conformance,"
+    "response_headers_conformance,response_schema_conformance"
+)
+# No name is looked up with private addresses allowed, and no jobs process runs to deliver.
+SETTINGS = {"VINGTUN_RATE_LIMIT": "off", "VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
+CONFIG = """
+[parameters]
+"path.table_id" = "{table}"
+"path.player_id" = "p1"
+"path.webhook_id" = "{webhook}"
+"query.wait" = 0
+"query.min_seq" = 1
+
+# An open table's stream never ends.
+[[operations]]
+include-operation-id = "stream_events"
+parameters = {{ "path.table_id" = "{closed}" }}
+"""
+
+
+@pytest.mark.parametrize("credential", ["operator key", "seat token"])
+def test_no_request_gets_a_500_or_an_answer_off_the_spec(api, redis, tmp_path, credential):
+    with web_server(redis.url, **SETTINGS) as (url, _), procfile_process("projector", redis.url):
+        remote = Api(url, api.key)
+        table, closed = remote.dealt("T 9", "A 8", "T 7"), remote.dealt("T 9", "T 8")
+        table.play("2 stake 10, 3 stake 10, 1 pass, 2 stand, 3 stand, 1 stand, 1 deal")
+        closed.play("2 stake 10, 1 pass, 2 stand, 1 stand").order("close").ok()
+        webhook = remote.post("/v1/webhooks", {"url": "http://127.0.0.1/"}).ok()["id"]
+        config = CONFIG.format(table=table.id, closed=closed.id, webhook=webhook)
+        (tmp_path / "schemathesis.toml").write_text(config)
+        by_key = credential == "operator key"
+        command = (
+            *("schemathesis", "run", ROOT / "openapi.yaml", "--url", url, "--checks", CHECKS),
+            *("--header", f"Authorization: Bearer {api.key if by_key else table.tokens[2]}"),
+            *("--phases", "examples,coverage,fuzzing" if by_key else "examples,fuzzing"),
+            *("--seed", "1", "--max-examples", "20", "--suppress-health-check", "all"),
+            *(() if by_key else ("--include-path-regex", "table_id")),
+        )
+        env = clean_env(no_proxy="127.0.0.1")
+        result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout + result.stderr
+        assert len(remote.get(f"{table.path}/log").text.splitlines()) > 60
