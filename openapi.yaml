@@ -2895,6 +2895,22 @@ components:
           bid_placed: '#/components/schemas/BidPlacedEvent'
           bid_accepted: '#/components/schemas/BidAcceptedEvent'
           bank_kept: '#/components/schemas/BankKeptEvent'
+      examples:
+      - v: 1
+        table_id: tbl_5d41402abc4b2a76b971
+        seq: 117
+        at: '2027-01-05T10:00:30.000Z'
+        round: 3
+        type: card_dealt
+        data:
+          seat: 2
+          hand: 0
+          shuffle: 2
+          position: 20
+          card: 6S
+        cause: null
+        prev: ecbada6c56205a4f26e9e3066821a5520ab901a932b0db531ed9ce4e5fb274af
+        hash: fa472bf5e4ec9de135bd0b239a109ba0255a1286603e9e62f4a50265c6adabce
     EventPage:
       description: Events in order. Ask again after the last one's `seq`.
       type: object
@@ -3912,6 +3928,13 @@ components:
       - status
       - code
       - detail
+      examples:
+      - type: about:blank
+        title: Conflict
+        status: 409
+        code: not_your_turn
+        detail: Your seat has nothing to decide. Wait for a prompt.
+        prompt: null
     PromptOpenedData:
       description: 'The seat must decide something. Its choices are left out: they could betray a hard
         21.'

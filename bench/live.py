@@ -1,6 +1,7 @@
 """Delay from commit to delivery, and memory, with many subscribers on one web process."""
 
 import asyncio
+import gc
 import re
 import resource
 import subprocess
@@ -50,9 +51,16 @@ def main(tables: int, rate: int, seconds: int) -> None:
 
 async def _measure(port: int, key: str, master: int, tables: int, rate: int, seconds: int) -> None:
     games = await start_games(port, key, tables, seats=5, decision_seconds=None)
+    link = await Connection.open(port)
+    # So that the tables are at all stages of a round.
+    for number, game in enumerate(games):
+        for _ in range(1 + number % 14):
+            await game.move(link)
     before = _worker_kilobytes(master)
     subscribers = [await _subscribe(port, game, token) for game in games for token in game.tokens]
-    events = await _play(port, games, rate, seconds)
+    # Our own collections would be counted as the server's delay.
+    gc.disable()
+    events = await _play(link, games, rate, seconds)
     await asyncio.sleep(1)
     each = (_worker_kilobytes(master) - before) / len(subscribers)
     delays = [delay for subscriber in subscribers for delay in subscriber.delays()]
@@ -72,9 +80,9 @@ async def _subscribe(port: int, game: Game, token: str) -> Subscriber:
     return subscriber
 
 
-async def _play(port: int, games: list[Game], rate: int, seconds: int) -> int:
+async def _play(link: Connection, games: list[Game], rate: int, seconds: int) -> int:
     """Real moves at one table after another, paced by the events that they make."""
-    link, start, events, moves = await Connection.open(port), time.monotonic(), 0, 0
+    start, events, moves = time.monotonic(), 0, 0
     while time.monotonic() < start + seconds:
         game = games[moves % len(games)]
         before = game.view.seq

@@ -11,9 +11,10 @@ from gunicorn.workers.ggevent import GeventWorker
 
 class WebWorker(GeventWorker):  # type: ignore[misc]
     def run(self) -> None:
-        # A full collection walks every open stream, and stalls them all meanwhile.
+        # A collection stalls every stream. Young ones stay short by being frequent; a full one
+        # walks all the streams, so it is made rare.
         gc.freeze()
-        gc.set_threshold(5_000, 10, 100)
+        gc.set_threshold(300, 2, 2_000)
         if hub := self.wsgi.extensions.get("hub"):
             gevent.spawn(self._end_streams_on_stop, hub)
         super().run()

@@ -48,7 +48,10 @@ def _supervise(stack: Stack) -> None:
 
 def _welcome(settings: Settings, private: bool) -> str:
     url, program = local_url(settings), _program()
-    lines = [f"Vingtun is running at {url}. Ctrl-C stops it."]
+    lines = [
+        f"Vingtun is running at {url}. Ctrl-C stops it.",
+        f"Its API reference is at {url}/docs.",
+    ]
     if private:
         lines.append(f"Its data is in {settings.data_dir}.")
     apps = Apps(connect(settings.require_redis_url()))

@@ -19,7 +19,16 @@ def test_every_action_and_event_has_an_example_that_fits_its_schema():
     actions = SCHEMAS["Action"]["discriminator"]["mapping"].values()
     events = SCHEMAS["Event"]["discriminator"]["mapping"].values()
     names = [ref.rpartition("/")[2].replace("Event", "Data") for ref in (*actions, *events)]
-    for name in (*names, "NewTable", "NewSeat", "TableView", "LedgerView"):
+    for name in (
+        *names,
+        "NewTable",
+        "NewSeat",
+        "NewWebhook",
+        "Event",
+        "Problem",
+        "TableView",
+        "LedgerView",
+    ):
         check_schema(SCHEMAS[name]["examples"][0], name)
     examples = [SCHEMAS[name]["examples"][0] for name in names[: len(actions)]]
     assert [type(load_action(example)) for example in examples] == list(ACTIONS.values())

@@ -21,7 +21,7 @@ from service.rules.terms import Card, Digest, Instant
 
 Json = dict[str, Any]
 _PREFIX = "#/components/schemas/"
-_WITH_EXAMPLES = re.compile(r".+Action|.+Data|New.+|TableView|LedgerView")
+_WITH_EXAMPLES = re.compile(r"(?!Cause).+Action|.+Data|New.+|Event|Problem|TableView|LedgerView")
 
 
 class PrivateCard(msgspec.Struct):
@@ -65,8 +65,8 @@ class Components:
                 schema["properties"]["options"] = ref("TableOptions")
         schemas["Offer"]["properties"]["type"]["enum"] = [a.name() for a in get_args(SeatAction)]
         for name, schema in schemas.items():
-            if _WITH_EXAMPLES.fullmatch(name) and "properties" in schema:
-                schema["examples"] = [example_of(schema, schemas)]
+            if _WITH_EXAMPLES.fullmatch(name):
+                schema["examples"] = [example_of(ref(name), schemas)]
         return dict(sorted(schemas.items()))
 
     def _requests(self) -> Json:

@@ -55,6 +55,26 @@ _VALUES: dict[str, Any] = {
 }
 # Where a field's name alone would make a poor example.
 _WHOLE: dict[str, Any] = {
+    "Event": {
+        "v": 1,
+        "table_id": TABLE_ID,
+        "seq": 117,
+        "at": _AT,
+        "round": 3,
+        "type": "card_dealt",
+        "data": {"seat": 2, "hand": 0, "shuffle": 2, "position": 20, "card": "6S"},
+        "cause": None,
+        "prev": _DIGEST,
+        "hash": _DIGEST[::-1],
+    },
+    "Problem": {
+        "type": "about:blank",
+        "title": "Conflict",
+        "status": 409,
+        "code": "not_your_turn",
+        "detail": "Your seat has nothing to decide. Wait for a prompt.",
+        "prompt": None,
+    },
     "Payment": {"from": "p1", "to": "p2", "amount": 20},
     "You": {
         "seat": 2,
