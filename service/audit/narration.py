@@ -115,7 +115,7 @@ class Narrator:
         return None
 
     def _result(self, event: e.HandSettled, who: str) -> str:
-        own, bank = self._hands[event.seat], self._hands.get(self._banker, [])
+        own, bank = self._hands.get(event.seat, []), self._hands.get(self._banker, [])
         why = _WHY[event.outcome].format(own=total(own), bank=total(bank), count=len(own))
         verb = "wins" if event.owed > 0 else "loses"
         short = f" Only {abs(event.paid)} can be covered." if event.paid != event.owed else ""

@@ -1,0 +1,11 @@
+"""Making text that came from a file, or a guest, safe to print."""
+
+import re
+
+# Control characters, line separators, and the marks that reverse the direction of text.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def plain(text: str) -> str:
+    """One line, with whatever a terminal would obey spelled out as an escape."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
