@@ -1,0 +1,155 @@
+"""Accounting for every card, with none of the rules' code: a replay would repeat its bugs."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from service.audit.pack_order import FULL_PACK, pack_order
+from service.log.entries import Entry
+from service.log.faults import Unsound
+from service.rules import events as e
+
+
+@dataclass(slots=True)
+class _Card:
+    shuffle: int
+    position: int
+    holder: tuple[int, int] | None = None
+    face: str | None = None
+    shown_seq: int = 0
+
+
+@dataclass(slots=True)
+class _Pack:
+    committed: e.ShuffleCommitted
+    # In a hand when this pack was shuffled.
+    left_out: list[_Card]
+    cut: e.PackCut | None = None
+    drawn: list[_Card] = field(default_factory=list)
+    faces: set[str] = field(default_factory=set)
+    rounds: set[int] = field(default_factory=set)
+
+
+class CardCount:
+    def __init__(self) -> None:
+        self._stacks: Sequence[Sequence[str]] = ()
+        self._sealed: dict[int, _Pack] = {}
+        self._in_hands: list[_Card] = []
+        self._steps: dict[type[e.Event], Callable[[Entry, Any], None]] = {
+            e.TableCreated: self._created,
+            e.ShuffleCommitted: self._committed,
+            e.PackCut: self._cut,
+            e.CardBurned: self._burned,
+            e.CardTurned: self._turned,
+            e.CardDealt: self._dealt,
+            e.CardShown: self._shown,
+            e.RoundEnded: self._round_ended,
+            e.ShuffleRevealed: self._revealed,
+            e.TableClosed: self._closed,
+        }
+
+    def follow(self, entry: Entry) -> None:
+        if step := self._steps.get(type(entry.event)):
+            step(entry, entry.event)
+
+    def sealed_shuffles(self) -> list[int]:
+        return list(self._sealed)
+
+    def sealed_rounds(self) -> list[int]:
+        return sorted({number for pack in self._sealed.values() for number in pack.rounds})
+
+    def _created(self, entry: Entry, event: e.TableCreated) -> None:
+        self._stacks = event.options["stacked_packs"]
+
+    def _committed(self, entry: Entry, event: e.ShuffleCommitted) -> None:
+        size = len(FULL_PACK) - len(self._in_hands)
+        if event.size != size:
+            raise _fault(entry, f"{size} cards are in no hand, but {event.size} are shuffled.")
+        faces = {card.face for card in self._in_hands if card.face}
+        self._sealed[event.shuffle] = _Pack(event, self._in_hands.copy(), faces=faces)
+
+    def _cut(self, entry: Entry, event: e.PackCut) -> None:
+        self._pack(entry, event.shuffle).cut = event
+
+    def _burned(self, entry: Entry, event: e.CardBurned) -> None:
+        self._draw(entry, _Card(event.shuffle, 0), event.card)
+
+    def _turned(self, entry: Entry, event: e.CardTurned) -> None:
+        self._draw(entry, _Card(event.shuffle, event.position), event.card)
+
+    def _dealt(self, entry: Entry, event: e.CardDealt) -> None:
+        card = _Card(event.shuffle, event.position, (event.seat, event.hand))
+        self._draw(entry, card, event.card).rounds.add(entry.round)
+        self._in_hands.append(card)
+
+    def _shown(self, entry: Entry, event: e.CardShown) -> None:
+        drawn = self._pack(entry, event.shuffle).drawn
+        card = drawn[event.position] if 0 <= event.position < len(drawn) else None
+        if card is None or card.face or card.holder != (event.seat, event.hand):
+            raise _fault(entry, f"Seat {event.seat} holds no such card face down.")
+        self._turn_up(entry, card, event.card)
+
+    def _round_ended(self, entry: Entry, event: e.RoundEnded) -> None:
+        if not all(card.face for card in self._in_hands):
+            raise _fault(entry, "Every card should be face up when a round ends.")
+        self._in_hands = []
+
+    def _revealed(self, entry: Entry, event: e.ShuffleRevealed) -> None:
+        pack, seed = self._pack(entry, event.shuffle), bytes.fromhex(event.seed)
+        if hashlib.sha256(seed).hexdigest() != pack.committed.commitment:
+            promise = f"the commitment of shuffle {event.shuffle}, {pack.committed.commitment}"
+            raise _fault(entry, f"The SHA-256 of this seed should be {promise}.")
+        if not all(card.face for card in self._in_hands):
+            raise _fault(entry, "No seed should be revealed while a card is face down.")
+        if pack.cut:
+            self._check_order(entry, pack, pack.cut, seed)
+        del self._sealed[event.shuffle]
+
+    def _closed(self, entry: Entry, event: e.TableClosed) -> None:
+        if self._sealed:
+            raise _fault(entry, f"The seed of shuffle {min(self._sealed)} should come first.")
+
+    def _pack(self, entry: Entry, shuffle: int) -> _Pack:
+        if shuffle not in self._sealed:
+            raise _fault(entry, f"Shuffle {shuffle} is not in use.")
+        return self._sealed[shuffle]
+
+    def _draw(self, entry: Entry, card: _Card, face: str | None) -> _Pack:
+        pack = self._pack(entry, card.shuffle)
+        if pack.cut is None or len(pack.drawn) == pack.committed.size:
+            raise _fault(entry, f"Shuffle {card.shuffle} has no card to give: uncut, or used up.")
+        if card.position != len(pack.drawn):
+            raise _fault(entry, f"The next card is at {len(pack.drawn)}, not {card.position}.")
+        pack.drawn.append(card)
+        if face:
+            self._turn_up(entry, card, face)
+        return pack
+
+    def _turn_up(self, entry: Entry, card: _Card, face: str) -> None:
+        card.face, card.shown_seq = face, entry.seq
+        for shuffle, pack in self._sealed.items():
+            if shuffle == card.shuffle or (shuffle > card.shuffle and card in pack.left_out):
+                if face in pack.faces:
+                    raise _fault(entry, f"A pack has one {face}, and it is already out.")
+                pack.faces.add(face)
+
+    def _check_order(self, entry: Entry, pack: _Pack, cut: e.PackCut, seed: bytes) -> None:
+        order = pack_order(
+            seed,
+            table_id=entry.table_id,
+            shuffle=cut.shuffle,
+            entropy=cut.entropy,
+            cut=cut.position,
+            without={card.face for card in pack.left_out},
+            stack=self._stacks[cut.shuffle - 1] if cut.shuffle <= len(self._stacks) else (),
+        )
+        if wrong := [card for card in pack.drawn if card.face != order[card.position]]:
+            card = min(wrong, key=lambda card: card.shown_seq)
+            place = f"{order[card.position]} at position {card.position} of shuffle {cut.shuffle}"
+            detail = f"The seed in event {entry.seq} puts {place}, but the log has {card.face}."
+            raise Unsound(card.shown_seq, "cards", detail)
+
+
+def _fault(entry: Entry, detail: str) -> Unsound:
+    return Unsound(entry.seq, "cards", detail)

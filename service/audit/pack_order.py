@@ -1,0 +1,35 @@
+"""The shuffle a second time, from docs/log-format.md, so that a bug in the rules' own shows."""
+
+import hmac
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
+
+FULL_PACK = [rank + suit for suit in "CDHS" for rank in "A23456789TJQK"]
+
+
+def pack_order(
+    seed: bytes,
+    *,
+    table_id: str,
+    shuffle: int,
+    entropy: str,
+    cut: int,
+    without: Collection[str | None],
+    stack: Sequence[str],
+) -> list[str]:
+    cards = [card for card in FULL_PACK if card not in without]
+    words = _words(seed, f"{table_id}:{shuffle}:", f":{entropy}")
+    for size in range(len(cards), 1, -1):
+        word = next(words)
+        while word >= 2**32 // size * size:
+            word = next(words)
+        cards[size - 1], cards[word % size] = cards[word % size], cards[size - 1]
+    top = [card for card in dict.fromkeys(stack) if card in cards]
+    return top + [card for card in cards[cut:] + cards[:cut] if card not in top]
+
+
+def _words(seed: bytes, before: str, after: str) -> Iterator[int]:
+    for number in count():
+        block = hmac.digest(seed, f"{before}{number}{after}".encode(), "sha256")
+        for start in range(0, len(block), 4):
+            yield int.from_bytes(block[start : start + 4], "big")

@@ -1,0 +1,75 @@
+"""What an audit of one log finds. These names are public, in `--json` and in openapi.yaml."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from service.log.faults import Check
+
+MOST_LISTED = 100
+
+Verdict = Literal["sound", "unsound", "unreadable", "incomplete"]
+
+
+class LogFault(Struct):
+    """Why a log failed. An unsound log has the `seq` of its first bad event, and an unreadable
+    one the `line` at which reading stopped."""
+
+    check: Check
+    seq: int | None
+    line: int | None
+    detail: str
+
+
+class NumberTally(Struct):
+    """How many rounds or shuffles there are of some kind, and the numbers of the first 100."""
+
+    count: int
+    first: list[int]
+
+
+class Reissue(Struct):
+    """The operator was given a token that shows this player's cards."""
+
+    seq: int
+    seat: int
+    player_id: str
+
+
+class ReissueTally(Struct):
+    """How many tokens were reissued, and the first 100."""
+
+    count: int
+    first: list[Reissue]
+
+
+class Report(Struct):
+    """The audit of one table's log.
+
+    `verdict` is `sound` if the table is closed and every check passed, and `incomplete` if no
+    fault was found but the log stops before the close. `unsound` and `unreadable` come with a
+    `fault`. `summary` is the verdict in words. The other fields cover the `events` that were
+    accepted, and `head` is the last of those as a receipt, `SEQ:HASH`.
+
+    `shuffles_without_entropy` were cut with empty entropy or by a bot, so the server could have
+    chosen their order. `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took
+    cards from them; both are empty if there is a `fault`.
+    """
+
+    verdict: Verdict
+    summary: str
+    fault: LogFault | None
+    table_id: str | None
+    game: str | None
+    sandbox: bool | None
+    events: int
+    rounds: int
+    shuffles: int
+    head: str | None
+    receipts_matched: int
+    shuffles_without_entropy: NumberTally
+    stacked_shuffles: NumberTally
+    sealed_shuffles: NumberTally
+    sealed_rounds: NumberTally
+    voided_rounds: NumberTally
+    reissued_tokens: ReissueTally

@@ -1,0 +1,22 @@
+"""For each game, a second opinion on what every hand is owed."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+from service.audit.rotating_bank import RotatingBankWinnings
+from service.log.entries import Entry
+from service.rules.terms import GameName
+
+
+class Winnings(Protocol):
+    # The seat that the hands of this round are settled with.
+    banker: int
+
+    def follow(self, entry: Entry) -> None:
+        """Raise `Unsound` if a stake or a result is not what the cards make it."""
+
+
+# Each is made from the table's options.
+WINNINGS: dict[GameName, Callable[[Mapping[str, Any]], Winnings]] = {
+    "rotating_bank": RotatingBankWinnings
+}
