@@ -6,7 +6,9 @@ import click
 
 from service.cli.demo import demo
 from service.cli.keys import keys
+from service.cli.replay import replay
 from service.cli.up import up
+from service.cli.verify import verify
 from service.rules.refusals import Refusal
 from service.settings import SetupError
 from service.store.connection import StoreError
@@ -23,7 +25,7 @@ class _Vingtun(click.Group):
             raise click.ClickException(f"Redis failed: {error}") from None
 
 
-@click.group(cls=_Vingtun, commands=[up, keys, demo])
+@click.group(cls=_Vingtun, commands=[up, keys, demo, verify, replay])
 @click.version_option(package_name="vingtun")
 def main() -> None:
     """A blackjack backend that can prove every round."""

@@ -12,10 +12,14 @@ import click
 import msgspec
 import requests
 
+from service.audit.findings import findings
 from service.audit.narration import Narrator
+from service.audit.report import Report
+from service.audit.verify import verify
 from service.bots.strategies import choose
 from service.cli.private_redis import running_redis
 from service.cli.stack import http_session, is_ready, local_url, running_stack
+from service.log.commits import Head
 from service.projections.ledger import LedgerView
 from service.projections.views import TableView
 from service.rules.events import EVENT_TYPES, RoundOpened
@@ -33,8 +37,12 @@ def demo(rounds: int) -> None:
     """Watch bots play over HTTP. Starts a service of its own if none is running."""
     with _service(Settings.from_env()) as settings, _key(settings) as key:
         table = _DemoTable(local_url(settings), key)
-        table.play(rounds)
+        receipt = table.play(rounds)
         _print_ledger(table.ledger())
+        report = table.audit(receipt)
+    click.echo("\nThe audit\n" + "\n".join(findings(report)))
+    if report.verdict != "sound":
+        raise click.ClickException("The log of the demo's table did not pass its audit.")
 
 
 @contextmanager
@@ -73,14 +81,19 @@ class _DemoTable:
             seated = self._call("/seats", key, wish).json()
             self._tokens[seated["seat"]] = seated["token"]
 
-    def play(self, rounds: int) -> None:
+    def play(self, rounds: int) -> Head:
+        """Play, close the table, and give the receipt for its last event."""
         view = self._act(self._key, {"type": "start"})
         while view.round < rounds or view.phase != "between_rounds":
             token = self._tokens[view.waiting_on[0].seat]
             own_view = msgspec.json.decode(self._call("", token).content, type=TableView)
             view = self._act(token, choose("basic", own_view, SystemRandom()))
         click.echo()
-        self._act(self._key, {"type": "close"})
+        view = self._act(self._key, {"type": "close"})
+        return Head(view.seq, view.hash)
+
+    def audit(self, receipt: Head) -> Report:
+        return verify(self._call("/log", self._key).content.splitlines(), [receipt])
 
     def ledger(self) -> LedgerView:
         return msgspec.json.decode(self._call("/ledger", self._key).content, type=LedgerView)
