@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from textwrap import shorten
 
 from service.audit.card_count import CardCount
 from service.audit.chip_count import ChipCount
 from service.audit.conduct import Conduct
 from service.audit.logged_cards import LoggedCards
-from service.audit.plain_text import plain
+from service.audit.plain_text import plain_detail
 from service.audit.remarks import Remarks, tally_of
 from service.audit.replaying import Replayer
 from service.audit.report import LogFault, Report, Verdict
@@ -21,7 +20,6 @@ from service.rules import events as e
 # Events read ahead of the one being checked. This is several times the longest command, and the
 # usual life of a pack. A seed further off still has its cards checked, when it comes.
 READ_AHEAD = 2_000
-_LONGEST_DETAIL = 1_000
 
 
 def verify(lines: Iterable[bytes], receipts: Sequence[Head] = ()) -> Report:
@@ -31,9 +29,9 @@ def verify(lines: Iterable[bytes], receipts: Sequence[Head] = ()) -> Report:
         try:
             audit.run(lines)
         except Unsound as fault:
-            return audit.report(LogFault(fault.check, fault.seq, None, _tidy(fault.detail)))
+            return audit.report(LogFault(fault.check, fault.seq, None, plain_detail(fault.detail)))
         except Unreadable as fault:
-            return audit.report(LogFault("format", None, fault.line, _tidy(fault.detail)))
+            return audit.report(LogFault("format", None, fault.line, plain_detail(fault.detail)))
         return audit.report(None)
 
 
@@ -142,8 +140,3 @@ def _verdict(fault: LogFault | None, last: Entry | None) -> tuple[Verdict, str]:
     if fault.seq is None:
         return "unreadable", fault.detail
     return "unsound", f"The first bad event is {fault.seq}. {fault.detail}"
-
-
-def _tidy(detail: str) -> str:
-    """A detail may quote the file."""
-    return shorten(plain(detail), _LONGEST_DETAIL, placeholder=" ...")

@@ -6,7 +6,7 @@ from typing import BinaryIO, NoReturn
 
 import click
 
-from service.audit.plain_text import plain
+from service.audit.plain_text import plain_detail
 from service.audit.report import Verdict
 from service.audit.rounds_in_log import LoggedRound, rounds_in
 from service.audit.story import tell_round
@@ -53,5 +53,5 @@ def _rounds(file: BinaryIO) -> Iterator[LoggedRound]:
 
 
 def _stop(verdict: Verdict, detail: str) -> NoReturn:
-    click.echo(f"Error: {plain(detail)}", err=True)
+    click.echo(f"Error: {plain_detail(detail)}", err=True)
     sys.exit(EXIT_CODES[verdict])

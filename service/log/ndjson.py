@@ -65,14 +65,14 @@ def _check_kind(number: int, value: Any, first: bool) -> None:
         where = f"{_NOT_A_LOG}: line" if first else "Line"
         raise Unreadable(number, f"{where} {number} is not a JSON object.")
     version = value.get("v")
-    if first and not ("v" in value and "table_id" in value):
-        raise Unreadable(number, f"{_NOT_A_LOG}: line {number} has no `v` and `table_id`.")
     if isinstance(version, int) and version > LOG_VERSION:
         raise Unreadable(
             number,
             f"Line {number} is in version {version} of the log format, and this release reads "
             f"up to version {LOG_VERSION}. Use a newer Vingtun.",
         )
+    if first and not ("v" in value and "table_id" in value):
+        raise Unreadable(number, f"{_NOT_A_LOG}: line {number} has no `v` and `table_id`.")
     if first and value.get("type") == "table_created":
         _check_rules(number, value.get("data"))
 
