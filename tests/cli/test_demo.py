@@ -13,6 +13,7 @@ def test_the_demo_plays_on_a_running_service_and_leaves_no_key(home):
     assert (result.returncode, result.stderr) == (0, "")
     assert f":{home['PORT']}." in result.stdout
     assert ("Round 2" in result.stdout, "Round 3" in result.stdout) == (True, False)
+    assert result.stdout.index("The ledger") < result.stdout.index("The audit\nsound: ")
 
 
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(home, tmp_path):

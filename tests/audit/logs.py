@@ -1,0 +1,86 @@
+"""True logs, and the tools of a forger who knows how to recompute the hashes."""
+
+import hashlib
+import json
+from functools import cache
+
+from service.audit.verify import verify
+from tests.support.felt import Felt, cause_of, stack
+from tests.support.random_play import random_play, random_table
+
+
+def lines(felt):
+    return [line.json for line in felt.lines]
+
+
+def events(felt):
+    return [json.loads(line.json) for line in felt.lines]
+
+
+def rehashed(log):
+    """The lines of these events, numbered and chained afresh."""
+    forged, prev = [], "0" * 64
+    for seq, event in enumerate(log, 1):
+        event = {name: value for name, value in event.items() if name != "hash"}
+        event |= {"seq": seq, "prev": prev}
+        text = json.dumps(event, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+        prev = hashlib.sha256(text.encode()).hexdigest()
+        forged.append(json.dumps(event | {"hash": prev}).encode())
+    return forged
+
+
+def find(log, kind, **data):
+    return next(it for it in log if it["type"] == kind and data.items() <= it["data"].items())
+
+
+def fault_in(log):
+    report = verify(rehashed(log))
+    assert report.verdict == "unsound"
+    return report.fault
+
+
+def closed(felt):
+    felt.operator("close")
+    return felt
+
+
+def random_felt(seed, seats, moves):
+    felt = random_table(seed, seats)
+    for _ in random_play(felt, seed, moves):
+        pass
+    return felt
+
+
+@cache
+def eventful():
+    """A short closed table at which every type of event happens. Do not play on."""
+    natural = stack("T 8", "A K", "5 4 9")
+    felt = Felt(2, stacked_packs=[["JS"], natural, natural, natural], starting_chips=200)
+    felt.operator("open_invite")
+    felt.run(cause_of("invite", None, "take_seat", player_id="guest"))
+    felt.operator("end_invite")
+    felt.operator("reissue_token", player_id="p2")
+    felt.operator("buy_in", player_id="p1", amount=50, reference="order-1")
+    felt.operator("buy_in", player_id="p2", amount=50, reference="order-2")
+    _cut(felt.play("1 start"))
+    _cut(felt.play("1 deal")).play("2 stake 10, 3 stake 20, 1 double, 2 redouble, 3 pass")
+    felt.play("3 hit, 3 stand, 1 stand, 2 sell_bank, 3 bid 5, 1 bid 7, 3 sit_out, 3 sit_in")
+    felt.act(2, "accept_bid", seat=1)
+    _cut(felt.play("1 deal")).play("2 stake 10, 3 stake 10, 1 pass, 3 stand, 1 stand")
+    felt.play("2 sell_bank, 3 bid 5, 1 pass, 2 keep_bank")
+    _cut(felt.play("2 deal")).play("3 stake 10, 1 stake 10, 2 pass, 1 stand, 2 stand")
+    felt.play("3 sell_bank, 1 pass, 2 pass, 3 deal")
+    felt.time_out(late=5_000)
+    felt.time_out()
+    felt.operator("void_round")
+    felt.operator("pause")
+    felt.time_out(late=5_000)
+    felt.operator("resume")
+    return closed(felt.play("2 leave"))
+
+
+def _cut(felt):
+    [seat] = felt.asked()
+    felt.now += 1_000
+    felt.act(seat, "cut", position=20, entropy=f"luck-{felt.table.seq}")
+    return felt

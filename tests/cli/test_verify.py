@@ -1,0 +1,103 @@
+import json
+import os
+import pty
+import subprocess
+from contextlib import suppress
+
+import pytest
+from click.testing import CliRunner
+
+from service.cli import main
+from tests.audit.logs import eventful, events, find, lines, rehashed
+from tests.support.commands import VINGTUN, vingtun
+
+LOG = b"\n".join(lines(eventful())) + b"\n"
+RECEIPT = str(eventful().commits[-1].head)
+
+
+def verify(content, *options):
+    return CliRunner().invoke(main, ["verify", "-", *options], content, catch_exceptions=False)
+
+
+def overpaid():
+    log = events(eventful())
+    find(log, "chips_moved", reason="hand")["data"]["amount"] = 90
+    return b"\n".join(rehashed(log))
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "verdict", "words"),
+    [
+        (LOG, 0, "sound", "p2 (event 10)"),
+        (overpaid(), 1, "unsound", "the rules give amount 80, but the log has amount 90"),
+        (LOG[:-20], 2, "unreadable", "is torn"),
+        (b"\n".join(LOG.splitlines()[:45]), 3, "incomplete", "card order unchecked:     1\n"),
+    ],
+    ids=range(4),
+)
+def test_each_verdict_has_its_exit_code(content, code, verdict, words):
+    told, data = verify(content), verify(content, "--json")
+    assert (told.exit_code, data.exit_code) == (code, code)
+    assert told.stdout.startswith(f"{verdict}: ")
+    assert words in told.stdout
+    assert json.loads(data.stdout)["verdict"] == verdict
+
+
+def test_the_names_in_the_json_are_kept():
+    report = json.loads(verify(overpaid(), "--json").stdout)
+    assert set(report) >= {
+        "verdict", "summary", "fault", "table_id", "game", "sandbox", "events", "rounds",
+        "shuffles", "head", "receipts_matched", "shuffles_without_entropy", "stacked_shuffles",
+        "sealed_shuffles", "sealed_rounds", "voided_rounds", "reissued_tokens",
+    }  # fmt: skip
+    assert set(report["fault"]) >= {"check", "seq", "line", "detail"}
+    assert report["stacked_shuffles"] == {"count": 2, "first": [1, 2]}
+
+
+def test_every_receipt_given_is_checked():
+    assert verify(LOG, "--receipt", RECEIPT.upper()).exit_code == 0
+    assert verify(LOG, "--receipt", "5:" + "a" * 64, "--receipt", RECEIPT).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    "receipt", ["17", "0:" + "0" * 64, RECEIPT[:-1], "9" * 5000 + ":"], ids=len
+)
+def test_a_malformed_receipt_is_refused(receipt):
+    result = verify(LOG, "--receipt", receipt)
+    assert (result.exit_code, "64 hex digits" in result.stderr) == (2, True)
+
+
+def test_a_missing_file_is_unreadable(tmp_path):
+    result = CliRunner().invoke(main, ["verify", str(tmp_path / "none")])
+    assert (result.exit_code, "No such file" in result.stderr) == (2, True)
+
+
+def test_it_reads_a_pipe_and_no_settings(tmp_path):
+    nonsense = {"REDIS_URL": "nonsense", "PORT": "none", "VINGTUN_DATA_DIR": tmp_path / "data"}
+    result = vingtun("verify", "-", stdin=LOG.decode(), **nonsense)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert not nonsense["VINGTUN_DATA_DIR"].exists()
+
+
+def on_a_terminal(path):
+    screen, terminal = pty.openpty()
+    command = (VINGTUN, "verify", "--json", path)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        # Linux reports the end of a terminal as an error.
+        with suppress(OSError):
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+        assert json.load(process.stdout)["verdict"] == "sound"
+    os.close(screen)
+    return shown
+
+
+def test_a_progress_bar_is_for_a_long_file_and_a_terminal(tmp_path):
+    short, long = tmp_path / "short", tmp_path / "long"
+    short.write_bytes(LOG)
+    long.write_bytes(LOG + (b" " * 1023 + b"\n") * 5000)
+    assert b"Verifying" in on_a_terminal(long)
+    assert on_a_terminal(short) == b""
+    assert vingtun("verify", long).stderr == ""
