@@ -29,6 +29,8 @@ tags:
   description: Follow tables as they are played.
 - name: books
   description: Who won what.
+- name: audits
+  description: Look into past rounds.
 - name: webhooks
   description: Have an app's events posted to it.
 - name: operations
@@ -237,6 +239,14 @@ paths:
           type: string
           pattern: ^tbl_[0-9a-f]{20}$
         example: tbl_5d41402abc4b2a76b971
+      - in: query
+        name: at
+        description: The table as you could see it just after this event; `now` is its time.
+        schema:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+        required: false
       responses:
         '200':
           description: OK
@@ -1274,6 +1284,649 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/ledger/entries:
+    get:
+      operationId: list_entries
+      tags:
+      - books
+      summary: Read the ledger entries of all the app's tables
+      description: Needs a key. Has every entry made before the request, or answers 503.
+      parameters:
+      - in: query
+        name: since
+        description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
+          offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 200
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: table_id
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        required: false
+      - in: query
+        name: player_id
+        description: Entries from or to this player.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        required: false
+      - in: query
+        name: reason
+        schema:
+          type: string
+          enum:
+          - bank_sale
+          - buy_in
+          - cash_out
+          - hand
+          - void
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EntryPage'
+            text/csv:
+              schema:
+                type: string
+                description: All the matching entries, whatever `limit` is, under a header row.
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/players/{player_id}/statement:
+    get:
+      operationId: get_statement
+      tags:
+      - books
+      summary: Read a player's statement
+      description: Needs a key. The player's rounds and totals across the app's tables, oldest first.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+      - in: query
+        name: since
+        description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
+          offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 200
+          minimum: 1
+          maximum: 1000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Statement'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/players/{player_id}/name:
+    delete:
+      operationId: erase_name
+      tags:
+      - books
+      summary: Erase a player's display names
+      description: |-
+        Needs an operator key. Erases them at all the app's tables. Logs never held them, and so stay
+        sound.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/tables/{table_id}/rounds:
+    get:
+      operationId: list_rounds
+      tags:
+      - audits
+      summary: List a table's rounds
+      description: Oldest first, including the one being played.
+      parameters:
+      - name: table_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        example: tbl_5d41402abc4b2a76b971
+      - in: query
+        name: after
+        description: Rounds with a higher number than this.
+        schema:
+          type: integer
+          default: 0
+          minimum: 0
+          maximum: 9007199254740991
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RoundPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/tables/{table_id}/rounds/{round}:
+    get:
+      operationId: get_round
+      tags:
+      - audits
+      summary: Read one round
+      description: |-
+        Its hands, its payments, and who made each decision and when. It is the same for every viewer,
+        so a card that is still face down is null.
+      parameters:
+      - name: table_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        example: tbl_5d41402abc4b2a76b971
+      - name: round
+        in: path
+        required: true
+        schema:
+          type: integer
+          minimum: 1
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RoundDetail'
+            text/plain:
+              schema:
+                type: string
+                description: The round in words, as `vingtun replay` tells it, with display names.
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/audits:
+    post:
+      operationId: create_audit
+      tags:
+      - audits
+      summary: Start an audit
+      description: |-
+        Needs a key, which may be an auditor's. A background job verifies each table's whole log, and
+        compares the ledgers, statements and other read models with it. An app may have 20 unfinished.
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        description: For 24 hours, a repeat of a success changes nothing and gets the same result. With
+          an invite token it must be a UUID.
+        schema:
+          type: string
+          pattern: ^[ -~]{1,255}$
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewAudit'
+      responses:
+        '202':
+          description: Accepted
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+        '400':
+          description: '`bad_request`, `invalid_json`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`limit_reached`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '`body_too_large`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: '`unsupported_media_type`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`, `idempotency_key_reused`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/audits/{audit_id}:
+    get:
+      operationId: get_audit
+      tags:
+      - audits
+      summary: Read an audit
+      description: Needs a key. Ask until `status` is `finished`. It is kept for 90 days after that.
+      parameters:
+      - name: audit_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^aud_[0-9a-f]{20}$
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/webhooks:
     post:
       operationId: create_webhook
@@ -1840,6 +2493,85 @@ components:
       required:
       - events
       - table
+    Audit:
+      description: |-
+        `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
+        means that a table is still open. `tables` has the one that was asked for, or else the first
+        100 that are unsound.
+      type: object
+      properties:
+        id:
+          type: string
+        status:
+          enum:
+          - finished
+          - queued
+          - running
+          type: string
+        table_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        since:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        created_at:
+          format: date-time
+          type: string
+        finished_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        verdict:
+          anyOf:
+          - enum:
+            - incomplete
+            - sound
+            - unsound
+            type: string
+          - type: 'null'
+        events:
+          type: integer
+        counts:
+          $ref: '#/components/schemas/AuditCounts'
+        tables:
+          type: array
+          items:
+            $ref: '#/components/schemas/TableAudit'
+      required:
+      - id
+      - status
+      - table_id
+      - since
+      - until
+      - created_at
+      - finished_at
+      - verdict
+      - events
+      - counts
+      - tables
+    AuditCounts:
+      description: How many tables had each result. `unsound` includes those whose read models differ.
+      type: object
+      properties:
+        sound:
+          type: integer
+          description: 'Default: `0`.'
+        incomplete:
+          type: integer
+          description: 'Default: `0`.'
+        unsound:
+          type: integer
+          description: 'Default: `0`.'
+      required: []
     Balance:
       description: An account's chips at the table. All balances sum to zero.
       type: object
@@ -2763,6 +3495,21 @@ components:
           type: string
       required:
       - reason
+    EntryPage:
+      description: Entries, oldest first. A page may be short, or empty, and still have a `next_cursor`.
+      type: object
+      properties:
+        entries:
+          type: array
+          items:
+            $ref: '#/components/schemas/LedgerEntry'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - entries
+      - next_cursor
     Envelope:
       description: |-
         What every event has. `hash` is the SHA-256 of its RFC 8785 form without `hash` and
@@ -3371,6 +4118,50 @@ components:
           type: string
       required:
       - type
+    LedgerEntry:
+      description: One movement of chips. `id` is `{table_id}:{seq}`, and never changes.
+      type: object
+      properties:
+        id:
+          type: string
+        at:
+          format: date-time
+          type: string
+        table_id:
+          type: string
+        seq:
+          type: integer
+        round:
+          type: integer
+        from:
+          type: string
+        to:
+          type: string
+        amount:
+          type: integer
+        reason:
+          enum:
+          - bank_sale
+          - buy_in
+          - cash_out
+          - hand
+          - void
+          type: string
+        reference:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - id
+      - at
+      - table_id
+      - seq
+      - round
+      - from
+      - to
+      - amount
+      - reason
+      - reference
     LedgerView:
       description: The table's books up to `as_of_seq`. The payments of `settle_up` clear every `net`.
       type: object
@@ -3426,6 +4217,56 @@ components:
       - tables
       - next_cursor
       - up_to_date
+    LogFault:
+      description: |-
+        Why a log failed. An unsound log has the `seq` of its first bad event, and an unreadable
+        one the `line` at which reading stopped.
+      type: object
+      properties:
+        check:
+          enum:
+          - cards
+          - chain
+          - chips
+          - conduct
+          - format
+          - receipt
+          - rules
+          type: string
+        seq:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        line:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        detail:
+          type: string
+      required:
+      - check
+      - seq
+      - line
+      - detail
+    NewAudit:
+      type: object
+      properties:
+        since:
+          type: string
+          description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
+        until:
+          type: string
+          description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
+            offset.
+        table_id:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+      additionalProperties: false
+      description: 'What to audit: one table, or every table that was open in a period, by default all
+        time.'
+      examples:
+      - since: '2027-01-01'
+        until: '2027-02-01'
     NewSeat:
       type: object
       properties:
@@ -3581,6 +4422,19 @@ components:
         types:
         - hand_settled
         - seat_left
+    NumberTally:
+      description: How many rounds or shuffles there are of some kind, and the numbers of the first 100.
+      type: object
+      properties:
+        count:
+          type: integer
+        first:
+          type: array
+          items:
+            type: integer
+      required:
+      - count
+      - first
     Occupant:
       description: Who has a seat.
       type: object
@@ -4080,6 +4934,33 @@ components:
       required:
       - type
       - prompt_id
+    Reissue:
+      description: The operator was given a token that shows this player's cards.
+      type: object
+      properties:
+        seq:
+          type: integer
+        seat:
+          type: integer
+        player_id:
+          type: string
+      required:
+      - seq
+      - seat
+      - player_id
+    ReissueTally:
+      description: How many tokens were reissued, and the first 100.
+      type: object
+      properties:
+        count:
+          type: integer
+        first:
+          type: array
+          items:
+            $ref: '#/components/schemas/Reissue'
+      required:
+      - count
+      - first
     ReissueTokenCause:
       description: The cause of a seat's new token.
       type: object
@@ -4126,6 +5007,87 @@ components:
       required:
       - type
       - player_id
+    Report:
+      description: |-
+        The audit of one table's log.
+
+        `verdict` is `sound` if the table is closed and every check passed, and `incomplete` if no
+        fault was found but the log stops before the close. `unsound` and `unreadable` come with a
+        `fault`. `summary` is the verdict in words. The other fields cover the `events` that were
+        accepted, and `head` is the last of those as a receipt, `SEQ:HASH`.
+
+        `shuffles_without_entropy` were cut with empty entropy or by a bot, so the server could have
+        chosen their order. `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took
+        cards from them; both are empty if there is a `fault`.
+      type: object
+      properties:
+        verdict:
+          enum:
+          - incomplete
+          - sound
+          - unreadable
+          - unsound
+          type: string
+        summary:
+          type: string
+        fault:
+          anyOf:
+          - $ref: '#/components/schemas/LogFault'
+          - type: 'null'
+        table_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        game:
+          anyOf:
+          - type: string
+          - type: 'null'
+        sandbox:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+        events:
+          type: integer
+        rounds:
+          type: integer
+        shuffles:
+          type: integer
+        head:
+          anyOf:
+          - type: string
+          - type: 'null'
+        receipts_matched:
+          type: integer
+        shuffles_without_entropy:
+          $ref: '#/components/schemas/NumberTally'
+        stacked_shuffles:
+          $ref: '#/components/schemas/NumberTally'
+        sealed_shuffles:
+          $ref: '#/components/schemas/NumberTally'
+        sealed_rounds:
+          $ref: '#/components/schemas/NumberTally'
+        voided_rounds:
+          $ref: '#/components/schemas/NumberTally'
+        reissued_tokens:
+          $ref: '#/components/schemas/ReissueTally'
+      required:
+      - verdict
+      - summary
+      - fault
+      - table_id
+      - game
+      - sandbox
+      - events
+      - rounds
+      - shuffles
+      - head
+      - receipts_matched
+      - shuffles_without_entropy
+      - stacked_shuffles
+      - sealed_shuffles
+      - sealed_rounds
+      - voided_rounds
+      - reissued_tokens
     Result:
       description: '`net` is what the player won or lost in play and in sales of the bank.'
       type: object
@@ -4235,6 +5197,100 @@ components:
         bank_sale:
           type: boolean
           description: 'Whether a bank won with a natural may be sold. Default: `true`.'
+    RoundDecision:
+      description: |-
+        The answer to a prompt. `action` is its `type`, and `amount` the stake that it set.
+
+        `maker` is `seat` or `bot` if the seat chose. A default was played by the `clock` when time ran
+        out, or by the `table` at once: for `auto_cut`, a seat that is leaving, or an idle close.
+      type: object
+      properties:
+        seq:
+          type: integer
+        at:
+          format: date-time
+          type: string
+        seat:
+          type: integer
+        player_id:
+          type: string
+        action:
+          type: string
+        amount:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        maker:
+          enum:
+          - bot
+          - clock
+          - seat
+          - table
+          type: string
+      required:
+      - seq
+      - at
+      - seat
+      - player_id
+      - action
+      - amount
+      - maker
+    RoundDetail:
+      description: |-
+        A round, from `round_opened` to the end of the command that ended it, or as far as it has
+        gone. `banker` is a seat, whose hand comes first; the players follow from its left.
+      type: object
+      properties:
+        round:
+          type: integer
+        status:
+          enum:
+          - finished
+          - playing
+          - voided
+          type: string
+        banker:
+          type: integer
+        players:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundPlayer'
+        first_seq:
+          type: integer
+        last_seq:
+          type: integer
+        opened_at:
+          format: date-time
+          type: string
+        ended_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        hands:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundHand'
+        payments:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundPayment'
+        decisions:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundDecision'
+      required:
+      - round
+      - status
+      - banker
+      - players
+      - first_seq
+      - last_seq
+      - opened_at
+      - ended_at
+      - hands
+      - payments
+      - decisions
     RoundEndedData:
       description: The round is over, voided or not, and all its cards are face up.
       type: object
@@ -4260,6 +5316,63 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/RoundEndedData'
+    RoundHand:
+      description: |-
+        A card that is still face down is null, and then so is `total`. `net` is the chips that the
+        hand gained. The banker's hand has no stake or outcome, and its `net` is the bank's. In a
+        voided round no hand has an `outcome` or a `net`.
+      type: object
+      properties:
+        seat:
+          type: integer
+        player_id:
+          type: string
+        hand:
+          type: integer
+        cards:
+          type: array
+          items:
+            anyOf:
+            - description: 'Rank, then suit: `JS`.'
+              type: string
+              pattern: ^[A2-9TJQK][CDHS]$
+            - type: 'null'
+        total:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        stake:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        outcome:
+          anyOf:
+          - enum:
+            - banker_bust
+            - banker_natural
+            - both_naturals
+            - bust
+            - card_bonus
+            - higher
+            - lower
+            - natural
+            - three_sevens
+            - tie_to_bank
+            type: string
+          - type: 'null'
+        net:
+          anyOf:
+          - type: integer
+          - type: 'null'
+      required:
+      - seat
+      - player_id
+      - hand
+      - cards
+      - total
+      - stake
+      - outcome
+      - net
     RoundOpenedData:
       description: The banker, `seat`, opened a round for `seats`, its own among them.
       type: object
@@ -4299,6 +5412,113 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/RoundOpenedData'
+    RoundPage:
+      description: Rounds in order. Ask again after the last one's `round`.
+      type: object
+      properties:
+        rounds:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundSummary'
+        has_more:
+          type: boolean
+      required:
+      - rounds
+      - has_more
+    RoundPayment:
+      description: The settling of a hand, or its reversal.
+      type: object
+      properties:
+        seq:
+          type: integer
+        at:
+          format: date-time
+          type: string
+        from:
+          type: string
+        to:
+          type: string
+        amount:
+          type: integer
+        reason:
+          enum:
+          - bank_sale
+          - buy_in
+          - cash_out
+          - hand
+          - void
+          type: string
+      required:
+      - seq
+      - at
+      - from
+      - to
+      - amount
+      - reason
+    RoundPlayer:
+      description: A seat that played against the banker.
+      type: object
+      properties:
+        seat:
+          type: integer
+        player_id:
+          type: string
+      required:
+      - seat
+      - player_id
+    RoundResult:
+      description: A seat that was in the round, and the chips that it gained in it.
+      type: object
+      properties:
+        seat:
+          type: integer
+        player_id:
+          type: string
+        net:
+          type: integer
+      required:
+      - seat
+      - player_id
+      - net
+    RoundSummary:
+      description: One round. `banker` is a seat. `ended_at` is null while it is being played.
+      type: object
+      properties:
+        round:
+          type: integer
+        status:
+          enum:
+          - finished
+          - playing
+          - voided
+          type: string
+        banker:
+          type: integer
+        first_seq:
+          type: integer
+        last_seq:
+          type: integer
+        opened_at:
+          format: date-time
+          type: string
+        ended_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/RoundResult'
+      required:
+      - round
+      - status
+      - banker
+      - first_seq
+      - last_seq
+      - opened_at
+      - ended_at
+      - results
     RoundVoidedData:
       description: The round does not count. The reversals of its payments follow.
       type: object
@@ -4958,6 +6178,87 @@ components:
           type: string
       required:
       - type
+    Statement:
+      description: One player's period across the app's tables. `rounds` are those that ended in it.
+      type: object
+      properties:
+        player_id:
+          type: string
+        totals:
+          $ref: '#/components/schemas/StatementTotals'
+        rounds:
+          type: array
+          items:
+            $ref: '#/components/schemas/StatementRound'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - player_id
+      - totals
+      - rounds
+      - next_cursor
+    StatementRound:
+      description: A round that the player was in, and the chips that they gained in it.
+      type: object
+      properties:
+        table_id:
+          type: string
+        round:
+          type: integer
+        ended_at:
+          format: date-time
+          type: string
+        seat:
+          type: integer
+        was_banker:
+          type: boolean
+        voided:
+          type: boolean
+        net:
+          type: integer
+      required:
+      - table_id
+      - round
+      - ended_at
+      - seat
+      - was_banker
+      - voided
+      - net
+    StatementTotals:
+      description: For the whole period, on every page. `net` also counts sales of the bank.
+      type: object
+      properties:
+        rounds:
+          type: integer
+          description: 'Default: `0`.'
+        bought_in:
+          type: integer
+          description: 'Default: `0`.'
+        cashed_out:
+          type: integer
+          description: 'Default: `0`.'
+        net:
+          type: integer
+          description: 'Default: `0`.'
+      required: []
+    TableAudit:
+      description: One table's `report` from the verifier, and how its read models differ from its log.
+      type: object
+      properties:
+        table_id:
+          type: string
+        report:
+          $ref: '#/components/schemas/Report'
+        differences:
+          type: array
+          items:
+            type: string
+      required:
+      - table_id
+      - report
+      - differences
     TableClosedData:
       description: 'The last event: every seat is empty and every seed revealed.'
       type: object

@@ -2,7 +2,9 @@
 
 import resource
 
+from service.jobs.audits import AuditRecord, Audits
 from service.jobs.delivering import Courier
+from service.jobs.reconciling import Reconciler
 from service.jobs.webhooks import Webhook, Webhooks
 from service.settings import Settings
 from service.store import keys
@@ -12,14 +14,18 @@ from service.store.connection import connect
 from service.store.deadlines import Deadlines
 from service.store.feeds import Feeds
 from service.store.leases import Leases
+from service.store.postings import Postings
+from service.store.projecting import Projecting
 from service.store.rates import Rates
 from service.store.read_models import ReadModels
 from service.store.records import Records
 from service.store.streams import Streams
+from service.tables.accounts import Accounts
 from service.tables.app_feed import AppFeed
 from service.tables.books import Books
 from service.tables.commands import Commands
 from service.tables.following import Follower
+from service.tables.history import History
 from service.tables.hub import Hub
 from service.tables.loading import Loader
 from service.tables.rate_limits import RateLimits
@@ -50,6 +56,8 @@ class Service:
         self.commands = Commands(self.writer, self.loader, streams, self.tokens)
         self.reader = Reader(streams, self.loader)
         self.books = Books(read_models, self.feeds)
+        self.history = History(streams, read_models, self.reader, self.books)
+        self.accounts = Accounts(Postings(client), read_models, streams, self.books)
 
         # Blocking reads have connections of their own, so that commands never wait for them.
         self.hub = Hub(Feeds(connect(url)), streams, self.loader, _listener_capacity())
@@ -59,6 +67,10 @@ class Service:
         hooks = Records(client, Webhook, keys.webhook, keys.webhooks)
         self.webhooks = Webhooks(hooks, feed, sealer, settings.webhook_allow_private)
         self.courier = Courier(settings, self.webhooks, hooks, feed, streams, sealer)
+
+        self.reconciler = Reconciler(Projecting(client), streams, self.feeds, self.books)
+        audits = Records(client, AuditRecord, keys.audit, keys.unfinished_audits)
+        self.audits = Audits(audits, streams, self.feeds, self.books, self.reconciler)
 
 
 def _listener_capacity() -> int:

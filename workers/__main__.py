@@ -24,7 +24,7 @@ def main() -> None:
 
 @main.command()
 def projector() -> None:
-    """Write snapshots, the lobby and ledgers."""
+    """Write the read models."""
     loop.run("projector", Projector(connect(Settings.from_env().require_redis_url())).step)
 
 
@@ -36,7 +36,7 @@ def timekeeper() -> None:
 
 @main.command("jobs")
 def run_jobs() -> None:
-    """Deliver webhooks."""
+    """Deliver webhooks and run audits."""
     jobs.run()
 
 

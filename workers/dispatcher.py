@@ -13,9 +13,10 @@ from workers import tasks
 WEBHOOKS = "vingtun-webhooks"
 # Receivers that are failing wait in a line of their own, so that they delay nobody else.
 FAILING_WEBHOOKS = "vingtun-failing-webhooks"
+AUDITS = "vingtun-audits"
 
 _REST_SECONDS = 0.2
-# Webhooks are normally looked at when their app has news. This catches what that cannot see.
+# An app is normally looked at when it has news. This catches what that cannot see.
 _SWEEP_MILLIS = 60_000
 
 
@@ -29,7 +30,7 @@ class Dispatcher:
 
     def step(self) -> float:
         self._note_news()
-        self._busy_apps = {app for app in self._busy_apps if self._dispatch_webhooks(app)}
+        self._busy_apps = {app for app in self._busy_apps if self._dispatch(app)}
         return _REST_SECONDS
 
     def _note_news(self) -> None:
@@ -40,13 +41,17 @@ class Dispatcher:
             self._busy_apps.update(changes.tables.values())
             if changes.gap:
                 self._next_sweep = 0
+        self._busy_apps.update(service.apps.take_nudged())
         if clock.now() >= self._next_sweep:
             self._busy_apps.update(service.apps.names())
             self._next_sweep = clock.now() + _SWEEP_MILLIS
 
-    def _dispatch_webhooks(self, app: str) -> bool:
-        """Whether any of the app's webhooks has work, now or later."""
+    def _dispatch(self, app: str) -> bool:
+        """Whether the app has work, now or later."""
         busy = False
+        for audit_id in self._service.audits.unfinished(app):
+            self._enqueue(AUDITS, tasks.audit, audit_id)
+            busy = True
         for webhook in self._service.webhooks.of_app(app):
             due = self._service.courier.next_job(webhook)
             busy |= due is not None

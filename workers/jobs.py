@@ -19,7 +19,7 @@ from workers import dispatcher, loop, tasks
 log = logging.getLogger(__name__)
 
 # A delivery is nearly all waiting, so many fit in one process.
-_CREW = {dispatcher.WEBHOOKS: 16, dispatcher.FAILING_WEBHOOKS: 4}
+_CREW = {dispatcher.WEBHOOKS: 16, dispatcher.FAILING_WEBHOOKS: 4, dispatcher.AUDITS: 2}
 
 
 class _NoTimeLimit(BaseDeathPenalty):

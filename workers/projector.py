@@ -1,10 +1,10 @@
-"""Folds the streams into snapshots, the lobby and ledgers. Any number of these may run."""
+"""Folds the streams into the read models. Any number of these may run."""
 
 from collections.abc import Sequence
 
-from service.projections.projection import project
 from service.store.connection import Client
 from service.store.feeds import Changes, Feeds
+from service.store.projecting import Projecting
 from service.store.read_models import ReadModels
 
 # Resting lets a busy table's commits gather, so that its snapshot is written once for several.
@@ -15,6 +15,7 @@ class Projector:
     def __init__(self, client: Client) -> None:
         self._feeds = Feeds(client)
         self._read_models = ReadModels(client)
+        self._store = Projecting(client)
 
     def step(self) -> float:
         changed = self._feeds.since(self._read_models.checkpoints())
@@ -23,12 +24,12 @@ class Projector:
         return 0 if any(changes.more for changes in changed.values()) else REST_SECONDS
 
     def _follow(self, partition: int, changes: Changes) -> None:
-        batches = self._feeds.all_tables(partition) if changes.gap else [list(changes.tables)]
+        batches = self._feeds.all_tables(partition) if changes.gap else [changes.tables]
         for batch in batches:
-            self._project(batch)
+            self._project(list(batch))
         # Only now: a crash before this line means looking at these tables again, which is harmless.
-        self._read_models.set_checkpoint(partition, changes.position)
+        self._store.set_checkpoint(partition, changes.position)
 
     def _project(self, table_ids: Sequence[str]) -> None:
         while table_ids:
-            table_ids = self._read_models.advance(table_ids, project)
+            table_ids = self._store.advance(table_ids)

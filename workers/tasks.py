@@ -16,6 +16,10 @@ def deliver(webhook_id: str) -> None:
     _alone(service().courier.deliver, webhook_id)
 
 
+def audit(audit_id: str) -> None:
+    _alone(service().audits.run, audit_id)
+
+
 def _alone(work: Callable[[str], None], work_id: str) -> None:
     with service().leases.running(work_id) as ours:
         if ours:

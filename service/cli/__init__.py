@@ -6,6 +6,7 @@ import click
 
 from service.cli.demo import demo
 from service.cli.keys import keys
+from service.cli.rebuild import rebuild
 from service.cli.replay import replay
 from service.cli.up import up
 from service.cli.verify import verify
@@ -25,7 +26,7 @@ class _Vingtun(click.Group):
             raise click.ClickException(f"Redis failed: {error}") from None
 
 
-@click.group(cls=_Vingtun, commands=[up, keys, demo, verify, replay])
+@click.group(cls=_Vingtun, commands=[up, keys, rebuild, demo, verify, replay])
 @click.version_option(package_name="vingtun")
 def main() -> None:
     """A blackjack backend that can prove every round."""

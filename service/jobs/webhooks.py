@@ -67,8 +67,6 @@ class Webhooks:
         check_url(url, self._allow_private)
         new_id, sealed = f"whk_{secrets.token_hex(10)}", self._sealer.seal(secrets.token_bytes(32))
         webhook = Webhook(new_id, app, url, types, sealed, clock.now(), self._feed.latest(app))
-        # Without the caller's key, its own id makes a resend after a lost reply safe.
-        once = once or Once(new_id, "-")
         first = self._records.register(webhook, MOST_WEBHOOKS, once)
         if first is None:
             raise Refusal("limit_reached", f"An app may have {MOST_WEBHOOKS} webhooks. Delete one.")

@@ -1,41 +1,84 @@
 """Everything that is projected from one table's log, moved on by a few commits at a time."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from service.log.commits import EMPTY, Commit, Head, fold
 from service.projections.ledger import Ledger
 from service.projections.lobby import Listing, listings
+from service.projections.postings import Posting, Spot, posting_of
+from service.projections.round_index import IndexedRound
 from service.projections.snapshots import Snapshot
+from service.rules.events import Event, RoundOpened, SeatTaken
+
+# Any moment of a table's past is about this many events, at most, from a stored snapshot.
+MILESTONE_EVENTS = 250
 
 
-class Projection(NamedTuple):
-    snapshot: Snapshot | None
-    ledger: Ledger
+@dataclass
+class Progress:
+    """What some commits add to the read models, besides the projection's own new state."""
+
+    listed: set[Listing] = field(default_factory=set)
+    unlisted: set[Listing] = field(default_factory=set)
+    # Milestone n is the last snapshot before event n * MILESTONE_EVENTS.
+    milestones: dict[int, Snapshot] = field(default_factory=dict)
+    rounds: list[IndexedRound] = field(default_factory=list)
+    postings: list[Posting] = field(default_factory=list)
+
+
+@dataclass
+class Projection:
+    table_id: str
+    snapshot: Snapshot | None = None
+    ledger: Ledger = field(default_factory=Ledger)
+    open_round: IndexedRound | None = None
 
     @property
     def head(self) -> Head:
         return self.snapshot.head if self.snapshot else EMPTY
 
+    def advance(self, commits: Sequence[Commit]) -> Progress:
+        progress, before = Progress(), self._listings()
+        for commit in commits:
+            self._mark_milestones(commit, progress)
+            self._follow(commit, progress)
+        after = self._listings()
+        progress.listed, progress.unlisted = after - before, before - after
+        return progress
 
-class Progress(NamedTuple):
-    """What is to be written."""
+    def _listings(self) -> set[Listing]:
+        return listings(self.snapshot.table) if self.snapshot else set()
 
-    snapshot: Snapshot
-    ledger: Ledger
-    listed: set[Listing]
-    unlisted: set[Listing]
+    def _mark_milestones(self, commit: Commit, progress: Progress) -> None:
+        if self.snapshot:
+            passed = self.head.seq // MILESTONE_EVENTS
+            for number in range(passed + 1, commit.head.seq // MILESTONE_EVENTS + 1):
+                progress.milestones[number] = Snapshot(self.snapshot.table.fork(), self.head.hash)
 
-
-def project(table_id: str, projection: Projection, commits: list[Commit]) -> Progress:
-    """Fold at least one commit into `projection`, which is used up."""
-    table = projection.snapshot.table if projection.snapshot else None
-    before = listings(table) if table else set()
-    for commit in commits:
+    def _follow(self, commit: Commit, progress: Progress) -> None:
         events = commit.read_events()
-        table = fold(table_id, table, commit, events)
         for event in events:
-            projection.ledger.record(event)
-    assert table is not None
-    after = listings(table)
-    snapshot = Snapshot(table, commits[-1].hash)
-    return Progress(snapshot, projection.ledger, after - before, before - after)
+            self.ledger.record(event)
+        ended = self._index_rounds(commit, events)
+        progress.rounds += ended
+        spot = Spot(commit.at, self.table_id, commit.head.seq)
+        progress.postings.append(posting_of(spot, events, ended))
+        table = self.snapshot.table if self.snapshot else None
+        self.snapshot = Snapshot(fold(self.table_id, table, commit, events), commit.hash)
+
+    def _index_rounds(self, commit: Commit, events: Sequence[Event]) -> list[IndexedRound]:
+        """The rounds that end in this commit. Each runs to its end, or to the next round."""
+        rounds = [self.open_round] if self.open_round else []
+        for seq, event in enumerate(events, commit.first_seq):
+            if isinstance(event, RoundOpened):
+                rounds.append(IndexedRound.open(event, seq, commit.at, self._seated(events)))
+            elif rounds:
+                rounds[-1].record(event, seq, commit.at)
+        self.open_round = rounds.pop() if rounds and rounds[-1].ended_at is None else None
+        return rounds
+
+    def _seated(self, events: Sequence[Event]) -> dict[int, str]:
+        assert self.snapshot is not None
+        seated = {number: seat.player_id for number, seat in self.snapshot.table.seats.items()}
+        return seated | {it.seat: it.player_id for it in events if isinstance(it, SeatTaken)}

@@ -35,6 +35,10 @@ class Apps:
     def names(self) -> list[str]:
         return [name.decode() for name in self._client.hkeys(keys.APPS)]
 
+    def take_nudged(self) -> list[str]:
+        """Apps that have registered something for the dispatcher since it last asked."""
+        return [name.decode() for name in self._client.spop(keys.NUDGED_APPS, 1000)]
+
     def add_key(self, record: KeyRecord) -> None:
         self._client.hset(keys.API_KEYS, record.id, msgspec.json.encode(record))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from service.log.commits import Head
 from service.store import keys
 from service.store.connection import Client
 
@@ -51,11 +52,15 @@ class Feeds:
         """The position of the last entry of each partition's feed."""
         return last_ids(self._client, [keys.feed(partition) for partition in partitions])
 
-    def all_tables(self, partition: int) -> Iterator[list[str]]:
-        """Every table of a partition, in batches."""
-        ids = (key.decode() for key, _ in self._client.hscan_iter(keys.heads(partition), count=200))
-        while batch := list(islice(ids, 200)):
-            yield batch
+    def head(self, table_id: str) -> Head:
+        head = self._client.hget(keys.heads(keys.partition_of(table_id)), table_id)
+        return Head.parse(head.decode())
+
+    def all_tables(self, partition: int) -> Iterator[dict[str, Head]]:
+        """Every table of a partition with its head, in batches. One may come twice."""
+        pairs = self._client.hscan_iter(keys.heads(partition), count=200)
+        while batch := list(islice(pairs, 200)):
+            yield {table_id.decode(): Head.parse(head.decode()) for table_id, head in batch}
 
 
 def last_ids(client: Client, streams: Sequence[str]) -> list[str]:

@@ -16,6 +16,8 @@ TABLE_ID_PATTERN = "tbl_[0-9a-f]{20}"
 
 APPS = "vingtun:{apps}:apps"
 API_KEYS = "vingtun:{apps}:keys"
+NUDGED_APPS = "vingtun:{apps}:nudged"
+REBUILDING = "vingtun:{apps}:rebuilding"
 
 
 def webhooks(app: str) -> str:
@@ -24,6 +26,14 @@ def webhooks(app: str) -> str:
 
 def webhook(webhook_id: str) -> str:
     return f"vingtun:{{apps}}:webhook:{webhook_id}"
+
+
+def unfinished_audits(app: str) -> str:
+    return f"vingtun:{{apps}}:audits:{app}"
+
+
+def audit(audit_id: str) -> str:
+    return f"vingtun:{{apps}}:audit:{audit_id}"
 
 
 def app_idempotency(digest: str) -> str:
@@ -79,17 +89,37 @@ def idempotency(partition: int, digest: str) -> str:
 
 
 # Read models can be made again from the streams, so a new layout only needs a new number here.
-def _read(partition: int) -> str:
+def read_models(partition: int) -> str:
     return f"{_PREFIXES[partition]}read1:"
 
 
 def projected(table_id: str) -> str:
-    return f"{_read(partition_of(table_id))}table:{table_id}"
+    return f"{read_models(partition_of(table_id))}table:{table_id}"
 
 
 def checkpoint(partition: int) -> str:
-    return f"{_read(partition)}checkpoint"
+    return f"{read_models(partition)}checkpoint"
 
 
 def lobby(partition: int, app: str, listing: Listing) -> str:
-    return f"{_read(partition)}lobby:{app}:{':'.join(listing)}"
+    return f"{read_models(partition)}lobby:{app}:{':'.join(listing)}"
+
+
+def milestones(table_id: str) -> str:
+    return f"{read_models(partition_of(table_id))}milestones:{table_id}"
+
+
+def rounds(table_id: str) -> str:
+    return f"{read_models(partition_of(table_id))}rounds:{table_id}"
+
+
+def table_postings(table_id: str) -> str:
+    return f"{read_models(partition_of(table_id))}table_postings:{table_id}"
+
+
+def app_postings(partition: int, app: str) -> str:
+    return f"{read_models(partition)}app_postings:{app}"
+
+
+def player_postings(partition: int, app: str, player_id: str) -> str:
+    return f"{read_models(partition)}player_postings:{app}:{player_id}"

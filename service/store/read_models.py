@@ -1,20 +1,19 @@
-"""What the projector writes and the API reads. All of it can be made again from the streams."""
+"""Reading what the projector writes. All of it can be made again from the streams."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
-from redis import WatchError
 
-from service.log.commits import Commit
 from service.projections.ledger import Ledger
 from service.projections.lobby import Listing
-from service.projections.projection import Progress, Projection
+from service.projections.projection import MILESTONE_EVENTS
+from service.projections.round_index import IndexedRound
 from service.projections.snapshots import Snapshot, decode_snapshot
 from service.store import keys
 from service.store.connection import Client
 from service.store.feeds import START
-from service.store.streams import APP, PAGE, TABLE_NAME, commits_of
+from service.store.streams import TABLE_NAME
 
 
 class Listed(NamedTuple):
@@ -34,7 +33,26 @@ class ReadModels:
         return decode_snapshot(raw) if raw else None
 
     def ledger(self, table_id: str) -> Ledger:
-        return _ledger(self._client.hget(keys.projected(table_id), "ledger"))
+        raw = self._client.hget(keys.projected(table_id), "ledger")
+        return msgspec.json.decode(raw, type=Ledger) if raw else Ledger()
+
+    def snapshot_before(self, table_id: str, seq: int) -> Snapshot | None:
+        """The nearest that the projector has written."""
+        raw = self._client.hget(keys.milestones(table_id), seq // MILESTONE_EVENTS)
+        snapshot = decode_snapshot(raw) if raw else self.snapshot(table_id)
+        return snapshot if snapshot and snapshot.head.seq < seq else None
+
+    def rounds(self, wanted: Sequence[tuple[str, int]]) -> list[IndexedRound]:
+        """By table and number. Each must have been projected, at least in part."""
+        pipe = self._client.pipeline(transaction=False)
+        for table_id, number in wanted:
+            # In this order, since a round that ends meanwhile moves from the first to the second.
+            pipe.hget(keys.projected(table_id), "round").hget(keys.rounds(table_id), number)
+        replies = pipe.execute()
+        stored = (
+            ended or open_now for open_now, ended in zip(replies[::2], replies[1::2], strict=True)
+        )
+        return [msgspec.json.decode(raw, type=IndexedRound) for raw in stored]
 
     def lobby(self, app: str, listing: Listing, before: str | None, count: int) -> list[Listed]:
         """The newest tables of a listing, across the partitions."""
@@ -61,59 +79,5 @@ class ReadModels:
             pipe.get(keys.checkpoint(partition))
         return [position.decode() if position else START for position in pipe.execute()]
 
-    def set_checkpoint(self, partition: int, position: str) -> None:
-        self._client.set(keys.checkpoint(partition), position)
-
-    def advance(
-        self, table_ids: Sequence[str], fold: Callable[[str, Projection, list[Commit]], Progress]
-    ) -> list[str]:
-        """Fold the next commits of some tables of one partition; return those with more to fold.
-
-        A table's snapshot is its checkpoint. It is watched, and written in one transaction with
-        all that follows from it, so a crash or a second projector applies nothing twice.
-        """
-        with self._client.pipeline() as transaction:
-            transaction.watch(*map(keys.projected, table_ids))
-            tables = self._unfolded(table_ids)
-            transaction.multi()
-            for table_id, app, projection, commits in tables:
-                if commits:
-                    _write(transaction, app, fold(table_id, projection, commits))
-            try:
-                transaction.execute()
-            except WatchError:
-                return list(table_ids)
-        return [table_id for table_id, _, _, commits in tables if len(commits) == PAGE]
-
-    def _unfolded(
-        self, table_ids: Sequence[str]
-    ) -> list[tuple[str, str, Projection, list[Commit]]]:
-        pipe = self._client.pipeline(transaction=False)
-        for table_id in table_ids:
-            pipe.hmget(keys.projected(table_id), "snapshot", "ledger")
-        projections = [
-            Projection(decode_snapshot(snapshot) if snapshot else None, _ledger(ledger))
-            for snapshot, ledger in pipe.execute()
-        ]
-        for table_id, projection in zip(table_ids, projections, strict=True):
-            pipe.hget(keys.beside(table_id), APP)
-            pipe.xrange(keys.stream(table_id), projection.head.seq + 1, count=PAGE)
-        replies = pipe.execute()
-        apps, tails = [app.decode() for app in replies[::2]], map(commits_of, replies[1::2])
-        return list(zip(table_ids, apps, projections, tails, strict=True))
-
-
-def _ledger(raw: bytes | None) -> Ledger:
-    return msgspec.json.decode(raw, type=Ledger) if raw else Ledger()
-
-
-def _write(transaction: Client, app: str, progress: Progress) -> None:
-    table = progress.snapshot.table
-    partition, place = keys.partition_of(table.id), f"{table.created_at:013d}.{table.id}"
-    fields = {"snapshot": progress.snapshot, "ledger": progress.ledger}
-    encoded = {name: msgspec.json.encode(value) for name, value in fields.items()}
-    transaction.hset(keys.projected(table.id), mapping=encoded)
-    for listing in progress.listed:
-        transaction.zadd(keys.lobby(partition, app, listing), {place: 0})
-    for listing in progress.unlisted:
-        transaction.zrem(keys.lobby(partition, app, listing), place)
+    def rebuilding(self) -> bool:
+        return bool(self._client.exists(keys.REBUILDING))

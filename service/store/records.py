@@ -42,14 +42,17 @@ class Records(Generic[R]):
         self._set_key = set_key
         self._register = client.register_script(_REGISTER)
 
-    def register(self, record: R, most: int, once: Once) -> Registered | None:
+    def register(self, record: R, most: int, once: Once | None) -> Registered | None:
         """None if the app's set already has `most` members."""
+        # Without the caller's key, the record's own id makes a resend after a lost reply safe.
+        key, body = once or (record.id, "-")
         names = (
             self._record_key(record.id),
             self._set_key(record.app),
-            keys.app_idempotency(once.key),
+            keys.app_idempotency(key),
+            keys.NUDGED_APPS,
         )
-        values = (record.id, msgspec.json.encode(record), most, f"{once.body} {record.id}")
+        values = (record.id, record.app, msgspec.json.encode(record), most, f"{body} {record.id}")
         receipt = self._register(names, values)
         return Registered(*receipt.decode().split()) if receipt else None
 
@@ -65,6 +68,13 @@ class Records(Generic[R]):
     def update(self, record: R) -> None:
         """Does not bring back a record that has been removed."""
         self._client.set(self._record_key(record.id), msgspec.json.encode(record), xx=True)
+
+    def retire(self, record: R, keep_seconds: int) -> None:
+        """Take it out of the app's set, and keep it readable for a while."""
+        transaction = self._client.pipeline()
+        transaction.srem(self._set_key(record.app), record.id)
+        transaction.set(self._record_key(record.id), msgspec.json.encode(record), ex=keep_seconds)
+        transaction.execute()
 
     def remove(self, record: R) -> None:
         transaction = self._client.pipeline()

@@ -1,6 +1,6 @@
 -- Stores a new record of an app and adds its id to a set, once for each idempotency key.
-local record_key, ids, once = unpack(KEYS)
-local id, record, most, receipt = unpack(ARGV)
+local record_key, ids, once, nudged_apps = unpack(KEYS)
+local id, app, record, most, receipt = unpack(ARGV)
 
 local earlier = redis.call('GET', once)
 if earlier then return earlier end
@@ -9,4 +9,5 @@ if redis.call('SCARD', ids) >= tonumber(most) then return nil end
 redis.call('SET', record_key, record)
 redis.call('SADD', ids, id)
 redis.call('SET', once, receipt, 'EX', 86400)
+redis.call('SADD', nudged_apps, app)
 return receipt

@@ -38,6 +38,13 @@ class Once(NamedTuple):
     body: str
 
 
+class Known(NamedTuple):
+    """How much of a table a process knows. An erasure changes its names, but not its head."""
+
+    head: Head
+    erasures: int = 0
+
+
 class Write(NamedTuple):
     commit: Commit
     app: str
@@ -50,14 +57,14 @@ class Current(NamedTuple):
 
 
 class Behind(NamedTuple):
-    """The head is elsewhere. `commits` are the first of those after the caller's seq."""
+    """The table is not as the caller knew it. `commits` are the first after the caller's seq."""
 
-    head: Head
+    known: Known
     commits: list[Commit]
 
     def follows(self, head: Head) -> bool:
         """False if Redis no longer has the history that led to the caller's head."""
-        return bool(self.commits) and self.commits[0].follows(head)
+        return self.commits[0].follows(head) if self.commits else self.known.head == head
 
 
 class Repeated(NamedTuple):
@@ -83,12 +90,12 @@ class Streams:
     def append(
         self,
         table_id: str,
-        head: Head,
+        known: Known,
         write: Write | None,
         once: Once | None = None,
         reference: str | None = None,
     ) -> Outcome:
-        """Write atomically if `head` is the stream's head. Without `write`, only ask."""
+        """Write atomically if the table is as it is `known`. Without `write`, only ask."""
         partition = keys.partition_of(table_id)
         names = (
             keys.stream(table_id),
@@ -101,10 +108,11 @@ class Streams:
         )
         checks = (
             table_id,
-            str(head) if head.seq else "",
-            head.seq + 1,
+            str(known.head) if known.head.seq else "",
+            known.head.seq + 1,
             "1" if once else "",
             reference_field(reference) if reference else "",
+            known.erasures,
         )
         writes = _writes(table_id, write, once) if write else ()
         return _outcome(self._append(names, checks + writes))
@@ -132,6 +140,18 @@ class Streams:
         values = self._client.hmget(keys.beside(table_id), fields)
         return [value.decode() if value else None for value in values]
 
+    def erase_name(self, table_id: str, player_id: str) -> None:
+        """The count tells every process that its copy of the table's names is stale."""
+        transaction = self._client.pipeline()
+        transaction.hdel(keys.beside(table_id), name_field(player_id))
+        transaction.hincrby(keys.beside(table_id), "erasures", 1).execute()
+
+    def apps_of(self, table_ids: Sequence[str]) -> list[str]:
+        pipe = self._client.pipeline(transaction=False)
+        for table_id in table_ids:
+            pipe.hget(keys.beside(table_id), APP)
+        return [app.decode() for app in pipe.execute()]
+
 
 def commits_of(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> list[Commit]:
     return [decode_commit(fields[b"c"]) for _, fields in entries]
@@ -153,9 +173,11 @@ def _writes(table_id: str, write: Write, once: Once | None) -> tuple[bytes | str
 
 def _outcome(reply: list[Any]) -> Outcome:
     match reply:
-        case [b"behind", head, entries]:
+        case [b"behind", head, erasures, entries]:
             commits = [decode_commit(fields[1]) for _, fields in entries]
-            return Behind(Head.parse(head.decode()) if head else EMPTY, commits)
+            return Behind(
+                Known(Head.parse(head.decode()) if head else EMPTY, int(erasures)), commits
+            )
         case [b"repeated", record]:
             body, table_id, seq = record.decode().split()
             return Repeated(body, table_id, int(seq))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from service.projections.ledger import LedgerView, ledger_view
+from service.projections.ledger import Ledger
 from service.projections.lobby import Listing, TableSummary, summary
 from service.rules.refusals import Refusal
 from service.store.feeds import Feeds, order
@@ -29,24 +29,34 @@ class Books:
         self._read_models = read_models
         self._feeds = feeds
 
-    def ledger(self, table_id: str, min_seq: int) -> LedgerView:
+    def ledger(self, table_id: str, min_seq: int) -> Ledger:
+        """Once this returns, all the table's other read models have reached `min_seq` too."""
         for _ in _tries(LEDGER_WAIT_SECONDS):
             ledger = self._read_models.ledger(table_id)
             if ledger.seq >= min_seq:
-                return ledger_view(ledger)
+                return ledger
         raise Refusal(
             "projection_behind",
-            f"The ledger has reached event {ledger.seq}, not {min_seq}. Try again, or ask for "
-            "less with min_seq. If this lasts, check that the projector is running.",
+            f"The table's books have reached event {ledger.seq}, not {min_seq}. Try again. "
+            "If this lasts, check that the projector is running.",
         )
 
     def lobby(self, app: str, listing: Listing, cursor: str | None, limit: int) -> Lobby:
-        up_to_date = self._caught_up(_LOBBY_WAIT_SECONDS)
+        up_to_date = self.caught_up(_LOBBY_WAIT_SECONDS) and not self._read_models.rebuilding()
         found = self._read_models.lobby(app, listing, cursor, limit + 1)
         tables = [summary(listed.snapshot.table, listed.name) for listed in found[:limit]]
         return Lobby(tables, found[limit - 1].place if len(found) > limit else None, up_to_date)
 
-    def _caught_up(self, seconds: float) -> bool:
+    def require_whole(self) -> None:
+        """Books that span tables are served whole or not at all."""
+        if not self.caught_up(LEDGER_WAIT_SECONDS) or self._read_models.rebuilding():
+            raise Refusal(
+                "projection_behind",
+                "The books are behind the logs, or being rebuilt. Try again. If this lasts, check "
+                "that the projector is running, and that `vingtun rebuild` was let finish.",
+            )
+
+    def caught_up(self, seconds: float) -> bool:
         """Whether, within the time, all that was committed before this call has been projected."""
         ends = self._feeds.ends()
         for _ in _tries(seconds):

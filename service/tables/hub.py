@@ -156,11 +156,11 @@ class Hub:
         """One read for all of a table's listeners."""
         if last is None:
             return News.only(self._loader.current(table_id))
-        known = last.loaded
-        behind = self._streams.append(table_id, known.head, None)
+        before = last.loaded
+        behind = self._streams.append(table_id, before.known, None)
         if not isinstance(behind, Behind):
             return last
-        loaded, commits = self._loader.catch_up(known, behind), behind.commits
-        if not (behind.follows(known.head) and commits[-1].head == loaded.head):
+        loaded, commits = self._loader.catch_up(before, behind), behind.commits
+        if not (commits and behind.follows(before.head) and commits[-1].head == loaded.head):
             return News.only(loaded)
-        return News(known.head, [line for c in commits for line in c.lines(table_id)], loaded)
+        return News(before.head, [line for c in commits for line in c.lines(table_id)], loaded)

@@ -7,14 +7,14 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
-from service.log.commits import EMPTY, Commit, Head, fold
+from service.log.commits import EMPTY, Head, fold
 from service.projections.views import Names
 from service.rules.refusals import Refusal
 from service.rules.seeds import Seeds
 from service.rules.shuffle import SEED_BYTES
 from service.rules.state import Table
 from service.store.read_models import ReadModels
-from service.store.streams import APP, TABLE_NAME, Behind, Streams, name_field, seed_field
+from service.store.streams import APP, TABLE_NAME, Behind, Known, Streams, name_field, seed_field
 from service.tables.sealing import Sealer
 
 CACHED_TABLES = 10_000
@@ -28,6 +28,11 @@ class Loaded(NamedTuple):
     app: str
     names: Names
     seeds: Seeds
+    erasures: int = 0
+
+    @property
+    def known(self) -> Known:
+        return Known(self.head, self.erasures)
 
 
 @dataclass
@@ -60,13 +65,13 @@ class Loader:
         loaded = self.slot(table_id).loaded
         if loaded is None:
             return self._load(table_id)
-        outcome = self._streams.append(table_id, loaded.head, None)
+        outcome = self._streams.append(table_id, loaded.known, None)
         return self.catch_up(loaded, outcome) if isinstance(outcome, Behind) else loaded
 
     def catch_up(self, loaded: Loaded, behind: Behind) -> Loaded:
         table_id = loaded.table.id
-        if not behind.follows(loaded.head):
-            # Redis has lost events that this process saw, as it can in a failover or a restore.
+        if not behind.follows(loaded.head) or behind.known.erasures != loaded.erasures:
+            # A name was erased, or Redis lost events that we saw, as it can in a failover.
             self.slot(table_id).loaded = None
             return self._load(table_id)
         table, head = self._fold(table_id, loaded.table.fork(), loaded.head, behind)
@@ -82,26 +87,22 @@ class Loader:
         """The projector's snapshot and the stream's tail, or the whole stream if need be."""
         snapshot = self._read_models.snapshot(table_id)
         table, head = (snapshot.table, snapshot.head) if snapshot else (None, EMPTY)
-        outcome = self._streams.append(table_id, head, None)
-        if isinstance(outcome, Behind):
-            if not outcome.follows(head):
-                table, head, outcome = None, EMPTY, Behind(outcome.head, [])
-            table, head = self._fold(table_id, table, head, outcome)
-        if table is None:
-            raise no_such_table()
+        outcome = self._streams.append(table_id, Known(head), None)
+        behind = outcome if isinstance(outcome, Behind) else Behind(Known(head), [])
+        if not behind.follows(head):
+            table, head, behind = None, EMPTY, Behind(behind.known, [])
+        table, head = self._fold(table_id, table, head, behind)
         app, name = self._streams.beside(table_id, (APP, TABLE_NAME))
         assert app is not None
-        bare = Loaded(table, EMPTY, app, Names(name, {}), no_seeds())
+        bare = Loaded(table, EMPTY, app, Names(name, {}), no_seeds(), behind.known.erasures)
         return self.keep(self._complete(table, head, bare))
 
     def _fold(
         self, table_id: str, table: Table | None, head: Head, behind: Behind
     ) -> tuple[Table, Head]:
-        first: list[Commit] = behind.commits
-        rest = self._streams.commits(
-            table_id, (first[-1].head if first else head).seq, behind.head.seq
-        )
-        for commit in chain(first, rest):
+        fetched = behind.commits[-1].head if behind.commits else head
+        rest = self._streams.commits(table_id, fetched.seq, behind.known.head.seq)
+        for commit in chain(behind.commits, rest):
             table, head = fold(table_id, table, commit, commit.read_events()), commit.head
         if table is None:
             raise no_such_table()
@@ -123,4 +124,6 @@ class Loader:
             for shuffle, sealed in zip(shuffles, values, strict=False):
                 if sealed and (seed := self._sealer.unseal(sealed)):
                     seeds.known[shuffle] = seed
-        return Loaded(table, head, earlier.app, Names(earlier.names.table, names), seeds)
+        return earlier._replace(
+            table=table, head=head, names=Names(earlier.names.table, names), seeds=seeds
+        )

@@ -1,11 +1,10 @@
 """Reading one table: its view, its events with a seat's own cards added, and its log."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from service.log.commits import read_event
-from service.log.envelope import Body, Line
+from service.log.envelope import Line
 from service.projections.views import TableView, table_view
 from service.rules.events import CardDealt, CardShown
 from service.rules.state import Dealt, Seat
@@ -26,8 +25,8 @@ class Viewer(NamedTuple):
         return cls(loaded, admit(who, loaded))
 
     def view(self) -> TableView:
-        table, head, _, names, seeds = self.loaded
-        return table_view(table, head.hash, names, self.seat, seeds, clock.now())
+        it = self.loaded
+        return table_view(it.table, it.head.hash, it.names, self.seat, it.seeds, clock.now())
 
 
 class Reader:
@@ -57,23 +56,20 @@ class Reader:
                 dealt = read_event(line.body)
                 if isinstance(dealt, CardDealt) and dealt.seat == seat.number and not dealt.card:
                     card = Dealt(dealt.shuffle, dealt.position, None)
-                    told[index] = line.with_private(self._face(viewer.loaded, card, lines[index:]))
+                    told[index] = line.with_private(self.face(viewer.loaded, card, line.seq))
         return told
 
-    def _face(self, loaded: Loaded, card: Dealt, following: list[Line]) -> str:
+    def face(self, loaded: Loaded, card: Dealt, down_at: int) -> str:
         """From the seed while the card is face down; after that, from the event that showed it."""
         table = loaded.table
         if card in table.cards_in_round():
             return loaded.seeds.face(table, card.shuffle, card.position)
-        later = self._store.commits(table.id, following[-1].seq, table.seq)
-        stored = (body for commit in later for body in commit.bodies)
-        return shown_face(card, chain((line.body for line in following), stored))
-
-
-def shown_face(card: Dealt, bodies: Iterator[Body]) -> str:
-    events = (read_event(body) for body in bodies if body.type == "card_shown")
-    return next(
-        event.card
-        for event in events
-        if isinstance(event, CardShown) and Dealt(event.shuffle, event.position, None) == card
-    )
+        later = (
+            body for c in self._store.commits(table.id, down_at, table.seq) for body in c.bodies
+        )
+        shown = (read_event(body) for body in later if body.type == "card_shown")
+        return next(
+            event.card
+            for event in shown
+            if isinstance(event, CardShown) and Dealt(event.shuffle, event.position, None) == card
+        )

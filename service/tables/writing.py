@@ -12,7 +12,7 @@ from service.rules.actions import Cause, CreateTable
 from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
 from service.rules.refusals import Refusal
 from service.store import keys, streams
-from service.store.streams import Behind, Once, ReferenceUsed, Repeated, Streams, Write
+from service.store.streams import Behind, Known, Once, ReferenceUsed, Repeated, Streams, Write
 from service.tables import clock
 from service.tables.loading import Loaded, Loader, no_seeds
 from service.tables.sealing import Sealer
@@ -61,7 +61,7 @@ class Writer:
         table = engine.new_table(table_id, created, at)
         beside = {streams.APP: app, streams.TABLE_NAME: name or ""}
         outcome = self._store.append(
-            table_id, EMPTY, Write(commit, app, next_turn(table), beside), once
+            table_id, Known(EMPTY), Write(commit, app, next_turn(table), beside), once
         )
         if isinstance(outcome, Repeated):
             return self._repeat(outcome, once)
@@ -87,7 +87,7 @@ class Writer:
             draft = refusal
         write = None if isinstance(draft, Refusal) else draft.write
         table_id = loaded.table.id
-        outcome = self._store.append(table_id, loaded.head, write, command.once, command.reference)
+        outcome = self._store.append(table_id, loaded.known, write, command.once, command.reference)
         if isinstance(outcome, Repeated):
             return self._repeat(outcome, command.once)
         if isinstance(outcome, ReferenceUsed):
@@ -121,7 +121,7 @@ class Writer:
         if command.reference:
             seq = _bought_in_at(events, commit.first_seq)
             beside[streams.reference_field(command.reference)] = str(seq)
-        after = Loaded(table, commit.head, loaded.app, names, seeds)
+        after = loaded._replace(table=table, head=commit.head, names=names, seeds=seeds)
         return _Draft(Write(commit, loaded.app, next_turn(table), beside), Done(lines, after))
 
     def _repeat(self, first: Repeated, once: Once | None) -> Done:
@@ -131,7 +131,7 @@ class Writer:
 
 
 def check_repeat(once: Once | None, first_body: str) -> None:
-    if once is None or once.body != first_body:
+    if once and once.body != first_body:
         detail = "This Idempotency-Key was used with another body. Use a new key."
         raise Refusal("idempotency_key_reused", detail)
 

@@ -6,7 +6,7 @@ from service.tables.api_keys import revoke_key
 from tests.support.processes import SECRET
 from tests.support.services import api_of, new_service, project
 
-READS = ("", "/events", "/log", "/ledger")
+READS = ("", "/events", "/log", "/ledger", "/rounds", "?at=1")
 
 
 @pytest.mark.parametrize("who", ["", "nonsense", "vk_" + "0" * 12 + "_" + "0" * 48, "vt_a.b", "é"])

@@ -19,6 +19,8 @@ CONFIG = """
 "path.table_id" = "{table}"
 "path.player_id" = "p1"
 "path.webhook_id" = "{webhook}"
+"path.audit_id" = "{audit}"
+"path.round" = 1
 "query.wait" = 0
 "query.min_seq" = 1
 
@@ -30,14 +32,16 @@ parameters = {{ "path.table_id" = "{closed}" }}
 
 
 @pytest.mark.parametrize("credential", ["operator key", "seat token"])
-def test_no_request_gets_a_500_or_an_answer_off_the_spec(api, redis, tmp_path, credential):
+def test_no_request_gets_a_500_or_an_answer_off_the_spec(api, service, redis, tmp_path, credential):
     with web_server(redis.url, **SETTINGS) as (url, _), procfile_process("projector", redis.url):
         remote = Api(url, api.key)
         table, closed = remote.dealt("T 9", "A 8", "T 7"), remote.dealt("T 9", "T 8")
         table.play("2 stake 10, 3 stake 10, 1 pass, 2 stand, 3 stand, 1 stand, 1 deal")
         closed.play("2 stake 10, 1 pass, 2 stand, 1 stand").order("close").ok()
         webhook = remote.post("/v1/webhooks", {"url": "http://127.0.0.1/"}).ok()["id"]
-        config = CONFIG.format(table=table.id, closed=closed.id, webhook=webhook)
+        audit = remote.post("/v1/audits", {"table_id": closed.id}).ok()["id"]
+        service.audits.run(audit)
+        config = CONFIG.format(table=table.id, closed=closed.id, webhook=webhook, audit=audit)
         (tmp_path / "schemathesis.toml").write_text(config)
         by_key = credential == "operator key"
         command = (

@@ -4,11 +4,11 @@ import time
 from contextlib import ExitStack
 from random import Random
 
-from service.projections.projection import project as fold
+from service.projections.projection import Projection
 from service.store import keys
-from service.store.read_models import ReadModels
+from service.store.projecting import Projecting
 from service.store.streams import PAGE
-from tests.support.processes import procfile_process
+from tests.support.processes import eventually, procfile_process
 from tests.support.services import api_of, new_service, project
 
 
@@ -16,16 +16,20 @@ def bought(table):
     return table.get("/ledger").ok()["results"][0]["bought_in"]
 
 
-def test_a_projector_overtaken_in_mid_batch_writes_nothing(api, redis):
+def test_a_projector_overtaken_in_mid_batch_writes_nothing(api, redis, monkeypatch):
     table = api.table(1)
     table.buy(5)
 
+    advance = Projection.advance
+
     def overtaken(*arguments):
+        monkeypatch.undo()
         table.buy(7)
         project(redis.client)
-        return fold(*arguments)
+        return advance(*arguments)
 
-    assert ReadModels(redis.client).advance([table.id], overtaken) == [table.id]
+    monkeypatch.setattr(Projection, "advance", overtaken)
+    assert Projecting(redis.client).advance([table.id]) == [table.id]
     assert bought(table) == 12
 
 
@@ -69,14 +73,15 @@ def test_a_cold_process_reads_the_snapshot_and_only_the_tail(api, redis):
 def test_two_projectors_killed_at_random_leave_the_books_exact(api, redis):
     luck, tables, total = Random(3), [api.table(1) for _ in range(4)], 0
     for _ in range(4):
+        total += bool(tables[0].buy())
         with ExitStack() as stack:
             pair = [stack.enter_context(procfile_process("projector", redis.url)) for _ in range(2)]
+            eventually(lambda: tables[0].get("/ledger").status == 200)
             for projector in pair:
-                until = time.monotonic() + luck.uniform(0.5, 0.9)
+                until = time.monotonic() + luck.uniform(0.2, 0.5)
                 while time.monotonic() < until:
                     luck.choice(tables).buy()
                     total += 1
                 projector.kill()
-    assert redis.client.keys("*:checkpoint")
     project(redis.client)
     assert sum(map(bought, tables)) == total

@@ -67,6 +67,7 @@ _WHOLE: dict[str, Any] = {
         "prev": _DIGEST,
         "hash": _DIGEST[::-1],
     },
+    "NewAudit": {"since": "2027-01-01", "until": "2027-02-01"},
     "Problem": {
         "type": "about:blank",
         "title": "Conflict",

@@ -100,7 +100,9 @@ def _path_parameters(endpoint: Endpoint) -> list[Json]:
             "name": name,
             "in": "path",
             "required": True,
-            "schema": {"type": "string", "pattern": f"^{PATH_PATTERNS[name]}$"},
+            "schema": {"type": "integer", "minimum": 1}
+            if name == "round"
+            else {"type": "string", "pattern": f"^{PATH_PATTERNS[name]}$"},
         }
         | ({"example": TABLE_ID} if name == "table_id" else {})
         for name in re.findall(r"\{(\w+)\}", endpoint.path)

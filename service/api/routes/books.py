@@ -1,19 +1,22 @@
-"""Ledgers."""
+"""Ledgers and statements."""
+
+from flask import Response
 
 from service.api.calls import Call
 from service.api.endpoints import Routes
-from service.api.schemas import LedgerQuery
-from service.projections.ledger import LedgerView
+from service.api.queries import EntriesQuery, LedgerQuery, StatementQuery
+from service.api.spreadsheets import as_csv
+from service.projections.ledger import LedgerView, ledger_view
+from service.store.postings import Span
+from service.tables.accounts import EntryFilter, EntryPage, Statement
 
 routes = Routes("books", "Who won what.")
 
+_BEHIND = ("projection_behind",)
+
 
 @routes.add(
-    "GET",
-    "/v1/tables/{table_id}/ledger",
-    reply=LedgerView,
-    query=LedgerQuery(),
-    refusals=("projection_behind",),
+    "GET", "/v1/tables/{table_id}/ledger", reply=LedgerView, query=LedgerQuery(), refusals=_BEHIND
 )
 def get_ledger(call: Call, table_id: str) -> LedgerView:
     """Read a table's ledger
@@ -22,4 +25,57 @@ def get_ledger(call: Call, table_id: str) -> LedgerView:
     included, and it still answers after the table has closed.
     """
     head = call.service.reader.viewer(call.who, table_id).loaded.head
-    return call.service.books.ledger(table_id, call.query.get("min_seq", head.seq))
+    return ledger_view(call.service.books.ledger(table_id, call.query.get("min_seq", head.seq)))
+
+
+@routes.add(
+    "GET",
+    "/v1/ledger/entries",
+    reply=EntryPage,
+    texts={"text/csv": "All the matching entries, whatever `limit` is, under a header row."},
+    query=EntriesQuery(),
+    refusals=(*_BEHIND, "not_found"),
+)
+def list_entries(call: Call) -> EntryPage | Response:
+    """Read the ledger entries of all the app's tables
+
+    Needs a key. Has every entry made before the request, or answers 503.
+    """
+    service, app, limit = call.service, call.key().app.name, call.query.pop("limit")
+    wanted = EntryFilter(**call.query)
+    if wanted.table_id:
+        service.reader.viewer(call.who, wanted.table_id)
+    if call.wants("application/json", "text/csv") == "application/json":
+        return service.accounts.page(app, wanted, limit)
+    attachment = {"Content-Disposition": 'attachment; filename="entries.csv"'}
+    rows = as_csv(service.accounts.all_entries(app, wanted))
+    return Response(rows, mimetype="text/csv", headers=attachment)
+
+
+@routes.add(
+    "GET",
+    "/v1/players/{player_id}/statement",
+    reply=Statement,
+    query=StatementQuery(),
+    refusals=_BEHIND,
+)
+def get_statement(call: Call, player_id: str) -> Statement:
+    """Read a player's statement
+
+    Needs a key. The player's rounds and totals across the app's tables, oldest first.
+    """
+    query, app = call.query, call.key().app.name
+    span = Span(query.get("since", 0), query.get("until"))
+    return call.service.accounts.statement(
+        app, player_id, span, query.get("cursor"), query["limit"]
+    )
+
+
+@routes.add("DELETE", "/v1/players/{player_id}/name", status=204, refusals=_BEHIND)
+def erase_name(call: Call, player_id: str) -> None:
+    """Erase a player's display names
+
+    Needs an operator key. Erases them at all the app's tables. Logs never held them, and so stay
+    sound.
+    """
+    call.service.accounts.erase_name(call.operator_key().app.name, player_id)

@@ -7,8 +7,8 @@ from flask import Response
 
 from service.api.calls import Call
 from service.api.endpoints import Routes
+from service.api.queries import EventsQuery
 from service.api.replies import EventPage, as_json
-from service.api.schemas import EventsQuery
 from service.log.envelope import Line
 
 routes = Routes("events", "Read what has happened.")

@@ -3,8 +3,9 @@
 from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.fields import load
+from service.api.queries import LobbyQuery, ViewQuery
 from service.api.replies import CreatedTable
-from service.api.schemas import OPTION_SCHEMAS, LobbyQuery, NewTable
+from service.api.schemas import OPTION_SCHEMAS, NewTable
 from service.projections.lobby import Listing
 from service.projections.views import TableView
 from service.rules.actions import CreateTable
@@ -41,10 +42,13 @@ def list_tables(call: Call) -> Lobby:
     return call.service.books.lobby(call.key().app.name, listing, cursor, limit)
 
 
-@routes.add("GET", "/v1/tables/{table_id}", reply=TableView)
+@routes.add("GET", "/v1/tables/{table_id}", reply=TableView, query=ViewQuery())
 def get_table(call: Call, table_id: str) -> TableView:
     """View a table
 
     Only a seat's token shows that seat's face-down cards and its choices.
     """
-    return call.service.reader.viewer(call.who, table_id).view()
+    viewer = call.service.reader.viewer(call.who, table_id)
+    if "at" in call.query:
+        return call.service.history.view_at(call.who, viewer.loaded, call.query["at"])
+    return viewer.view()

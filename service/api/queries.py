@@ -1,0 +1,151 @@
+"""What the queries of requests may hold."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
+
+from service.api.fields import Matches, field_for
+from service.projections.postings import Spot
+from service.rules.events import EVENT_TYPES
+from service.rules.terms import MAX_SEQ, GameName, Label, PaymentReason, Status
+from service.store.keys import TABLE_ID_PATTERN
+
+STREAM_CURSOR = Matches("^[0-9]{1,16}(:[0-9a-f]{64})?$", "Must be a seq, or SEQ:HASH.")
+KNOWN_TYPE = validate.OneOf(list(EVENT_TYPES), error="Must be among: {choices}.")
+_SPOT = Matches(rf"^[0-9]{{13}}\.{TABLE_ID_PATTERN}\.[0-9]{{10}}$", "Must be a `next_cursor`.")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# The last that the books' keys have digits for, in the year 2286.
+_LAST_MILLIS = 10**13 - 1
+
+
+def query_seq(description: str, least: int = 0, **options: Any) -> fields.Integer:
+    bounds = validate.Range(least, MAX_SEQ)
+    return fields.Integer(validate=bounds, metadata={"description": description}, **options)
+
+
+def page_limit(default: int, most: int) -> fields.Integer:
+    return fields.Integer(load_default=default, validate=validate.Range(1, most))
+
+
+def wait_seconds() -> fields.Float:
+    return fields.Float(
+        load_default=0,
+        validate=validate.Range(0, 60),
+        metadata={"description": "With nothing to send, wait up to this many seconds for it."},
+    )
+
+
+class EventTypes(fields.Field[frozenset[str]]):
+    def _deserialize(
+        self, value: Any, attr: str | None, data: Any, **kwargs: Any
+    ) -> frozenset[str]:
+        return frozenset(map(KNOWN_TYPE, value.split(",")))
+
+
+def table_id_field() -> fields.String:
+    return fields.String(validate=Matches(f"^{TABLE_ID_PATTERN}$", "Must be a table's id."))
+
+
+class Time(fields.Field[int]):
+    """As whole milliseconds, rounded up, which suits both ends of a period."""
+
+    def __init__(self, description: str) -> None:
+        described = f"{description} RFC 3339, or a date; UTC unless it gives an offset."
+        super().__init__(metadata={"type": "string", "description": described})
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> int:
+        try:
+            time = datetime.fromisoformat(value)
+        except (TypeError, ValueError):
+            hint = "Must be like 2027-01-05 or 2027-01-05T10:00:00Z. In a URL, write + as %2B."
+            raise ValidationError(hint) from None
+        millis = -((_EPOCH - time.replace(tzinfo=time.tzinfo or UTC)) // timedelta(milliseconds=1))
+        return min(max(millis, 0), _LAST_MILLIS)
+
+
+class SpotCursor(fields.Field[Spot]):
+    def __init__(self) -> None:
+        super().__init__(metadata={"type": "string", "description": "The last `next_cursor`."})
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> Spot:
+        return Spot.parse(_SPOT(value))
+
+
+class Period(Schema):
+    since = Time("From this time.")
+    until = Time("Up to, but not including, this time.")
+
+    @validates_schema
+    def _in_order(self, data: dict[str, Any], **_: Any) -> None:
+        if data.get("since", 0) > data.get("until", _LAST_MILLIS):
+            raise ValidationError("Must not be before `since`.", "until")
+
+
+class ViewQuery(Schema):
+    at = query_seq("The table as you could see it just after this event; `now` is its time.", 1)
+
+
+class LobbyQuery(Schema):
+    status = field_for(Status)
+    game = field_for(GameName)
+    player_id = field_for(Label, "Only tables where this player has a seat now.")
+    cursor = fields.String(
+        validate=Matches(r"^[0-9]{13}\.tbl_[0-9a-f]{20}$", "Must be a `next_cursor` of the lobby."),
+        metadata={"description": "The `next_cursor` of the page before."},
+    )
+    limit = page_limit(50, 200)
+
+
+class EventsQuery(Schema):
+    after = query_seq("Events with a higher `seq` than this.", load_default=0)
+    limit = page_limit(200, 1000)
+    wait = wait_seconds()
+
+
+class StreamQuery(Schema):
+    after = fields.String(
+        load_default="0",
+        validate=STREAM_CURSOR,
+        metadata={"description": "Resume after this event: `SEQ:HASH`, or a bare seq."},
+    )
+    view = fields.Boolean(
+        load_default=False,
+        metadata={"description": "Also send a `view` on connecting and after each batch."},
+    )
+    token = fields.String(
+        validate=validate.Length(max=512),
+        metadata={"description": "A token, never a key, for clients that cannot set headers."},
+    )
+
+
+class FeedQuery(Schema):
+    cursor = fields.String(
+        validate=validate.Length(max=1000),
+        metadata={"description": "A `next_cursor`, or `now`. By default, 7 days ago."},
+    )
+    types = EventTypes(
+        metadata={"type": "string", "description": "Only these types, separated by commas."}
+    )
+    limit = page_limit(200, 1000)
+    wait = wait_seconds()
+
+
+class LedgerQuery(Schema):
+    min_seq = query_seq("Wait for the ledger to reach this event; by default the table's last.")
+
+
+class RoundsQuery(Schema):
+    after = query_seq("Rounds with a higher number than this.", load_default=0)
+    limit = page_limit(100, 1000)
+
+
+class StatementQuery(Period):
+    cursor = SpotCursor()
+    limit = page_limit(200, 1000)
+
+
+class EntriesQuery(StatementQuery):
+    table_id = table_id_field()
+    player_id = field_for(Label, "Entries from or to this player.")
+    reason = field_for(PaymentReason)

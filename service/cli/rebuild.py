@@ -1,0 +1,34 @@
+"""`vingtun rebuild`."""
+
+import sys
+
+import click
+
+from service.cli.private_redis import any_redis
+from service.settings import Settings, SetupError
+from service.wiring import Service
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Only compare, and exit with 1 on any difference.")
+def rebuild(check: bool) -> None:
+    """Work out every read model again from the logs, and correct those that differ.
+
+    Play goes on meanwhile.
+    """
+    with any_redis(Settings.from_env()) as settings:
+        service = Service(settings)
+        with service.leases.running("rebuild") as ours:
+            if not ours:
+                raise SetupError("Another rebuild is running, or was 10 seconds ago; wait for it.")
+            tables = differing = broken = 0
+            for outcome in service.reconciler.everything(repair=not check):
+                for difference in outcome.differences:
+                    click.echo(f"{outcome.table_id or 'no table'}: {difference}")
+                tables += bool(outcome.table_id)
+                differing += bool(outcome.differences)
+                broken += outcome.broken
+    done = "differ from their logs" if check else "corrected"
+    unreadable = f" {broken:,} could not be read; audit them." if broken else ""
+    click.echo(f"Tables: {tables:,} compared, {differing - broken:,} {done}.{unreadable}")
+    sys.exit(bool(broken or (check and differing)))

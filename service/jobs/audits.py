@@ -1,0 +1,185 @@
+"""Audits: verifying an app's logs, and comparing the read models with them."""
+
+import secrets
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from service.audit.report import Report
+from service.audit.verify import verify
+from service.jobs.reconciling import PATIENCE_SECONDS, Reconciler
+from service.log.commits import Head
+from service.log.faults import Unreadable
+from service.rules.instants import to_instant, to_millis
+from service.rules.refusals import Refusal
+from service.rules.terms import Instant
+from service.store import keys
+from service.store.feeds import Feeds
+from service.store.records import Records
+from service.store.streams import APP, Once, Streams
+from service.tables import clock
+from service.tables.books import Books
+from service.tables.loading import no_such_table
+from service.tables.writing import check_repeat
+
+MOST_UNFINISHED = 20
+_MOST_LISTED = 100
+_KEEP_SECONDS = 90 * 86_400
+
+
+class TableAudit(Struct):
+    """One table's `report` from the verifier, and how its read models differ from its log."""
+
+    table_id: str
+    report: Report
+    differences: list[str]
+
+
+class AuditCounts(Struct):
+    """How many tables had each result. `unsound` includes those whose read models differ."""
+
+    sound: int = 0
+    incomplete: int = 0
+    unsound: int = 0
+
+
+class Audit(Struct):
+    """`verdict` is null until it has finished, and then the worst of any table: `incomplete` only
+    means that a table is still open. `tables` has the one that was asked for, or else the first
+    100 that are unsound."""
+
+    id: str
+    status: Literal["queued", "running", "finished"]
+    table_id: str | None
+    since: Instant | None
+    until: Instant | None
+    created_at: Instant
+    finished_at: Instant | None
+    verdict: Literal["sound", "incomplete", "unsound"] | None
+    events: int
+    counts: AuditCounts
+    tables: list[TableAudit]
+
+
+class AuditRecord(Struct):
+    id: str
+    app: str
+    audit: Audit
+
+
+class Audits:
+    def __init__(
+        self,
+        records: Records[AuditRecord],
+        streams: Streams,
+        feeds: Feeds,
+        books: Books,
+        reconciler: Reconciler,
+    ) -> None:
+        self._records = records
+        self._streams = streams
+        self._feeds = feeds
+        self._books = books
+        self._reconciler = reconciler
+
+    def order(
+        self,
+        app: str,
+        table_id: str | None,
+        since: int | None,
+        until: int | None,
+        once: Once | None,
+    ) -> Audit:
+        # Not by loading the table, which a damaged log would prevent.
+        if table_id and self._streams.beside(table_id, [APP]) != [app]:
+            raise no_such_table()
+        new_id, now = f"aud_{secrets.token_hex(10)}", to_instant(clock.now())
+        start, end = (None if time is None else to_instant(time) for time in (since, until))
+        audit = Audit(new_id, "queued", table_id, start, end, now, None, None, 0, AuditCounts(), [])
+        first = self._records.register(AuditRecord(new_id, app, audit), MOST_UNFINISHED, once)
+        if first is None:
+            raise Refusal("limit_reached", f"The app has {MOST_UNFINISHED} audits to finish first.")
+        check_repeat(once, first.body)
+        return self.get(app, first.id)
+
+    def get(self, app: str, audit_id: str) -> Audit:
+        record = self._records.get(audit_id)
+        if record is None or record.app != app:
+            raise Refusal("not_found", "There is no such audit. They are kept for 90 days.")
+        return record.audit
+
+    def unfinished(self, app: str) -> list[str]:
+        return [record.id for record in self._records.of_app(app)]
+
+    def run(self, audit_id: str) -> None:
+        """Results are saved only at the end, so a job that is lost is simply run again."""
+        record = self._records.get(audit_id)
+        if record is None or record.audit.status == "finished":
+            return
+        audit = record.audit
+        audit.status = "running"
+        self._records.update(record)
+        heads = self._tables(record)
+        self._books.caught_up(PATIENCE_SECONDS)
+        for table_id, head in heads.items():
+            _count(audit, self._examine(table_id, head))
+        counts = audit.counts
+        audit.verdict = (
+            "unsound" if counts.unsound else "incomplete" if counts.incomplete else "sound"
+        )
+        audit.status, audit.finished_at = "finished", to_instant(clock.now())
+        self._records.retire(record, _KEEP_SECONDS)
+
+    def _tables(self, record: AuditRecord) -> dict[str, Head]:
+        """From the index of heads, since the read models are what is in question."""
+        if table_id := record.audit.table_id:
+            return {table_id: self._feeds.head(table_id)}
+        found = {}
+        for partition in keys.PARTITIONS:
+            for batch in self._feeds.all_tables(partition):
+                for table, app in zip(batch, self._streams.apps_of(list(batch)), strict=True):
+                    if app == record.app and self._open_during(table, batch[table], record.audit):
+                        found[table] = batch[table]
+        return found
+
+    def _open_during(self, table_id: str, head: Head, audit: Audit) -> bool:
+        """Whether the period overlaps the time from the table's first event to its last."""
+        try:
+            first, last = self._streams.commits_at([(table_id, 1), (table_id, head.seq)])
+        except (IndexError, msgspec.DecodeError):
+            # A log too damaged to date is the last one to leave out.
+            return True
+        too_late = audit.until is not None and first.at >= to_millis(audit.until)
+        return not (too_late or (audit.since is not None and last.at < to_millis(audit.since)))
+
+    def _examine(self, table_id: str, head: Head) -> TableAudit:
+        # The head is kept apart from the stream, so it serves as a receipt for all of it.
+        report = verify(self._log(table_id, head), [head])
+        differences = [] if report.fault else self._reconciler.differences(table_id, head)
+        return TableAudit(table_id, report, differences)
+
+    def _log(self, table_id: str, head: Head) -> Iterator[bytes]:
+        seq = 0
+        try:
+            for commit in self._streams.commits(table_id, 0, head.seq):
+                yield from (line.json for line in commit.lines(table_id))
+                seq = commit.head.seq
+        except msgspec.DecodeError:
+            raise Unreadable(
+                seq + 1, f"An entry of the stream after event {seq} is damaged."
+            ) from None
+
+
+def _count(audit: Audit, table: TableAudit) -> None:
+    audit.events += table.report.events
+    unsound = bool(table.report.fault or table.differences)
+    if unsound:
+        audit.counts.unsound += 1
+    elif table.report.verdict == "incomplete":
+        audit.counts.incomplete += 1
+    else:
+        audit.counts.sound += 1
+    if (unsound or audit.table_id) and len(audit.tables) < _MOST_LISTED:
+        audit.tables.append(table)

@@ -1,0 +1,155 @@
+"""Working the read models out again from the logs, to compare them or to put them right.
+
+Rows are corrected in place while the projector runs, so a reader never finds a sound one missing.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+
+from service.log.commits import Head
+from service.projections.projection import Projection
+from service.projections.snapshots import decode_snapshot
+from service.store import keys
+from service.store.connection import StoreError
+from service.store.feeds import Feeds
+from service.store.projecting import Projecting
+from service.store.rows import Row, Rows, rows_of
+from service.store.streams import PAGE, Streams
+from service.tables.books import Books
+
+# How long a running projector is given to reach the heads, so that its lag is no difference.
+PATIENCE_SECONDS = 5.0
+
+_NAMES = {
+    "table": "snapshot and ledger",
+    "lobby": "lobby",
+    "milestones": "past snapshots",
+    "rounds": "index of rounds",
+    "table_postings": "table's entries",
+    "app_postings": "app's entries",
+    "player_postings": "statements",
+}
+
+
+class Outcome(NamedTuple):
+    """`table_id` is empty for rows of no table. `broken` if its log cannot be folded."""
+
+    table_id: str
+    differences: list[str]
+    broken: bool = False
+
+
+class _Expected:
+    """The rows that a table's log gives, as far as it has been folded."""
+
+    def __init__(self, streams: Streams, table_id: str) -> None:
+        self._streams = streams
+        self._projection = Projection(table_id)
+        [self._app] = streams.apps_of([table_id])
+        self.rows: Rows = {}
+
+    def fold_to(self, seq: int) -> set[Row]:
+        """Returns the rows that this touched."""
+        projection, touched = self._projection, set[Row]()
+        commits = self._streams.commits(projection.table_id, projection.head.seq, seq)
+        while page := list(islice(commits, PAGE)):
+            rows = rows_of(self._app, projection, projection.advance(page))
+            self.rows.update(rows)
+            touched.update(rows)
+        return touched
+
+
+class Reconciler:
+    def __init__(self, store: Projecting, streams: Streams, feeds: Feeds, books: Books) -> None:
+        self._store = store
+        self._streams = streams
+        self._feeds = feeds
+        self._books = books
+
+    def everything(self, *, repair: bool) -> Iterator[Outcome]:
+        """Holds one partition's rows in memory at a time."""
+        ends = self._feeds.ends()
+        heads = [_merged(self._feeds.all_tables(partition)) for partition in keys.PARTITIONS]
+        self._books.caught_up(PATIENCE_SECONDS)
+        for partition in keys.PARTITIONS:
+            yield from self._partition(partition, heads[partition], repair)
+            if repair:
+                # Setting it back does no harm, and with no projector running it is all there is.
+                self._store.set_checkpoint(partition, ends[partition])
+        if repair:
+            self._store.mark_rebuilding(False)
+
+    def differences(self, table_id: str, head: Head) -> list[str]:
+        """Rows of one table that are missing or wrong. Only `everything` finds extra ones."""
+        return self._table(table_id, head, {}, repair=False)
+
+    def _partition(self, partition: int, heads: dict[str, Head], repair: bool) -> Iterator[Outcome]:
+        stored = self._store.all_rows(partition)
+        # A table made since the heads were read has rows, and is no stray.
+        tables = _merged(self._feeds.all_tables(partition))
+        strays: Rows = {row: None for owner in stored.keys() - tables for row in stored[owner]}
+        if strays:
+            self._write(strays, repair)
+            yield Outcome("", _in_words(strays))
+        for table_id, head in heads.items():
+            try:
+                yield Outcome(table_id, self._table(table_id, head, stored[table_id], repair))
+            except StoreError:
+                raise
+            except Exception as error:
+                yield Outcome(table_id, [f"Its log cannot be read ({error!r})."], broken=True)
+
+    def _table(self, table_id: str, head: Head, stored: Rows, repair: bool) -> list[str]:
+        expected = _Expected(self._streams, table_id)
+        expected.fold_to(self._target(table_id, head))
+        suspects = {r for r in (*expected.rows, *stored) if expected.rows.get(r) != stored.get(r)}
+        settled = self._wrong((row for row in suspects if not row.changes), expected)
+        self._write(settled, repair)
+        changing = {row for row in suspects if row.changes}
+        found: Rows = {}
+
+        # The projector may have moved on, so what it can change is settled under its own guard.
+        def last_look() -> Rows:
+            nonlocal found
+            changing.update(expected.fold_to(self._target(table_id, head)))
+            found = self._wrong(changing, expected)
+            if found and repair:
+                self._store.mark_rebuilding(True)
+            return found if repair else {}
+
+        while not self._store.write_if_unchanged([table_id], last_look):
+            pass
+        return _in_words(settled | found)
+
+    def _target(self, table_id: str, head: Head) -> int:
+        [(_, raw)] = self._store.look_up([Row(keys.projected(table_id), "snapshot")])
+        with suppress(msgspec.DecodeError):
+            return max(head.seq, decode_snapshot(raw or b"").head.seq)
+        return head.seq
+
+    def _wrong(self, rows: Iterable[Row], expected: _Expected) -> Rows:
+        pairs = ((row, value, expected.rows.get(row)) for row, value in self._store.look_up(rows))
+        return {row: proper for row, value, proper in pairs if value != proper}
+
+    def _write(self, rows: Rows, repair: bool) -> None:
+        if rows and repair:
+            # From the first fault until the end, the app-wide books are known not to be whole.
+            self._store.mark_rebuilding(True)
+            self._store.write(rows)
+
+
+def _merged(batches: Iterable[dict[str, Head]]) -> dict[str, Head]:
+    return {table_id: head for batch in batches for table_id, head in batch.items()}
+
+
+def _in_words(wrong: Rows) -> list[str]:
+    counts = Counter(_NAMES.get(row.kind, "unknown keys") for row in wrong)
+    return [
+        f"The {name}: {count:,} {'row differs' if count == 1 else 'rows differ'} from the log."
+        for name, count in sorted(counts.items())
+    ]

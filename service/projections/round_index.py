@@ -1,0 +1,81 @@
+"""The index of a table's rounds: enough to find one, and to see who won what."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from service.rules import events as e
+from service.rules.instants import to_instant
+from service.rules.terms import PLAYER, Instant
+
+
+class RoundResult(Struct):
+    """A seat that was in the round, and the chips that it gained in it."""
+
+    seat: int
+    player_id: str
+    net: int
+
+
+class RoundSummary(Struct):
+    """One round. `banker` is a seat. `ended_at` is null while it is being played."""
+
+    round: int
+    status: Literal["playing", "finished", "voided"]
+    banker: int
+    first_seq: int
+    last_seq: int
+    opened_at: Instant
+    ended_at: Instant | None
+    results: list[RoundResult]
+
+
+class IndexedRound(Struct, array_like=True):
+    """A summary as it is stored, of which there is one for every round ever played."""
+
+    round: int
+    banker: int
+    first_seq: int
+    last_seq: int
+    opened_at: int
+    # Each player's seat and net.
+    players: dict[str, tuple[int, int]]
+    ended_at: int | None = None
+    voided: bool = False
+
+    @classmethod
+    def open(
+        cls, event: e.RoundOpened, seq: int, at: int, seated: Mapping[int, str]
+    ) -> "IndexedRound":
+        players = {seated[seat]: (seat, 0) for seat in event.seats if seat in seated}
+        return cls(event.round, event.seat, seq, seq, at, players)
+
+    def record(self, event: e.Event, seq: int, at: int) -> None:
+        self.last_seq = seq
+        if self.ended_at is not None:
+            return
+        if isinstance(event, e.ChipsMoved) and event.reason not in ("buy_in", "cash_out"):
+            self._gain(event.payer, -event.amount)
+            self._gain(event.payee, event.amount)
+        elif isinstance(event, e.RoundVoided):
+            self.voided = True
+        elif isinstance(event, e.RoundEnded):
+            self.ended_at = at
+
+    def summary(self) -> RoundSummary:
+        return RoundSummary(
+            round=self.round,
+            status="playing" if self.ended_at is None else "voided" if self.voided else "finished",
+            banker=self.banker,
+            first_seq=self.first_seq,
+            last_seq=self.last_seq,
+            opened_at=to_instant(self.opened_at),
+            ended_at=None if self.ended_at is None else to_instant(self.ended_at),
+            results=[RoundResult(seat, who, net) for who, (seat, net) in self.players.items()],
+        )
+
+    def _gain(self, account: str, amount: int) -> None:
+        if account.startswith(PLAYER):
+            seat, net = self.players[who := account.removeprefix(PLAYER)]
+            self.players[who] = (seat, net + amount)

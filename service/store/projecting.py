@@ -1,0 +1,130 @@
+"""Writing read models: the projector's transaction, and what a rebuild needs to inspect them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+import msgspec
+from redis import WatchError
+
+from service.projections.ledger import Ledger
+from service.projections.projection import Projection
+from service.projections.round_index import IndexedRound
+from service.projections.snapshots import decode_snapshot
+from service.store import keys
+from service.store.connection import Client
+from service.store.rows import MEMBER, Row, Rows, rows_of, write_rows
+from service.store.streams import APP, PAGE, commits_of
+
+_TABLE_ID = re.compile(keys.TABLE_ID_PATTERN)
+_CHUNK = 1000
+
+
+class Projecting:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def advance(self, table_ids: Sequence[str]) -> list[str]:
+        """Fold the next commits of some tables of one partition; return those with more to fold."""
+        unfinished: list[str] = []
+
+        def fold() -> Rows:
+            projections, rows = self._projections(table_ids), {}
+            pipe = self._client.pipeline(transaction=False)
+            for projection in projections:
+                pipe.hget(keys.beside(projection.table_id), APP)
+                pipe.xrange(keys.stream(projection.table_id), projection.head.seq + 1, count=PAGE)
+            replies = pipe.execute()
+            for projection, app, tail in zip(projections, replies[::2], replies[1::2], strict=True):
+                if tail:
+                    rows.update(
+                        rows_of(app.decode(), projection, projection.advance(commits_of(tail)))
+                    )
+                if len(tail) == PAGE:
+                    unfinished.append(projection.table_id)
+            return rows
+
+        return unfinished if self.write_if_unchanged(table_ids, fold) else list(table_ids)
+
+    def write_if_unchanged(self, table_ids: Sequence[str], work_out: Callable[[], Rows]) -> bool:
+        """Write all the rows, or none if anyone else has projected these tables meanwhile.
+
+        A table's snapshot is its checkpoint, and is always among the rows, so neither a crash nor
+        a second writer applies anything twice.
+        """
+        with self._client.pipeline() as transaction:
+            transaction.watch(*map(keys.projected, table_ids))
+            rows = work_out()
+            transaction.multi()
+            write_rows(transaction, rows)
+            try:
+                transaction.execute()
+            except WatchError:
+                return False
+        return True
+
+    def set_checkpoint(self, partition: int, position: str) -> None:
+        self._client.set(keys.checkpoint(partition), position)
+
+    def mark_rebuilding(self, rebuilding: bool) -> None:
+        if rebuilding:
+            self._client.set(keys.REBUILDING, 1)
+        else:
+            self._client.delete(keys.REBUILDING)
+
+    def write(self, rows: Rows) -> None:
+        items = iter(rows.items())
+        while chunk := dict(islice(items, _CHUNK)):
+            pipe = self._client.pipeline(transaction=False)
+            write_rows(pipe, chunk)
+            pipe.execute()
+
+    def look_up(self, rows: Iterable[Row]) -> Iterator[tuple[Row, bytes | None]]:
+        wanted = iter(rows)
+        while chunk := list(islice(wanted, _CHUNK)):
+            pipe = self._client.pipeline(transaction=False)
+            for row in chunk:
+                (pipe.hget if row.in_hash else pipe.zscore)(*row)
+            # A key of the wrong type does not have the row either.
+            for row, reply in zip(chunk, pipe.execute(raise_on_error=False), strict=True):
+                yield row, reply if isinstance(reply, bytes) else MEMBER if reply == 0 else None
+
+    def all_rows(self, partition: int) -> dict[str, Rows]:
+        """A partition's rows by table. Those of no table, and whole keys amiss, are under ""."""
+        found: dict[str, Rows] = defaultdict(dict)
+        for key in self._client.scan_iter(keys.read_models(partition) + "*", count=_CHUNK):
+            if key.decode() != keys.checkpoint(partition):
+                for row, value in self._rows_in(key.decode()):
+                    owner = _TABLE_ID.search(row.key if row.in_hash else row.name)
+                    found[owner[0] if owner and row.name else ""][row] = value
+        return found
+
+    def _rows_in(self, key: str) -> Iterator[tuple[Row, bytes]]:
+        match self._client.type(key), Row(key, "").in_hash:
+            case b"hash", True:
+                pairs = self._client.hscan_iter(key, count=_CHUNK)
+                yield from ((Row(key, name.decode()), value) for name, value in pairs)
+            case b"zset", False:
+                pairs = self._client.zscan_iter(key, count=_CHUNK)
+                yield from ((Row(key, name.decode()), b"?" if n else MEMBER) for name, n in pairs)
+            case kind, _ if kind != b"none":
+                yield Row(key, ""), MEMBER
+
+    def _projections(self, table_ids: Sequence[str]) -> list[Projection]:
+        pipe = self._client.pipeline(transaction=False)
+        for table_id in table_ids:
+            pipe.hmget(keys.projected(table_id), "snapshot", "ledger", "round")
+        return [
+            _projection(table_id, *stored) if all(stored) else Projection(table_id)
+            for table_id, stored in zip(table_ids, pipe.execute(), strict=True)
+        ]
+
+
+def _projection(table_id: str, snapshot: bytes, ledger: bytes, open_round: bytes) -> Projection:
+    return Projection(
+        table_id,
+        decode_snapshot(snapshot),
+        msgspec.json.decode(ledger, type=Ledger),
+        msgspec.json.decode(open_round, type=IndexedRound | None),
+    )

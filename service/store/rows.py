@@ -1,0 +1,81 @@
+"""Read models as rows, which lets one piece of code write, compare and repair all of them.
+
+A row is a field of a hash with its value, or a member of a sorted set, whose value is empty.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from service.projections.projection import Progress, Projection
+from service.store import keys
+from service.store.connection import Client
+
+MEMBER = b""
+_encode = msgspec.json.Encoder().encode
+
+
+class Row(NamedTuple):
+    key: str
+    name: str
+
+    @property
+    def kind(self) -> str:
+        return self.key.split(":")[3]
+
+    @property
+    def in_hash(self) -> bool:
+        return self.kind in ("table", "milestones", "rounds")
+
+    @property
+    def changes(self) -> bool:
+        """Whether later events can alter it. The rest are written once."""
+        return self.kind in ("table", "lobby")
+
+
+# None stands for a row that should not be there.
+Rows = dict[Row, bytes | None]
+
+
+def rows_of(app: str, projection: Projection, progress: Progress) -> Rows:
+    assert projection.snapshot is not None
+    table_id = projection.table_id
+    partition, own = keys.partition_of(table_id), keys.projected(table_id)
+    rows: Rows = {
+        Row(own, "snapshot"): _encode(projection.snapshot),
+        Row(own, "ledger"): _encode(projection.ledger),
+        Row(own, "round"): _encode(projection.open_round),
+    }
+    place = f"{projection.snapshot.table.created_at:013d}.{table_id}"
+    for listings, value in ((progress.listed, MEMBER), (progress.unlisted, None)):
+        rows.update({Row(keys.lobby(partition, app, each), place): value for each in listings})
+    for number, snapshot in progress.milestones.items():
+        rows[Row(keys.milestones(table_id), str(number))] = _encode(snapshot)
+    for indexed in progress.rounds:
+        rows[Row(keys.rounds(table_id), str(indexed.round))] = _encode(indexed)
+    for spot, moved_chips, shares in progress.postings:
+        if moved_chips:
+            rows[Row(keys.app_postings(partition, app), str(spot))] = MEMBER
+            rows[Row(keys.table_postings(table_id), str(spot))] = MEMBER
+        for player_id, share in shares.items():
+            member = f"{spot} {_encode(share).decode()}"
+            rows[Row(keys.player_postings(partition, app, player_id), member)] = MEMBER
+    return rows
+
+
+def write_rows(pipe: Client, rows: Mapping[Row, bytes | None]) -> None:
+    """One command for each key, as a command costs this process far more than it costs Redis."""
+    kept: dict[tuple[str, bool], dict[str, bytes | int]] = {}
+    for row, value in rows.items():
+        if value is not None:
+            kept.setdefault((row.key, row.in_hash), {})[row.name] = value or 0
+        elif not row.name:
+            pipe.unlink(row.key)
+        else:
+            (pipe.hdel if row.in_hash else pipe.zrem)(*row)
+    for (key, in_hash), values in kept.items():
+        if in_hash:
+            pipe.hset(key, mapping=values)
+        else:
+            pipe.zadd(key, values)

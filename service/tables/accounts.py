@@ -1,0 +1,189 @@
+"""An app's books across its tables: ledger entries, players' statements, and erasing a name."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from service.log.commits import read_event
+from service.projections.postings import Share, Spot
+from service.rules.events import ChipsMoved
+from service.rules.instants import to_instant
+from service.rules.terms import PLAYER, Instant, PaymentReason
+from service.store.postings import Postings, Span
+from service.store.read_models import ReadModels
+from service.store.streams import PAGE, Streams
+from service.tables.books import Books
+
+# A page gives up after this many entries, so that a filter which matches little stays cheap.
+_MOST_SCANNED = 10_000
+
+
+class LedgerEntry(Struct):
+    """One movement of chips. `id` is `{table_id}:{seq}`, and never changes."""
+
+    id: str
+    at: Instant
+    table_id: str
+    seq: int
+    round: int
+    payer: str = field(name="from")
+    payee: str = field(name="to")
+    amount: int
+    reason: PaymentReason
+    reference: str | None
+
+
+class EntryPage(Struct):
+    """Entries, oldest first. A page may be short, or empty, and still have a `next_cursor`."""
+
+    entries: list[LedgerEntry]
+    next_cursor: str | None
+
+
+class StatementRound(Struct):
+    """A round that the player was in, and the chips that they gained in it."""
+
+    table_id: str
+    round: int
+    ended_at: Instant
+    seat: int
+    was_banker: bool
+    voided: bool
+    net: int
+
+
+class StatementTotals(Struct):
+    """For the whole period, on every page. `net` also counts sales of the bank."""
+
+    rounds: int = 0
+    bought_in: int = 0
+    cashed_out: int = 0
+    net: int = 0
+
+
+class Statement(Struct):
+    """One player's period across the app's tables. `rounds` are those that ended in it."""
+
+    player_id: str
+    totals: StatementTotals
+    rounds: list[StatementRound]
+    next_cursor: str | None
+
+
+class EntryFilter(NamedTuple):
+    table_id: str | None = None
+    player_id: str | None = None
+    reason: str | None = None
+    since: int = 0
+    until: int | None = None
+    cursor: Spot | None = None
+
+    def admits(self, entry: LedgerEntry) -> bool:
+        theirs = not self.player_id or PLAYER + self.player_id in (entry.payer, entry.payee)
+        return theirs and self.reason in (None, entry.reason)
+
+
+class Accounts:
+    def __init__(
+        self, postings: Postings, models: ReadModels, store: Streams, books: Books
+    ) -> None:
+        self._postings = postings
+        self._models = models
+        self._store = store
+        self._books = books
+
+    def page(self, app: str, wanted: EntryFilter, limit: int) -> EntryPage:
+        entries: list[LedgerEntry] = []
+        last = None
+        for scanned, (spot, entry) in enumerate(self._scan(app, wanted)):
+            admitted = wanted.admits(entry)
+            if scanned == _MOST_SCANNED or (admitted and len(entries) == limit):
+                return EntryPage(entries, str(last))
+            entries += [entry] * admitted
+            last = spot
+        return EntryPage(entries, None)
+
+    def all_entries(self, app: str, wanted: EntryFilter) -> Iterator[LedgerEntry]:
+        return (entry for _, entry in self._scan(app, wanted) if wanted.admits(entry))
+
+    def statement(
+        self, app: str, player_id: str, span: Span, after: Spot | None, limit: int
+    ) -> Statement:
+        self._books.require_whole()
+        totals, cursor = StatementTotals(), None
+        listed: list[tuple[Spot, int]] = []
+        for spot, share in self._postings.of_player(app, player_id, span):
+            _add(totals, share)
+            if share.rounds_ended and not (cursor or (after and spot <= after)):
+                if len(listed) < limit:
+                    listed += [(spot, number) for number in share.rounds_ended]
+                else:
+                    cursor = str(listed[-1][0])
+        return Statement(player_id, totals, self._rounds(player_id, listed), cursor)
+
+    def erase_name(self, app: str, player_id: str) -> None:
+        self._books.require_whole()
+        sittings = self._postings.of_player(app, player_id, Span())
+        for table_id in {spot.table_id for spot, _ in sittings}:
+            self._store.erase_name(table_id, player_id)
+
+    def _rounds(self, player_id: str, listed: list[tuple[Spot, int]]) -> list[StatementRound]:
+        found = self._models.rounds([(spot.table_id, number) for spot, number in listed])
+        rounds = []
+        for (spot, number), indexed in zip(listed, found, strict=True):
+            seat, net = indexed.players[player_id]
+            at, banked = to_instant(spot.at), seat == indexed.banker
+            rounds.append(
+                StatementRound(spot.table_id, number, at, seat, banked, indexed.voided, net)
+            )
+        return rounds
+
+    def _scan(self, app: str, wanted: EntryFilter) -> Iterator[tuple[Spot, LedgerEntry]]:
+        """Refuses now, rather than when it is first read, if the books are not whole."""
+        self._books.require_whole()
+        cursor = wanted.cursor
+        span = Span(cursor if cursor and cursor.at >= wanted.since else wanted.since, wanted.until)
+        if wanted.player_id:
+            theirs = self._postings.of_player(app, wanted.player_id, span)
+            spots: Iterator[Spot] = (s for s, _ in theirs if wanted.table_id in (None, s.table_id))
+        elif wanted.table_id:
+            spots = self._postings.of_table(wanted.table_id, span)
+        else:
+            spots = self._postings.of_app(app, span)
+        return (found for found in self._entries(spots) if not cursor or found[0] > cursor)
+
+    def _entries(self, spots: Iterator[Spot]) -> Iterator[tuple[Spot, LedgerEntry]]:
+        """The indexes only point: each entry is read from its table's own log."""
+        while batch := list(islice(spots, PAGE)):
+            commits = self._store.commits_at([(spot.table_id, spot.seq) for spot in batch])
+            for (at, table_id, _), commit in zip(batch, commits, strict=True):
+                for seq, body in enumerate(commit.bodies, commit.first_seq):
+                    if body.type == "chips_moved" and isinstance(
+                        move := read_event(body), ChipsMoved
+                    ):
+                        spot = Spot(at, table_id, seq)
+                        yield spot, _entry(spot, body.round, move)
+
+
+def _entry(spot: Spot, round_number: int, move: ChipsMoved) -> LedgerEntry:
+    return LedgerEntry(
+        id=f"{spot.table_id}:{spot.seq}",
+        at=to_instant(spot.at),
+        table_id=spot.table_id,
+        seq=spot.seq,
+        round=round_number,
+        payer=move.payer,
+        payee=move.payee,
+        amount=move.amount,
+        reason=move.reason,
+        reference=move.reference,
+    )
+
+
+def _add(totals: StatementTotals, share: Share) -> None:
+    totals.rounds += len(share.rounds_ended)
+    totals.bought_in += share.bought_in
+    totals.cashed_out += share.cashed_out
+    totals.net += share.net

@@ -1,0 +1,118 @@
+"""Audits as background jobs."""
+
+import pytest
+
+from service.rules.instants import to_instant
+from service.store import keys
+from tests.support.processes import eventually, procfile_process
+from tests.support.services import api_of, project
+
+
+def closed_table(api):
+    table = api.dealt("T 8", "T 9").play("2 stake 10, 1 pass, 2 stand, 1 stand")
+    table.order("close").ok()
+    return table
+
+
+def audited(api, service, **scope):
+    audit_id = api.post("/v1/audits", scope).ok()["id"]
+    service.audits.run(audit_id)
+    return api.get(f"/v1/audits/{audit_id}").ok()
+
+
+def rewrite(redis, table, old, new):
+    """Alter the stored stream, as someone with access to Redis could."""
+    entries = redis.client.xrange(keys.stream(table.id))
+    redis.client.delete(keys.stream(table.id))
+    for entry_id, fields in entries:
+        redis.client.xadd(keys.stream(table.id), {"c": fields[b"c"].replace(old, new)}, entry_id)
+
+
+def test_an_auditor_has_a_table_audited_by_rq_though_the_first_worker_is_killed(
+    api, service, redis
+):
+    table, auditor = closed_table(api), api_of(service, role="auditor")
+    ordered = auditor.post("/v1/audits", {"table_id": table.id}, once="k")
+    assert (ordered.status, ordered.json["status"], ordered.json["verdict"]) == (
+        202,
+        "queued",
+        None,
+    )
+    assert auditor.post("/v1/audits", {"table_id": table.id}, once="k").json == ordered.json
+
+    def read():
+        return auditor.get(f"/v1/audits/{ordered.json['id']}").ok()
+
+    # With nothing projected yet, the job waits for the projector, and so is caught in the middle.
+    with procfile_process("jobs", redis.url) as jobs:
+        eventually(lambda: read()["status"] == "running")
+        jobs.kill()
+    project(redis.client)
+    with procfile_process("jobs", redis.url):
+        eventually(lambda: read()["status"] == "finished")
+    [result] = read()["tables"]
+    assert (read()["verdict"], result["differences"]) == ("sound", [])
+    assert result["report"]["head"] == "{seq}:{hash}".format(**table.view())
+
+
+def test_a_period_takes_the_apps_tables_that_were_open_in_it(api, service, wind):
+    closed_table(api)
+    spanning, since = api.table(1), to_instant(wind(100))
+    closed_table(api)
+    closed_table(api_of(service, "other"))
+    until = to_instant(wind(100))
+    spanning.buy()
+    closed_table(api)
+    project(service.client)
+    audit = audited(api, service, since=since, until=until)
+    assert audit["counts"] == {"sound": 1, "incomplete": 1, "unsound": 0}
+    assert (audit["verdict"], audit["tables"]) == ("incomplete", [])
+    assert audited(api, service)["counts"]["sound"] == 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "check"),
+    [
+        (b'"amount":10,"from"', b'"amount":90,"from"', "rules"),
+        (b'{"reason":"operator"}]]', b'{"reason":"idle"}]]', "rules"),
+        (b'"hand_settled"', b"?", "format"),
+    ],
+)
+def test_a_log_altered_in_redis_is_unsound(api, service, redis, old, new, check):
+    table, _ = closed_table(api), closed_table(api)
+    project(redis.client)
+    rewrite(redis, table, old, new)
+    audit = audited(api, service)
+    [result] = audit["tables"]
+    assert (audit["verdict"], audit["counts"]["sound"]) == ("unsound", 1)
+    assert (result["table_id"], result["report"]["fault"]["check"]) == (table.id, check)
+
+
+def test_a_log_cut_short_in_redis_is_unsound(api, service, redis):
+    table = closed_table(api)
+    project(redis.client)
+    redis.client.xdel(keys.stream(table.id), f"{table.view()['seq']}-0")
+    assert audited(api, service)["tables"][0]["report"]["fault"]["check"] == "receipt"
+
+
+def test_a_ledger_that_differs_from_a_sound_log_is_found(api, service, redis):
+    table = closed_table(api)
+    project(redis.client)
+    ledger = redis.client.hget(keys.projected(table.id), "ledger")
+    redis.client.hset(keys.projected(table.id), "ledger", ledger.replace(b"-10", b"-1"))
+    audit = audited(api, service, table_id=table.id)
+    assert (audit["verdict"], audit["tables"][0]["report"]["verdict"]) == ("unsound", "sound")
+    assert audit["tables"][0]["differences"] == [
+        "The snapshot and ledger: 1 row differs from the log."
+    ]
+
+
+def test_audits_are_the_apps_own_and_limited(api, service):
+    table, stranger = api.table(), api_of(service, "other")
+    audit_id = api.post("/v1/audits", {}).ok()["id"]
+    assert stranger.get(f"/v1/audits/{audit_id}").status == 404
+    assert stranger.post("/v1/audits", {"table_id": table.id}).status == 404
+    assert api.post("/v1/audits", {}, table.watch_token).status == 403
+    assert api.post("/v1/audits", {"table_id": table.id, "since": "2027-01-01"}).status == 422
+    assert api.post("/v1/audits", {"since": 5}).status == 422
+    assert [api.post("/v1/audits", {}).status for _ in range(20)] == [202] * 19 + [409]
