@@ -831,6 +831,13 @@ paths:
           maximum: 9007199254740991
         required: false
       - in: query
+        name: hash
+        description: 'The hash of event `after`. If the log lacks that event: 409.'
+        schema:
+          type: string
+          pattern: ^[0-9a-f]{64}$
+        required: false
+      - in: query
         name: limit
         schema:
           type: integer
@@ -874,6 +881,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`log_diverged`'
           content:
             application/problem+json:
               schema:
@@ -3254,6 +3267,8 @@ components:
           type: string
         retrying:
           type: integer
+        given_up:
+          type: integer
         secret:
           type: string
       required:
@@ -3262,6 +3277,7 @@ components:
       - types
       - created_at
       - retrying
+      - given_up
       - secret
     CutAction:
       type: object
@@ -6745,7 +6761,9 @@ components:
       required:
       - webhooks
     WebhookView:
-      description: A receiver. Empty `types` means all. `retrying` counts events that have failed so far.
+      description: |-
+        A receiver. Empty `types` means all. `retrying` events have failed and will be sent again;
+        `given_up` ones failed for a day.
       type: object
       properties:
         id:
@@ -6761,12 +6779,15 @@ components:
           type: string
         retrying:
           type: integer
+        given_up:
+          type: integer
       required:
       - id
       - url
       - types
       - created_at
       - retrying
+      - given_up
     You:
       description: Your seat. `actions` need no prompt.
       type: object

@@ -3,13 +3,13 @@
 import asyncio
 import gc
 import re
-import resource
 import subprocess
 import time
 
 import click
 
 from bench.harness import Connection, Game, fresh_service, percentile, start_games
+from service.open_files import allow_open_files
 from service.rules.instants import to_millis
 
 _AT = re.compile(rb'"at":"([^"]+)"')
@@ -41,15 +41,17 @@ class Subscriber(asyncio.Protocol):
 @click.option("--tables", type=click.IntRange(1, 2000), default=1000)
 @click.option("--rate", type=click.IntRange(1, 2000), default=200, help="Events a second.")
 @click.option("--seconds", type=click.IntRange(1, 120), default=30)
-def main(tables: int, rate: int, seconds: int) -> None:
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (tables * 5 + 500, most))
+@click.option("--view", is_flag=True, help="Subscribe with view=true.")
+def main(tables: int, rate: int, seconds: int, view: bool) -> None:
+    allow_open_files(tables * 5 + 500)
     with fresh_service(VINGTUN_WEB_WORKERS="1") as (stack, key):
         [master] = (child.pid for child in stack.children if child.name == "API")
-        asyncio.run(_measure(stack.settings.port, key, master, tables, rate, seconds))
+        asyncio.run(_measure(stack.settings.port, key, master, tables, rate, seconds, view))
 
 
-async def _measure(port: int, key: str, master: int, tables: int, rate: int, seconds: int) -> None:
+async def _measure(
+    port: int, key: str, master: int, tables: int, rate: int, seconds: int, view: bool
+) -> None:
     games = await start_games(port, key, tables, seats=5, decision_seconds=None)
     link = await Connection.open(port)
     # So that the tables are at all stages of a round.
@@ -57,7 +59,9 @@ async def _measure(port: int, key: str, master: int, tables: int, rate: int, sec
         for _ in range(1 + number % 14):
             await game.move(link)
     before = _worker_kilobytes(master)
-    subscribers = [await _subscribe(port, game, token) for game in games for token in game.tokens]
+    subscribers = [
+        await _subscribe(port, game, token, view) for game in games for token in game.tokens
+    ]
     # Our own collections would be counted as the server's delay.
     gc.disable()
     events = await _play(link, games, rate, seconds)
@@ -72,8 +76,8 @@ async def _measure(port: int, key: str, master: int, tables: int, rate: int, sec
     )
 
 
-async def _subscribe(port: int, game: Game, token: str) -> Subscriber:
-    target = f"{game.path}/stream?after={game.view.seq}&token={token}"
+async def _subscribe(port: int, game: Game, token: str, view: bool) -> Subscriber:
+    target = f"{game.path}/stream?after={game.view.seq}&token={token}&view={view}"
     subscriber = Subscriber(f"GET {target} HTTP/1.1\r\nHost: bench\r\n\r\n".encode())
     await asyncio.get_running_loop().create_connection(lambda: subscriber, "127.0.0.1", port)
     await subscriber.answered.wait()

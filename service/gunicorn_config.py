@@ -1,7 +1,6 @@
 """gunicorn's settings: `gunicorn --config python:service.gunicorn_config service.wsgi:app`."""
 
 import logging
-import resource
 from typing import Any
 
 from service.logs import Redacting
@@ -25,18 +24,9 @@ control_socket_disable = True
 
 
 def on_starting(server: Any) -> None:
-    _allow_open_files(worker_connections + 1000)
     server.log.error_log.addFilter(_not_a_dropped_reader)
     for handler in server.log.error_log.handlers:
         handler.setFormatter(Redacting())
-
-
-def _allow_open_files(wanted: int) -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 <= soft < wanted:
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard)
-        )
 
 
 def _not_a_dropped_reader(record: logging.LogRecord) -> bool:

@@ -1,11 +1,10 @@
 """The one place where the service's parts are put together."""
 
-import resource
-
 from service.jobs.audits import AuditRecord, Audits
 from service.jobs.delivering import Courier
 from service.jobs.reconciling import Reconciler
 from service.jobs.webhooks import Webhook, Webhooks
+from service.open_files import allow_open_files
 from service.settings import Settings
 from service.store import keys
 from service.store.app_feeds import AppFeeds
@@ -30,11 +29,12 @@ from service.tables.hub import Hub
 from service.tables.loading import Loader
 from service.tables.rate_limits import RateLimits
 from service.tables.reading import Reader
+from service.tables.room import Room
 from service.tables.sealing import Sealer
 from service.tables.tokens import Tokens
 from service.tables.writing import Writer
 
-_MOST_LISTENERS = 10_000
+_OPEN_FILES = 15_000
 
 
 class Service:
@@ -59,8 +59,12 @@ class Service:
         self.history = History(streams, read_models, self.reader, self.books)
         self.accounts = Accounts(Postings(client), read_models, streams, self.books)
 
+        # A third of the connections are kept for commands.
+        room = Room(
+            allow_open_files(_OPEN_FILES) * 2 // 3, shared_out=settings.rate_limit is not None
+        )
         # Blocking reads have connections of their own, so that commands never wait for them.
-        self.hub = Hub(Feeds(connect(url)), streams, self.loader, _listener_capacity())
+        self.hub = Hub(Feeds(connect(url)), streams, self.loader, room)
         self.follower = Follower(self.hub, self.reader)
         self.app_feed = feed = AppFeed(AppFeeds(client), streams, self.hub)
 
@@ -71,9 +75,3 @@ class Service:
         self.reconciler = Reconciler(Projecting(client), streams, self.feeds, self.books)
         audits = Records(client, AuditRecord, keys.audit, keys.unfinished_audits)
         self.audits = Audits(audits, streams, self.feeds, self.books, self.reconciler)
-
-
-def _listener_capacity() -> int:
-    """A third of the files that the process may open is kept for commands."""
-    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    return _MOST_LISTENERS if files < 0 else min(_MOST_LISTENERS, files * 2 // 3)

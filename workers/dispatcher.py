@@ -11,8 +11,6 @@ from service.wiring import Service
 from workers import tasks
 
 WEBHOOKS = "vingtun-webhooks"
-# Receivers that are failing wait in a line of their own, so that they delay nobody else.
-FAILING_WEBHOOKS = "vingtun-failing-webhooks"
 AUDITS = "vingtun-audits"
 
 _REST_SECONDS = 0.2
@@ -49,15 +47,15 @@ class Dispatcher:
     def _dispatch(self, app: str) -> bool:
         """Whether the app has work, now or later."""
         busy = False
-        for audit_id in self._service.audits.unfinished(app):
+        # One at a time, so that no app can take all the workers.
+        for audit_id in self._service.audits.unfinished(app)[:1]:
             self._enqueue(AUDITS, tasks.audit, audit_id)
             busy = True
         for webhook in self._service.webhooks.of_app(app):
             due = self._service.courier.next_job(webhook)
             busy |= due is not None
             if due is not None and due <= clock.now():
-                queue = FAILING_WEBHOOKS if webhook.failures_in_a_row else WEBHOOKS
-                self._enqueue(queue, tasks.deliver, webhook.id)
+                self._enqueue(WEBHOOKS, tasks.deliver, webhook.id)
         return busy
 
     def _enqueue(self, queue_name: str, task: Callable[[str], None], work_id: str) -> None:

@@ -1,25 +1,27 @@
-"""The dispatcher and a crew of RQ workers, as greenlets of one process."""
+"""The dispatcher and an RQ worker for each queue, as greenlets of one process."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 import gevent
-from rq import SimpleWorker
+from gevent.pool import Pool
+from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
 from rq.timeouts import BaseDeathPenalty
 
+from service.rules.refusals import Refusal
 from service.settings import Settings
 from service.store.connection import Client, StoreError, connect_for_queue
 from workers import dispatcher, loop, tasks
 
 log = logging.getLogger(__name__)
 
-# A delivery is nearly all waiting, so many fit in one process.
-_CREW = {dispatcher.WEBHOOKS: 16, dispatcher.FAILING_WEBHOOKS: 4, dispatcher.AUDITS: 2}
+# A delivery is nearly all waiting, so each gets a greenlet and a slow receiver takes no one's turn.
+_JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4}
+_NAME_LOOKUPS_AT_ONCE = 200
 
 
 class _NoTimeLimit(BaseDeathPenalty):
@@ -35,54 +37,65 @@ class _NoTimeLimit(BaseDeathPenalty):
 class _Worker(SimpleWorker):
     death_penalty_class: Any = _NoTimeLimit
     max_connection_wait_time = 2.0
+    jobs: Pool
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        self.jobs.spawn(self._perform, job, queue)
+
+    def _perform(self, job: Job, queue: Queue) -> None:
+        # If Redis is away the job is lost, and the dispatcher makes another.
+        with suppress(StoreError, StopRequested):
+            super().execute_job(job, queue)
 
     def _install_signal_handlers(self) -> None:
-        """Signals belong to the process, which stops the whole crew."""
+        """Signals belong to the process."""
 
     def subscribe(self) -> None:
         """Nobody sends these workers commands, and the thread that listens can hang a shutdown."""
 
 
-def run() -> None:
-    client = connect_for_queue(Settings.from_env().require_redis_url())
-    with _crew(client):
-        loop.run("dispatcher", dispatcher.Dispatcher(tasks.service(), client).step)
+class _Crew:
+    """The worker of one queue, and its jobs."""
 
+    def __init__(self, queue: str, client: Client) -> None:
+        self._queue, self._client = queue, client
+        self._jobs = Pool(_JOBS_AT_ONCE[queue])
+        self._stopping = False
+        self._greenlet = gevent.spawn(self._work)
 
-@contextmanager
-def _crew(client: Client) -> Iterator[None]:
-    workers: set[_Worker] = set()
-    stopping = False
+    def stop(self) -> None:
+        """Jobs are cut short, and are run again by whoever comes next."""
+        self._stopping = True
+        self._greenlet.kill(StopRequested, timeout=1)
+        self._jobs.kill(StopRequested, timeout=1)
 
-    def work(queue: str) -> None:
+    def _work(self) -> None:
         # RQ's worker quits on some failures of Redis, so another takes its place.
-        while not stopping:
+        while not self._stopping:
             with suppress(StoreError, StopRequested):
                 worker = _Worker(
-                    [queue],
-                    connection=client,
+                    [self._queue],
+                    connection=self._client,
                     serializer=JSONSerializer,
                     exception_handlers=[_log_failure],
                 )
-                workers.add(worker)
-                try:
-                    worker.work(logging_level="CRITICAL")
-                finally:
-                    workers.remove(worker)
+                worker.jobs = self._jobs
+                worker.work(logging_level="CRITICAL")
             with suppress(StopRequested):
-                gevent.sleep(0 if stopping else 1)
+                gevent.sleep(0 if self._stopping else 1)
 
-    crew = [gevent.spawn(work, queue) for queue, size in _CREW.items() for _ in range(size)]
-    try:
-        yield
-    finally:
-        stopping = True
-        for worker in workers:
-            worker._stop_requested = True
-        gevent.killall(crew, StopRequested, block=False)
-        gevent.joinall(crew, timeout=2)
+
+def run() -> None:
+    gevent.get_hub().threadpool.maxsize = _NAME_LOOKUPS_AT_ONCE
+    client = connect_for_queue(Settings.from_env().require_redis_url())
+    step = dispatcher.Dispatcher(tasks.service(), client).step
+    crews = [_Crew(queue, client) for queue in _JOBS_AT_ONCE]
+    loop.run("dispatcher", step)
+    for crew in crews:
+        crew.stop()
 
 
 def _log_failure(job: Job, kind: type[BaseException], error: BaseException, _: object) -> None:
     if not isinstance(error, StopRequested | StoreError):
-        log.error("The job %s failed, and will be tried again.", job.description, exc_info=error)
+        trace = None if isinstance(error, Refusal) else error
+        log.error("%s failed, and will be run again: %s", job.description, error, exc_info=trace)

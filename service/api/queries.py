@@ -8,7 +8,7 @@ from marshmallow import Schema, ValidationError, fields, validate, validates_sch
 from service.api.fields import Matches, field_for
 from service.projections.postings import Spot
 from service.rules.events import EVENT_TYPES
-from service.rules.terms import MAX_SEQ, GameName, Label, PaymentReason, Status
+from service.rules.terms import MAX_SEQ, Digest, GameName, Label, PaymentReason, Status
 from service.store.keys import TABLE_ID_PATTERN
 
 STREAM_CURSOR = Matches("^[0-9]{1,16}(:[0-9a-f]{64})?$", "Must be a seq, or SEQ:HASH.")
@@ -99,6 +99,7 @@ class LobbyQuery(Schema):
 
 class EventsQuery(Schema):
     after = query_seq("Events with a higher `seq` than this.", load_default=0)
+    hash = field_for(Digest, "The hash of event `after`. If the log lacks that event: 409.")
     limit = page_limit(200, 1000)
     wait = wait_seconds()
 

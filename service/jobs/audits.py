@@ -111,7 +111,11 @@ class Audits:
         return record.audit
 
     def unfinished(self, app: str) -> list[str]:
-        return [record.id for record in self._records.of_app(app)]
+        """Oldest first."""
+        records = sorted(
+            self._records.of_app(app), key=lambda each: (each.audit.created_at, each.id)
+        )
+        return [record.id for record in records]
 
     def run(self, audit_id: str) -> None:
         """Results are saved only at the end, so a job that is lost is simply run again."""

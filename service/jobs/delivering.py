@@ -1,8 +1,8 @@
 """Delivering an app's events to one webhook, at least once.
 
 RQ is too slow for a job an event, so a job delivers for a few seconds from the webhook's cursor.
-An event that fails is set aside for retries, so it holds up no other. The webhook rests after
-each failure, longer for each in a row, so a dead receiver costs little while its backlog stays
+An event that fails is set aside with its own backoff, so it holds up no other. New events pause
+after one fails, longer for each in a row, so a dead receiver costs little while its backlog stays
 in the feed.
 """
 
@@ -13,7 +13,7 @@ from itertools import chain, takewhile
 
 import standardwebhooks
 
-from service.jobs.posting import Poster
+from service.jobs.posting import Poster, Reply
 from service.jobs.webhooks import Delivery, Retry, Webhook, Webhooks
 from service.log.envelope import Line
 from service.rules.instants import to_instant
@@ -24,7 +24,7 @@ from service.tables import clock
 from service.tables.app_feed import AppFeed
 from service.tables.sealing import Sealer
 
-_JOB_SECONDS = 2
+_TURN_SECONDS = 2
 _RECENT = 50
 _MOST_RETRIES = 1000
 _LONGEST_REST_SECONDS = 300
@@ -52,13 +52,13 @@ class Courier:
         """When the webhook needs a job; None if not until its app has more events."""
         if self._sealer.is_stale(webhook.sealed_secret):
             return 0
-        if webhook.resting_until > clock.now():
-            return webhook.resting_until
-        if len(webhook.retries) < _MOST_RETRIES and self._feed.has_more(
-            webhook.app, webhook.cursor
+        times = [retry.due for retry in webhook.retries]
+        resting = webhook.resting_until > clock.now()
+        if resting or (
+            len(times) < _MOST_RETRIES and self._feed.has_more(webhook.app, webhook.cursor)
         ):
-            return 0
-        return min((retry.due for retry in webhook.retries), default=None)
+            times.append(webhook.resting_until)
+        return min(times, default=None)
 
     def deliver(self, webhook_id: str) -> None:
         """Progress is saved at the end, so a job that dies only makes the next one repeat it."""
@@ -68,47 +68,46 @@ class Courier:
         signer = standardwebhooks.Webhook(self._webhooks.secret(webhook))
         webhook.sealed_secret = self._sealer.reseal(webhook.sealed_secret)
         allowed = (self._settings.webhook_allow_private, self._settings.webhook_allow_redirects)
-        until = time.monotonic() + _JOB_SECONDS
-        old, new = self._retries(webhook, until), self._new_events(webhook, until)
         with Poster(*allowed) as poster:
-            # After a failure, try something else: it may be only that event which is refused.
-            for retry, line in chain(new, old) if webhook.failures_in_a_row else chain(old, new):
-                _attempt(webhook, retry, line, poster, signer)
+            for retry, line in chain(self._retries(webhook), self._new_events(webhook)):
+                reply = poster.deliver(webhook.url, line.json, _headers(retry, line, signer))
+                _record(webhook, retry, line, reply)
         self._records.update(webhook)
 
-    def _retries(self, webhook: Webhook, until: float) -> Iterator[tuple[Retry, Line]]:
+    def _retries(self, webhook: Webhook) -> Iterator[tuple[Retry, Line]]:
+        until = time.monotonic() + _TURN_SECONDS
         for retry in sorted(webhook.retries, key=lambda retry: retry.due):
-            if retry.due <= clock.now() and _may_go_on(webhook, until):
+            if retry.due <= clock.now() and time.monotonic() < until:
                 webhook.retries.remove(retry)
                 [commit] = self._streams.commits_at([(retry.table_id, retry.seq)])
                 yield retry, commit.lines(retry.table_id)[retry.seq - commit.first_seq]
 
-    def _new_events(self, webhook: Webhook, until: float) -> Iterator[tuple[Retry, Line]]:
-        while _may_go_on(webhook, until) and len(webhook.retries) < _MOST_RETRIES:
-            items = self._feed.peek(webhook.app, webhook.cursor, 200)
-            if not items:
-                return
-            for item in takewhile(lambda _: _may_go_on(webhook, until), items):
+    def _new_events(self, webhook: Webhook) -> Iterator[tuple[Retry, Line]]:
+        until = time.monotonic() + _TURN_SECONDS
+
+        def may_go_on(_: object = None) -> bool:
+            room = len(webhook.retries) < _MOST_RETRIES
+            return room and time.monotonic() < until and webhook.resting_until <= clock.now()
+
+        while may_go_on() and (items := self._feed.peek(webhook.app, webhook.cursor, 200)):
+            for item in takewhile(may_go_on, items):
                 webhook.cursor.pass_over(item)
                 if not webhook.types or item.line.body.type in webhook.types:
                     yield Retry(item.table_id, item.line.seq, 0, clock.now(), 0), item.line
 
 
-def _may_go_on(webhook: Webhook, until: float) -> bool:
-    return time.monotonic() < until and webhook.resting_until <= clock.now()
-
-
-def _attempt(
-    webhook: Webhook, retry: Retry, line: Line, poster: Poster, signer: standardwebhooks.Webhook
-) -> None:
+def _headers(retry: Retry, line: Line, signer: standardwebhooks.Webhook) -> dict[str, str]:
     message_id, sent = f"{retry.table_id}_{retry.seq}", datetime.now(UTC)
-    headers = {
+    return {
         "Content-Type": "application/json",
         "webhook-id": message_id,
         "webhook-timestamp": str(int(sent.timestamp())),
         "webhook-signature": signer.sign(message_id, sent, line.json.decode()),
     }
-    reply, now = poster.deliver(webhook.url, line.json, headers), clock.now()
+
+
+def _record(webhook: Webhook, retry: Retry, line: Line, reply: Reply) -> None:
+    now = clock.now()
     retry.attempts += 1
     delivery = Delivery(
         retry.table_id,
@@ -119,22 +118,20 @@ def _attempt(
         "delivered",
         *reply,
     )
-    again = any(
-        (last.table_id, last.seq) == (retry.table_id, retry.seq) for last in webhook.recent[:1]
-    )
     webhook.recent = [delivery, *webhook.recent[: _RECENT - 1]]
     if reply.error is None:
-        webhook.failures_in_a_row = 0
-        return
-    # One event that keeps failing says nothing new about the receiver.
-    webhook.failures_in_a_row += not again
-    webhook.resting_until = now + _backoff(webhook.failures_in_a_row - 1, _LONGEST_REST_SECONDS)
-    if now - retry.first_at >= DAY_MILLIS:
+        webhook.failures_in_a_row = webhook.resting_until = 0
+    elif now - retry.first_at >= DAY_MILLIS:
         delivery.outcome = "given_up"
-        return
-    delivery.outcome = "will_retry"
-    retry.due = now + _backoff(retry.attempts - 1, _LONGEST_RETRY_SECONDS)
-    webhook.retries.append(retry)
+        webhook.given_up += 1
+    else:
+        delivery.outcome = "will_retry"
+        retry.due = now + _backoff(retry.attempts - 1, _LONGEST_RETRY_SECONDS)
+        webhook.retries.append(retry)
+        # An event that fails again says nothing new about the receiver.
+        if retry.attempts == 1:
+            webhook.resting_until = now + _backoff(webhook.failures_in_a_row, _LONGEST_REST_SECONDS)
+            webhook.failures_in_a_row += 1
 
 
 def _backoff(doublings: int, most_seconds: int) -> int:

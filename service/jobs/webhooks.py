@@ -50,6 +50,7 @@ class Webhook(Struct):
     cursor: Cursor
     retries: list[Retry] = []
     recent: list[Delivery] = []
+    given_up: int = 0
     failures_in_a_row: int = 0
     resting_until: int = 0
 
@@ -88,5 +89,7 @@ class Webhooks:
     def secret(self, webhook: Webhook) -> str:
         secret = self._sealer.unseal(webhook.sealed_secret)
         if secret is None:
-            raise Refusal("unavailable", "The webhook's secret was sealed under an unknown secret.")
+            raise Refusal(
+                "unavailable", f"{webhook.id} was sealed under a secret that this process lacks."
+            )
         return f"whsec_{base64.b64encode(secret).decode()}"

@@ -33,7 +33,7 @@ def connect(url: str) -> Client:
 
 def connect_for_queue(url: str) -> Client:
     """RQ blocks for minutes at a time, and sets the timeout to suit."""
-    return redis.Redis.from_url(url, protocol=2)
+    return redis.Redis.from_pool(redis.BlockingConnectionPool.from_url(url, protocol=2))
 
 
 def answers(client: Client) -> bool:

@@ -35,7 +35,8 @@ class Leases:
             done.set()
             with suppress(StoreError):
                 lock.release()
-                self._client.delete(keys.job_queued(name))
+        # Not reached after a failure, so that work which keeps failing is not retried at once.
+        self._client.delete(keys.job_queued(name))
 
 
 def _renew(lock: Lock, done: threading.Event) -> None:

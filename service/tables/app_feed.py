@@ -2,6 +2,7 @@
 
 import base64
 import time
+import zlib
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -10,6 +11,7 @@ from service.log.envelope import Line
 from service.rules.refusals import Refusal, bad_field
 from service.store import keys
 from service.store.app_feeds import AppFeeds, Entry, Place
+from service.store.apps import KeyRecord
 from service.store.streams import APP_FEED_MILLIS, DAY_MILLIS, Streams
 from service.tables import clock
 from service.tables.hub import Hub
@@ -45,16 +47,20 @@ class Cursor(msgspec.Struct, array_like=True):
         return cls(start, [Place(start, 0)] * len(keys.PARTITIONS))
 
     @classmethod
-    def parse(cls, text: str) -> "Cursor":
+    def parse(cls, text: str, app: str) -> "Cursor":
         try:
-            raw = base64.urlsafe_b64decode(text + "==")
+            raw = base64.urlsafe_b64decode(text.split(_prefix(app))[1] + "==")
             read_until, places = msgspec.msgpack.decode(raw, type=tuple[_Count, _Places])
-        except (ValueError, msgspec.DecodeError):
-            raise bad_field("cursor", "Must be a `next_cursor` of this feed, or `now`.") from None
+        except (IndexError, ValueError, msgspec.DecodeError):
+            raise bad_field(
+                "cursor", "Must be a `next_cursor` of this app's feed, or `now`."
+            ) from None
         return cls(read_until, [Place(*place) for place in places])
 
-    def __str__(self) -> str:
-        return base64.urlsafe_b64encode(msgspec.msgpack.encode(self)).decode().rstrip("=")
+    def text(self, app: str) -> str:
+        return _prefix(app) + base64.urlsafe_b64encode(
+            msgspec.msgpack.encode(self)
+        ).decode().rstrip("=")
 
     @property
     def expired(self) -> bool:
@@ -95,18 +101,18 @@ class AppFeed:
         ]
 
     def read(
-        self, app: str, cursor: Cursor, types: frozenset[str], limit: int, seconds: float
+        self, key: KeyRecord, cursor: Cursor, types: frozenset[str], limit: int, seconds: float
     ) -> tuple[list[Line], bool]:
         """Events of these types, and whether more can be read at once. Moves the cursor."""
         if cursor.expired:
             detail = "The feed no longer reaches back so far. Read the tables' own events instead."
             raise Refusal("cursor_expired", detail)
-        until = time.monotonic() + seconds
+        app, until = key.app.name, time.monotonic() + seconds
         page = self._scan(app, cursor, types, limit)
         if any(page) or not seconds:
             return page
-        self._hub.check_room()
-        with self._hub.app(app) as listener:
+        self._hub.room.check(key)
+        with self._hub.app(key) as listener:
             while not any(page := self._scan(app, cursor, types, limit)):
                 if time.monotonic() >= until or not listener.wait(until):
                     break
@@ -129,6 +135,11 @@ class AppFeed:
                 cursor.pass_over(item)
             scanned += len(items)
         return lines, True
+
+
+def _prefix(app: str) -> str:
+    """The format's version, and a mark of the app: another app's cursor would skip events."""
+    return f"1.{zlib.crc32(app.encode()):08x}."
 
 
 def _item(entry: Entry, line: Line) -> Item:

@@ -46,7 +46,7 @@ class Follower:
 
     def follow(self, who: Credential, table_id: str, cursor: Head) -> Iterator[Batch | Heartbeat]:
         """Ends when the table has closed or the process is stopping."""
-        with self._hub.table(table_id) as listener:
+        with self._hub.table(who, table_id) as listener:
             beat, first = time.monotonic() + HEARTBEAT_SECONDS, True
             while not self._hub.closed:
                 for batch in self._catch_up(who, table_id, cursor, listener, first):
@@ -68,8 +68,8 @@ class Follower:
         viewer = self._reader.viewer(who, table_id)
         if not seconds or _has_news(viewer, after):
             return viewer
-        self._hub.check_room()
-        with self._hub.table(table_id) as listener:
+        self._hub.room.check(who)
+        with self._hub.table(who, table_id) as listener:
             while not _has_news(viewer := self._reader.viewer(who, table_id), after):
                 if not listener.wait(until):
                     break

@@ -4,7 +4,6 @@ It keeps only each table's latest news, and nothing for a listener. One that is 
 has missed some, and reads the stream.
 """
 
-import logging
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -13,14 +12,14 @@ from typing import NamedTuple
 
 from service.log.commits import Head
 from service.log.envelope import Line
-from service.rules.refusals import Refusal
 from service.store import keys
+from service.store.apps import KeyRecord
 from service.store.connection import StoreError
 from service.store.feeds import Feeds
 from service.store.streams import Behind, Streams
+from service.tables.access import Credential
 from service.tables.loading import Loaded, Loader
-
-log = logging.getLogger(__name__)
+from service.tables.room import Room
 
 
 class News(NamedTuple):
@@ -61,31 +60,26 @@ class Listener(NamedTuple):
 
 
 class Hub:
-    def __init__(self, feeds: Feeds, streams: Streams, loader: Loader, capacity: int) -> None:
+    def __init__(self, feeds: Feeds, streams: Streams, loader: Loader, room: Room) -> None:
         self._feeds = feeds
         self._streams = streams
         self._loader = loader
-        self._room = capacity
+        self.room = room
         self._lock = threading.Lock()
         self._tables: list[dict[str, Topic]] = [{} for _ in keys.PARTITIONS]
         self._apps: dict[str, Topic] = {}
         self._followed: set[int] = set()
         self.closed = False
 
-    def check_room(self) -> None:
-        """Listeners may not take the connections that commands need."""
-        if self._room <= 0:
-            raise Refusal("unavailable", "This process holds all the streams it can. Try again.")
-
     @contextmanager
-    def table(self, table_id: str) -> Iterator[Listener]:
+    def table(self, who: Credential, table_id: str) -> Iterator[Listener]:
         """Rings for every commit after this begins, so read the table only once inside."""
         partition = keys.partition_of(table_id)
-        yield from self._listen(self._tables[partition], table_id, [partition])
+        yield from self._listen(who, self._tables[partition], table_id, [partition])
 
     @contextmanager
-    def app(self, app: str) -> Iterator[Listener]:
-        yield from self._listen(self._apps, app, keys.PARTITIONS)
+    def app(self, key: KeyRecord) -> Iterator[Listener]:
+        yield from self._listen(key, self._apps, key.app.name, keys.PARTITIONS)
 
     def close(self) -> None:
         self.closed = True
@@ -94,13 +88,13 @@ class Hub:
                 topic.ring()
 
     def _listen(
-        self, topics: dict[str, Topic], name: str, partitions: Iterable[int]
+        self, who: Credential, topics: dict[str, Topic], name: str, partitions: Iterable[int]
     ) -> Iterator[Listener]:
         bell = threading.Event()
         with self._lock:
             topic = topics.setdefault(name, Topic())
             topic.bells.add(bell)
-            self._room -= 1
+            self.room.enter(who)
             unfollowed = set(partitions) - self._followed
             self._followed |= unfollowed
         try:
@@ -109,7 +103,7 @@ class Hub:
             yield Listener(self, topic, bell)
         finally:
             with self._lock:
-                self._room += 1
+                self.room.leave(who)
                 topic.bells.remove(bell)
                 if not topic.bells:
                     del topics[name]
@@ -120,9 +114,7 @@ class Hub:
         while self._still_wanted(partition):
             try:
                 position = self._pass_on(partition, position)
-            except Exception as error:
-                if not isinstance(error, StoreError):
-                    log.exception("The hub failed on partition %d", partition)
+            except StoreError:
                 position = None
                 time.sleep(0.5)
 
@@ -148,9 +140,18 @@ class Hub:
                 topic.ring()
         for table_id in changed:
             if topic := tables.get(table_id):
-                topic.news = self._fetch(table_id, topic.news)
-                topic.ring()
+                self._tell(table_id, topic)
         return position
+
+    def _tell(self, table_id: str, topic: Topic) -> None:
+        try:
+            topic.news = self._fetch(table_id, topic.news)
+        except StoreError:
+            raise
+        except Exception:
+            # The table is lost or damaged. Its own listeners will find that out, and no others.
+            topic.news = None
+        topic.ring()
 
     def _fetch(self, table_id: str, last: News | None) -> News:
         """One read for all of a table's listeners."""

@@ -33,8 +33,9 @@ def test_a_limit_holds_across_processes_and_for_one_credential_only(redis, wind)
 
 def test_shared_tokens_get_ten_times_a_seats_limit_and_keys_a_hundred(redis, wind):
     table = api_of(new_service(redis.url, VINGTUN_RATE_LIMIT="1")).table()
-    assert [table.get("", table.watch_token).status for _ in range(12)].count(200) == 10
-    assert [table.get().status for _ in range(102)].count(200) == 99
+    for token in (table.watch_token, table.post("/invite").ok()["invite_token"]):
+        assert [table.get("", token).status for _ in range(12)].count(200) == 10
+    assert [table.get().status for _ in range(102)].count(200) == 98
 
 
 def test_limits_can_be_turned_off(redis):

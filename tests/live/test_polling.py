@@ -111,3 +111,17 @@ def test_a_bad_feed_query_is_named(api, query):
 
 def test_the_feed_needs_a_key(api):
     assert api.get("/v1/events", api.table().watch_token).status == 403
+
+
+def test_another_apps_cursor_is_refused(api, service):
+    _, cursor = drain(api_of(service, "other"))
+    assert api.get(f"/v1/events?cursor={cursor}").json["errors"][0]["field"] == "cursor"
+
+
+def test_a_poll_that_gives_its_hash_is_told_if_the_log_lacks_that_event(api):
+    table = api.table(1)
+    first, second = table.events()
+    assert table.get(f"/events?after=1&hash={first['hash']}").ok()["events"] == [second]
+    for after in (2, 3):
+        answer = table.get(f"/events?after={after}&hash={first['hash']}")
+        assert answer.problem == (409, "log_diverged")

@@ -5,11 +5,12 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import islice
+from itertools import combinations, islice
 from random import Random
 
 import pytest
 
+from service.store import keys
 from service.tables import following
 from service.tables.api_keys import revoke_key
 from tests.support.api import Api
@@ -114,7 +115,9 @@ def test_streams_share_the_hubs_connections_and_leave_room_for_commands(api, red
     with web_server(redis.url, open_files=300) as (url, _), ExitStack() as stack:
         table = Api(url, api.key).table(1)
         before = redis.client.info("clients")["connected_clients"]
-        streams = [stack.enter_context(stream(table, 1, "after=1")) for _ in range(200)]
+        streams = [stack.enter_context(stream(table, 1, "after=1")) for _ in range(100)]
+        assert table.get("/stream", 1).problem == (429, "rate_limited")
+        streams += [stack.enter_context(stream(table, None, "after=1")) for _ in range(100)]
         assert {next(messages).data["seq"] for messages in streams} == {2}
         assert redis.client.info("clients")["connected_clients"] < before + 10
         assert table.get("/stream").problem == (503, "unavailable")
@@ -167,6 +170,20 @@ def test_a_stream_that_saw_events_since_lost_says_so(api, redis, rewritten):
         for _ in range(rewritten):
             table.buy(2)
         assert [message.data for message in messages] == [{"reason": "log_diverged"}]
+
+
+def test_a_table_that_is_lost_ends_its_own_streams_and_no_others(api, redis):
+    made = [api.table(1) for _ in range(len(keys.PARTITIONS) + 1)]
+    lost, kept = next((a, b) for a, b in combinations(made, 2) if a.id[4] == b.id[4])
+    with web_server(redis.url) as (url, _), ExitStack() as stack:
+        remote = Api(url, api.key)
+        ended, going = (stack.enter_context(stream(t.via(remote))) for t in (lost, kept))
+        until_seq(ended, 2), until_seq(going, 2)
+        redis.client.delete(keys.stream(lost.id))
+        redis.client.hdel(keys.heads(keys.partition_of(lost.id)), lost.id)
+        redis.client.xadd(keys.feed(keys.partition_of(lost.id)), {"t": lost.id, "a": "test"})
+        assert [message.data for message in ended] == [{"reason": "log_diverged"}]
+        assert [kept.buy()] == until_seq(going, 3)
 
 
 def hub_is_reading(redis):

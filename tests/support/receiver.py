@@ -30,10 +30,14 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 @contextmanager
 def receiver(answer=lambda received: 204):
     """`answer` gives the status for each request, and may take its time."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with _Server(("127.0.0.1", 0), _Handler) as server:
         server.answer, server.received = answer, []
         server.handle_error = lambda *_: None
         server.url = f"http://127.0.0.1:{server.server_port}/hook"

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from service.rules.instants import to_millis
+from service.store.streams import Streams
 from service.tables import clock
 from tests.support.processes import DURABLE, RedisServer, eventually, procfile_process
 from tests.support.services import api_of, new_service
@@ -70,6 +71,32 @@ def test_a_table_that_cannot_move_holds_up_no_other(api, service, redis, wind, c
     for _ in range(3):
         Timekeeper(service).step()
     assert (len(caused_by(sound, "clock")), caplog.text.count(broken.id)) == (1, 1)
+
+
+@pytest.mark.parametrize("winner", ["player", "clock"])
+def test_whoever_appends_first_at_the_deadline_wins(api, redis, wind, monkeypatch, winner):
+    table, timekeeper = (
+        api.dealt("T 9", "T 8", decision_seconds=5),
+        Timekeeper(new_service(redis.url)),
+    )
+    stake, statuses = table.action(2, "stake", amount=77), []
+    moves = {
+        "player": lambda: statuses.append(table.post("/actions", stake, 2).status),
+        "clock": timekeeper.step,
+    }
+    wind(5)
+    append, first = Streams.append, moves.pop(winner)
+
+    def overtaken(self, table_id, known, write, *more):
+        if write:
+            monkeypatch.setattr(Streams, "append", append)
+            first()
+        return append(self, table_id, known, write, *more)
+
+    monkeypatch.setattr(Streams, "append", overtaken)
+    moves.popitem()[1]()
+    amounts = [event["data"]["amount"] for event in table.events(kind="stake_placed")]
+    assert (statuses, amounts) == (([200], [77]) if winner == "player" else ([409], [10]))
 
 
 def test_two_timekeepers_and_a_last_instant_answer_give_one_outcome(apis, durable_redis):

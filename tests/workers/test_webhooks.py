@@ -48,21 +48,25 @@ def test_rq_delivers_the_chosen_events_of_one_app_signed(api, service, redis):
     assert server.received[0].headers["webhook-id"] == f"{table.id}_{events[0]['seq']}"
 
 
-def test_hanging_receivers_delay_nobody_else_and_a_lost_job_runs_again(api, redis):
-    release = threading.Event()
-    with receiver(lambda _: release.wait() and 204) as dead, receiver() as live:
-        hanging = [register(api, dead.url) for _ in range(5)]
+def test_hanging_receivers_delay_nobody_else_and_a_lost_job_runs_again(api, service, redis):
+    release, apps = threading.Event(), (api, api_of(service, "other"))
+    hiccup = iter([500])
+    with (
+        receiver(lambda _: release.wait() and 204) as dead,
+        receiver(lambda _: next(hiccup, 200)) as live,
+    ):
+        hanging = {app: [register(app, dead.url) for _ in range(19)] for app in apps}
         register(api, live.url)
         with procfile_process("jobs", redis.url, **PRIVATE) as jobs:
-            table = api.table(1)
-            eventually(lambda: len(dead.received) == 5)
+            table, _ = (app.table(1) for app in apps)
+            eventually(lambda: len(dead.received) == 38)
             table.buy()
-            eventually(lambda: seqs(live) == [1, 2, 3])
-            assert [deliveries(api, hook) for hook in hanging] == [[]] * 5
+            eventually(lambda: sorted(seqs(live)) == [1, 1, 2, 3])
+            assert not any(deliveries(app, hook) for app in apps for hook in hanging[app])
             jobs.kill()
         release.set()
         with procfile_process("jobs", redis.url, **PRIVATE):
-            eventually(lambda: all(len(deliveries(api, hook)) == 3 for hook in hanging))
+            eventually(lambda: all(len(deliveries(api, hook)) == 3 for hook in hanging[api]))
 
 
 def test_a_receiver_that_drips_its_answer_is_cut_off(api, redis):
@@ -105,7 +109,7 @@ def test_a_rejected_event_is_retried_for_a_day_and_holds_up_no_other(api, servic
         hook = register(api, server.url)
         api.table(3)
         run_jobs(service, wind, 2 * 86_400)
-    assert seqs(server)[:5] == [1, 2, 3, 4, 2]
+    assert seqs(server)[:5] == [1, 2, 2, 3, 4]
     tries = [at for at, seq in zip(times, seqs(server), strict=True) if seq == 2]
     waits = [later - earlier for earlier, later in pairwise(tries)]
     assert (waits == sorted(waits), waits[0], waits[-1]) == (True, 1, 3600)
@@ -113,6 +117,18 @@ def test_a_rejected_event_is_retried_for_a_day_and_holds_up_no_other(api, servic
     *_, retried, last = deliveries(api, hook)
     assert (retried["outcome"], last["outcome"], last["status"]) == ("will_retry", "given_up", 500)
     assert last["attempt"] == len(tries)
+    assert api.get(f"/v1/webhooks/{hook['id']}").ok()["given_up"] == 1
+
+
+def test_several_rejected_events_do_not_make_a_receiver_look_dead(api, service, wind):
+    with receiver(lambda received: 500 if received.event["seq"] in (2, 3) else 200) as server:
+        register(api, server.url)
+        table = api.table(3)
+        for _ in range(5):
+            run_jobs(service, wind, 700)
+            event = table.buy()
+            run_jobs(service, wind, 0)
+            assert server.received[-1].event == event
 
 
 def test_a_receiver_that_was_down_gets_everything_when_it_is_back(api, service, wind):
@@ -121,7 +137,7 @@ def test_a_receiver_that_was_down_gets_everything_when_it_is_back(api, service, 
         for _ in range(100):
             table.buy()
         run_jobs(service, wind, 3600)
-        assert len(server.received) < 25
+        assert len(set(seqs(server))) < 25
         server.received, server.answer = [], lambda _: 200
         run_jobs(service, wind, 7200)
     assert sorted(seqs(server)) == list(range(1, 103))

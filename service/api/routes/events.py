@@ -19,7 +19,13 @@ _LOG_TYPES = {
 }
 
 
-@routes.add("GET", "/v1/tables/{table_id}/events", reply=EventPage, query=EventsQuery())
+@routes.add(
+    "GET",
+    "/v1/tables/{table_id}/events",
+    reply=EventPage,
+    query=EventsQuery(),
+    refusals=("log_diverged",),
+)
 def list_events(call: Call, table_id: str) -> EventPage:
     """Read a table's events
 
@@ -27,6 +33,8 @@ def list_events(call: Call, table_id: str) -> EventPage:
     """
     reader, after, limit = call.service.reader, call.query["after"], call.query["limit"]
     viewer = call.service.follower.wait(call.who, table_id, after, call.query["wait"])
+    if "hash" in call.query:
+        call.service.follower.locate(viewer.loaded, after, call.query["hash"])
     lines = reader.events(viewer, after, limit)
     return EventPage(as_json(lines), after + limit < viewer.loaded.head.seq)
 

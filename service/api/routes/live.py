@@ -40,7 +40,7 @@ def stream_events(call: Call, table_id: str) -> Response:
     cursor = service.follower.locate(loaded, *_cursor(call))
     if loaded.table.closed and cursor == loaded.head:
         return Response(status=204)
-    service.hub.check_room()
+    service.hub.room.check(who)
     if connection := call.request.environ.get("gunicorn.socket"):
         sse.drop_if_slow(connection)
 
@@ -60,17 +60,17 @@ def read_feed(call: Call) -> FeedPage:
     Needs a key. Events are in order within each table. Store `next_cursor` once you have handled
     a page, even an empty one: it can be resumed for at least 7 days.
     """
-    feed, app, query = call.service.app_feed, call.key().app.name, call.query
+    feed, key, query = call.service.app_feed, call.key(), call.query
     match query.get("cursor"):
         case None:
             cursor = Cursor.oldest()
         case "now":
-            cursor = feed.latest(app)
+            cursor = feed.latest(key.app.name)
         case text:
-            cursor = Cursor.parse(text)
+            cursor = Cursor.parse(text, key.app.name)
     types = query.get("types", frozenset())
-    lines, more = feed.read(app, cursor, types, query["limit"], query["wait"])
-    return FeedPage(as_json(lines), str(cursor), more)
+    lines, more = feed.read(key, cursor, types, query["limit"], query["wait"])
+    return FeedPage(as_json(lines), cursor.text(key.app.name), more)
 
 
 def _cursor(call: Call) -> tuple[int, str | None]:

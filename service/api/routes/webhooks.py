@@ -13,13 +13,15 @@ routes = Routes("webhooks", "Have an app's events posted to it.")
 
 
 class WebhookView(Struct):
-    """A receiver. Empty `types` means all. `retrying` counts events that have failed so far."""
+    """A receiver. Empty `types` means all. `retrying` events have failed and will be sent again;
+    `given_up` ones failed for a day."""
 
     id: str
     url: str
     types: list[str]
     created_at: Instant
     retrying: int
+    given_up: int
 
 
 class CreatedWebhook(WebhookView):
@@ -96,5 +98,5 @@ def list_deliveries(call: Call, webhook_id: str) -> DeliveryList:
 
 
 def _view(webhook: Webhook) -> WebhookView:
-    created = to_instant(webhook.created_at)
-    return WebhookView(webhook.id, webhook.url, webhook.types, created, len(webhook.retries))
+    created, retrying = to_instant(webhook.created_at), len(webhook.retries)
+    return WebhookView(webhook.id, webhook.url, webhook.types, created, retrying, webhook.given_up)
