@@ -19,6 +19,7 @@ def test_the_walk_through_prints_what_it_says(tmp_path):
     with vingtun_up(VINGTUN_DATA_DIR=tmp_path / "data", PORT=port) as (_, welcome):
         export = re.search(r"export KEY=\S+", welcome)[0]
         script = "\n".join((export, *blocks("bash"))).replace(":8000", f":{port}")
+        script = script.replace(".venv/bin/", "")
         result = subprocess.run(
             ("bash", "-euo", "pipefail", "-c", script),
             env=clean_env(no_proxy="127.0.0.1"),

@@ -205,7 +205,7 @@ def test_a_slow_reader_is_dropped_and_resumes_while_others_keep_up(api, redis):
             assert len(until_seq(messages, 602)) == 602
         writer.join()
         # The hub stops reading the feed once its last listener has gone.
-        eventually(lambda: not hub_is_reading(redis), seconds=60)
+        eventually(lambda: table.buy() and not hub_is_reading(redis), seconds=60)
         received = slow.makefile("rb").read().partition(b"\r\n\r\n")[2]
         messages = list(parse(received.rpartition(b"\n\n")[0].splitlines(keepends=True)))
         assert 0 < len(messages) < 600

@@ -1,0 +1,98 @@
+"""What earlier releases stored must open whole. Never change these files to make a test pass."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from service.api.app import create_app
+from service.audit.rounds_in_log import rounds_in
+from service.audit.story import tell_round
+from service.audit.verify import verify
+from service.log.entries import read_entries
+from tests.golden.dump import load
+from tests.golden.record import SETTINGS
+from tests.support.api import Api, Table
+from tests.support.services import new_service, project
+from workers.timekeeper import Timekeeper
+
+HERE = Path(__file__).parent
+# These tell the time of asking.
+PASSING = ("now", "next_cursor")
+
+
+def holds(new, old):
+    """Later releases may add fields, and nothing else."""
+    if isinstance(old, dict):
+        return all(name in PASSING or holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("*/*.ndjson")), ids=lambda p: f"{p.parent.name}/{p.stem}"
+)
+def test_a_log_verifies_and_replays(path):
+    lines = path.read_bytes().splitlines()
+    report = verify(lines)
+    assert (report.verdict, report.events) == ("sound", len(lines))
+    stories = [tell_round(each.records, each.seated, {}) for each in rounds_in(read_entries(lines))]
+    assert len(stories) == report.rounds
+
+
+@pytest.fixture(params=sorted(path.parent.name for path in HERE.glob("*/store.json")))
+def known(request, redis, wind):
+    known, store = (
+        json.loads((HERE / request.param / f"{n}.json").read_text()) for n in ("known", "store")
+    )
+    load(redis.client, store)
+    wind((known["now"] - wind(0)) / 1000)
+    return known
+
+
+@pytest.fixture
+def service(redis):
+    return new_service(redis.url, **SETTINGS)
+
+
+@pytest.fixture
+def api(service, known):
+    return Api(create_app(service), known["key"])
+
+
+@pytest.fixture
+def live(api, known):
+    tokens = {int(seat): token for seat, token in known["live"]["tokens"].items()}
+    return Table(api, known["live"]["id"], known["live"]["watch_token"], tokens)
+
+
+@pytest.mark.parametrize("read_models", ["kept", "made again"])
+def test_a_store_gives_the_same_answers(api, known, redis, read_models):
+    if read_models == "made again":
+        redis.client.delete(*redis.client.keys("*}:read*"))
+    project(redis.client)
+    assert [
+        path for path, who, old in known["answers"] if not holds(api.get(path, who).ok(), old)
+    ] == []
+
+
+def test_a_round_left_in_mid_hand_is_played_out_and_audited(api, live, known, service, wind):
+    repeated = live.post("/actions", known["stake"], 2, once="k").ok()["events"]
+    assert api.get(f"/v1/events?cursor={known['cursor']}").ok()["events"] == repeated
+    assert live.order("buy_in", player_id="p1", amount=5, reference="r").status == 409
+    live.seat(known["invite"])
+    wind(30)
+    Timekeeper(service).step()
+    live.play("2 hit, 2 stand, 1 stand").order("close").ok()
+    assert live.events(kind="hand_settled")[0]["data"]["outcome"] == "lower"
+    project(service.client)
+    audit_id = api.post("/v1/audits", {}).ok()["id"]
+    service.audits.run(audit_id)
+    assert api.get(f"/v1/audits/{audit_id}").ok()["verdict"] == "sound"
+
+
+def test_a_webhook_keeps_its_secret_and_its_backlog(known, service):
+    [webhook] = service.webhooks.of_app("test")
+    assert service.webhooks.secret(webhook) == known["webhook"]["secret"]
+    assert service.app_feed.peek("test", webhook.cursor, 1)[0].line.seq == 1
