@@ -145,6 +145,7 @@ paths:
         schema:
           type: string
           enum:
+          - permanent_bank
           - rotating_bank
         required: false
       - in: query
@@ -1788,6 +1789,10 @@ components:
       - $ref: '#/components/schemas/PassAction'
       - $ref: '#/components/schemas/HitAction'
       - $ref: '#/components/schemas/StandAction'
+      - $ref: '#/components/schemas/DoubleDownAction'
+      - $ref: '#/components/schemas/SplitAction'
+      - $ref: '#/components/schemas/SurrenderAction'
+      - $ref: '#/components/schemas/InsureAction'
       - $ref: '#/components/schemas/SellBankAction'
       - $ref: '#/components/schemas/BidAction'
       - $ref: '#/components/schemas/AcceptBidAction'
@@ -1813,6 +1818,10 @@ components:
           pass: '#/components/schemas/PassAction'
           hit: '#/components/schemas/HitAction'
           stand: '#/components/schemas/StandAction'
+          double_down: '#/components/schemas/DoubleDownAction'
+          split: '#/components/schemas/SplitAction'
+          surrender: '#/components/schemas/SurrenderAction'
+          insure: '#/components/schemas/InsureAction'
           sell_bank: '#/components/schemas/SellBankAction'
           bid: '#/components/schemas/BidAction'
           accept_bid: '#/components/schemas/AcceptBidAction'
@@ -2304,6 +2313,10 @@ components:
       - $ref: '#/components/schemas/PassCause'
       - $ref: '#/components/schemas/HitCause'
       - $ref: '#/components/schemas/StandCause'
+      - $ref: '#/components/schemas/DoubleDownCause'
+      - $ref: '#/components/schemas/SplitCause'
+      - $ref: '#/components/schemas/SurrenderCause'
+      - $ref: '#/components/schemas/InsureCause'
       - $ref: '#/components/schemas/SellBankCause'
       - $ref: '#/components/schemas/BidCause'
       - $ref: '#/components/schemas/AcceptBidCause'
@@ -2325,6 +2338,7 @@ components:
       - $ref: '#/components/schemas/EndInviteCause'
       - $ref: '#/components/schemas/TimeOutCause'
       - $ref: '#/components/schemas/ExtendDeadlinesCause'
+      - $ref: '#/components/schemas/EndIntermissionCause'
       - $ref: '#/components/schemas/CloseIdleCause'
       - $ref: '#/components/schemas/ExtendIdleCause'
       discriminator:
@@ -2338,6 +2352,10 @@ components:
           pass: '#/components/schemas/PassCause'
           hit: '#/components/schemas/HitCause'
           stand: '#/components/schemas/StandCause'
+          double_down: '#/components/schemas/DoubleDownCause'
+          split: '#/components/schemas/SplitCause'
+          surrender: '#/components/schemas/SurrenderCause'
+          insure: '#/components/schemas/InsureCause'
           sell_bank: '#/components/schemas/SellBankCause'
           bid: '#/components/schemas/BidCause'
           accept_bid: '#/components/schemas/AcceptBidCause'
@@ -2359,6 +2377,7 @@ components:
           end_invite: '#/components/schemas/EndInviteCause'
           time_out: '#/components/schemas/TimeOutCause'
           extend_deadlines: '#/components/schemas/ExtendDeadlinesCause'
+          end_intermission: '#/components/schemas/EndIntermissionCause'
           close_idle: '#/components/schemas/CloseIdleCause'
           extend_idle: '#/components/schemas/ExtendIdleCause'
     ChipsMovedData:
@@ -2377,6 +2396,7 @@ components:
           - buy_in
           - cash_out
           - hand
+          - insurance
           - void
           type: string
         reference:
@@ -2483,6 +2503,7 @@ components:
           type: string
         game:
           enum:
+          - permanent_bank
           - rotating_bank
           type: string
         options:
@@ -2739,6 +2760,50 @@ components:
       required:
       - type
       - prompt_id
+    DoubleDownAction:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - double_down
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - prompt_id
+      - type
+      additionalProperties: false
+      description: Double this hand's stake, and take exactly one more card.
+      examples:
+      - type: double_down
+        prompt_id: 118
+    DoubleDownCause:
+      description: Double this hand's stake, and take exactly one more card.
+      type: object
+      properties:
+        type:
+          enum:
+          - double_down
+          type: string
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - type
+      - prompt_id
+    EndIntermissionCause:
+      description: 'The clock: `next_round_seconds` have passed since the last round.'
+      type: object
+      properties:
+        type:
+          enum:
+          - end_intermission
+          type: string
+      required:
+      - type
     EndInviteCause:
       description: The cause of an invite's end.
       type: object
@@ -2831,9 +2896,12 @@ components:
       - $ref: '#/components/schemas/PackRetiredEvent'
       - $ref: '#/components/schemas/ShuffleRevealedEvent'
       - $ref: '#/components/schemas/BankPassedEvent'
+      - $ref: '#/components/schemas/HoleCardCheckedEvent'
+      - $ref: '#/components/schemas/InsuranceSettledEvent'
       - $ref: '#/components/schemas/HandSettledEvent'
       - $ref: '#/components/schemas/RoundVoidedEvent'
       - $ref: '#/components/schemas/RoundEndedEvent'
+      - $ref: '#/components/schemas/IntermissionBeganEvent'
       - $ref: '#/components/schemas/BidWithdrawnEvent'
       - $ref: '#/components/schemas/SaleLapsedEvent'
       - $ref: '#/components/schemas/PackCutEvent'
@@ -2844,6 +2912,10 @@ components:
       - $ref: '#/components/schemas/SeatPassedEvent'
       - $ref: '#/components/schemas/HandHitEvent'
       - $ref: '#/components/schemas/HandStoodEvent'
+      - $ref: '#/components/schemas/HandDoubledEvent'
+      - $ref: '#/components/schemas/HandSplitEvent'
+      - $ref: '#/components/schemas/HandSurrenderedEvent'
+      - $ref: '#/components/schemas/InsuranceTakenEvent'
       - $ref: '#/components/schemas/SaleOpenedEvent'
       - $ref: '#/components/schemas/BidPlacedEvent'
       - $ref: '#/components/schemas/BidAcceptedEvent'
@@ -2878,9 +2950,12 @@ components:
           pack_retired: '#/components/schemas/PackRetiredEvent'
           shuffle_revealed: '#/components/schemas/ShuffleRevealedEvent'
           bank_passed: '#/components/schemas/BankPassedEvent'
+          hole_card_checked: '#/components/schemas/HoleCardCheckedEvent'
+          insurance_settled: '#/components/schemas/InsuranceSettledEvent'
           hand_settled: '#/components/schemas/HandSettledEvent'
           round_voided: '#/components/schemas/RoundVoidedEvent'
           round_ended: '#/components/schemas/RoundEndedEvent'
+          intermission_began: '#/components/schemas/IntermissionBeganEvent'
           bid_withdrawn: '#/components/schemas/BidWithdrawnEvent'
           sale_lapsed: '#/components/schemas/SaleLapsedEvent'
           pack_cut: '#/components/schemas/PackCutEvent'
@@ -2891,6 +2966,10 @@ components:
           seat_passed: '#/components/schemas/SeatPassedEvent'
           hand_hit: '#/components/schemas/HandHitEvent'
           hand_stood: '#/components/schemas/HandStoodEvent'
+          hand_doubled: '#/components/schemas/HandDoubledEvent'
+          hand_split: '#/components/schemas/HandSplitEvent'
+          hand_surrendered: '#/components/schemas/HandSurrenderedEvent'
+          insurance_taken: '#/components/schemas/InsuranceTakenEvent'
           sale_opened: '#/components/schemas/SaleOpenedEvent'
           bid_placed: '#/components/schemas/BidPlacedEvent'
           bid_accepted: '#/components/schemas/BidAcceptedEvent'
@@ -2978,6 +3057,267 @@ components:
       required:
       - field
       - detail
+    FullPermanentBankOptions:
+      type: object
+      properties:
+        min_stake:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: 'The least opening stake. Default: `10`.'
+        max_stake:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: 'The most; doubling may exceed it. Default: `100`.'
+        max_seats:
+          type: integer
+          minimum: 1
+          maximum: 7
+          description: 'Default: `7`.'
+        credit_limit:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000000
+          description: 'How far below zero a seat may go. Null: no limit. Default: `null`.'
+        starting_chips:
+          type: integer
+          minimum: 0
+          maximum: 1000000000000
+          description: 'The buy-in of guests, and of seats that name none. Default: `0`.'
+        decision_seconds:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 86400
+          description: 'Time for each decision. Null: no limit. Default: `30`.'
+        idle_close_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+          description: 'Close after this long without a request. Default: `86400`.'
+        auto_cut:
+          type: boolean
+          description: 'The table cuts, instead of a player. Default: `false`.'
+        shuffle_every_round:
+          type: boolean
+          description: 'Retire the pack after each round. Advised between strangers. Default: `false`.'
+        stacked_packs:
+          type: array
+          maxItems: 100
+          description: 'Sandbox only: the top cards of each shuffle. Default: `[]`.'
+          items:
+            type: array
+            maxItems: 416
+            items:
+              type: string
+              pattern: ^[A2-9TJQK][CDHS]$
+              description: 'Rank, then suit: `JS`.'
+        decks:
+          type: integer
+          minimum: 1
+          maximum: 8
+          description: 'Packs of 52 in the shoe. Default: `6`.'
+        penetration:
+          type: integer
+          minimum: 25
+          maximum: 85
+          description: 'Per cent of the shoe dealt before it is retired. Default: `75`.'
+        dealer_hits_soft_17:
+          type: boolean
+          description: 'Whether the dealer draws to a 17 in which an ace counts 11. Default: `false`.'
+        natural_pays:
+          type: string
+          enum:
+          - '1:1'
+          - '3:2'
+          - '6:5'
+          description: 'The odds paid on a player''s natural. Default: `"3:2"`.'
+        double_on:
+          type: string
+          enum:
+          - 10-11
+          - 9-11
+          - any
+          description: 'The totals of two cards that may double down. Default: `"any"`.'
+        double_after_split:
+          type: boolean
+          description: 'Whether a split hand may double down. Default: `true`.'
+        max_hands:
+          type: integer
+          minimum: 1
+          maximum: 4
+          description: 'The hands that one seat may split into. Default: `4`.'
+        resplit_aces:
+          type: boolean
+          description: 'Whether split aces may split again. Default: `false`.'
+        hit_split_aces:
+          type: boolean
+          description: 'Whether split aces may hit and double down. Default: `false`.'
+        surrender:
+          type: string
+          enum:
+          - late
+          - none
+          description: '`late`: a hand may be given up for half its stake. Needs `hole_card`. Default:
+            `"none"`.'
+        insurance:
+          type: boolean
+          description: 'Whether it is offered against an ace. Default: `true`.'
+        next_round_seconds:
+          type: integer
+          minimum: 0
+          maximum: 60
+          description: 'How long a finished round stays in view. Default: `3`.'
+        hole_card:
+          type: boolean
+          description: 'False: the dealer''s second card comes after the players have drawn. Default:
+            `true`.'
+      required:
+      - min_stake
+      - max_stake
+      - max_seats
+      - credit_limit
+      - starting_chips
+      - decision_seconds
+      - idle_close_seconds
+      - auto_cut
+      - shuffle_every_round
+      - stacked_packs
+      - decks
+      - penetration
+      - dealer_hits_soft_17
+      - natural_pays
+      - double_on
+      - double_after_split
+      - max_hands
+      - resplit_aces
+      - hit_split_aces
+      - surrender
+      - insurance
+      - next_round_seconds
+      - hole_card
+    FullRotatingBankOptions:
+      type: object
+      properties:
+        min_stake:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: 'The least opening stake. Default: `10`.'
+        max_stake:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: 'The most; doubling may exceed it. Default: `100`.'
+        max_seats:
+          type: integer
+          minimum: 2
+          maximum: 10
+          description: 'Default: `7`.'
+        credit_limit:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000000
+          description: 'How far below zero a seat may go. Null: no limit. Default: `null`.'
+        starting_chips:
+          type: integer
+          minimum: 0
+          maximum: 1000000000000
+          description: 'The buy-in of guests, and of seats that name none. Default: `0`.'
+        decision_seconds:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 86400
+          description: 'Time for each decision. Null: no limit. Default: `30`.'
+        idle_close_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+          description: 'Close after this long without a request. Default: `86400`.'
+        auto_cut:
+          type: boolean
+          description: 'The table cuts, instead of a player. Default: `false`.'
+        shuffle_every_round:
+          type: boolean
+          description: 'Retire the pack after each round. Advised between strangers. Default: `false`.'
+        stacked_packs:
+          type: array
+          maxItems: 100
+          description: 'Sandbox only: the top cards of each shuffle. Default: `[]`.'
+          items:
+            type: array
+            maxItems: 416
+            items:
+              type: string
+              pattern: ^[A2-9TJQK][CDHS]$
+              description: 'Rank, then suit: `JS`.'
+        bonus:
+          type: string
+          enum:
+          - always
+          - never
+          - winning_hands
+          description: 'When five or more cards, or three sevens, win more than the stake. Default: `"always"`.'
+        bank_sale:
+          type: boolean
+          description: 'Whether a bank won with a natural may be sold. Default: `true`.'
+      required:
+      - min_stake
+      - max_stake
+      - max_seats
+      - credit_limit
+      - starting_chips
+      - decision_seconds
+      - idle_close_seconds
+      - auto_cut
+      - shuffle_every_round
+      - stacked_packs
+      - bonus
+      - bank_sale
+    HandDoubledData:
+      description: The seat doubled down. `amount` is the hand's stake now, and it gets one more card.
+      type: object
+      properties:
+        seat:
+          type: integer
+        by_default:
+          type: boolean
+          description: 'Default: `false`.'
+        hand:
+          type: integer
+        amount:
+          type: integer
+      required:
+      - seat
+      - hand
+      - amount
+      examples:
+      - seat: 2
+        hand: 0
+        amount: 20
+    HandDoubledEvent:
+      description: The seat doubled down. `amount` is the hand's stake now, and it gets one more card.
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - hand_doubled
+            type: string
+          data:
+            $ref: '#/components/schemas/HandDoubledData'
     HandHitData:
       description: The seat asked for a card. A reshuffle may come before the card does.
       type: object
@@ -3031,6 +3371,8 @@ components:
           - higher
           - lower
           - natural
+          - push
+          - surrendered
           - three_sevens
           - tie_to_bank
           type: string
@@ -3071,8 +3413,48 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/HandSettledData'
+    HandSplitData:
+      description: The second card of `hand` became the first of `new_hand`, with a stake of `amount`.
+      type: object
+      properties:
+        seat:
+          type: integer
+        by_default:
+          type: boolean
+          description: 'Default: `false`.'
+        hand:
+          type: integer
+        new_hand:
+          type: integer
+        amount:
+          type: integer
+      required:
+      - seat
+      - hand
+      - new_hand
+      - amount
+      examples:
+      - seat: 2
+        hand: 0
+        new_hand: 1
+        amount: 20
+    HandSplitEvent:
+      description: The second card of `hand` became the first of `new_hand`, with a stake of `amount`.
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - hand_split
+            type: string
+          data:
+            $ref: '#/components/schemas/HandSplitData'
     HandStoodData:
-      description: The seat will take no more cards.
+      description: The hand will take no more cards.
       type: object
       properties:
         seat:
@@ -3089,7 +3471,7 @@ components:
       - seat: 2
         hand: 0
     HandStoodEvent:
-      description: The seat will take no more cards.
+      description: The hand will take no more cards.
       allOf:
       - $ref: '#/components/schemas/Envelope'
       - type: object
@@ -3103,6 +3485,38 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/HandStoodData'
+    HandSurrenderedData:
+      description: The seat gave up its hand for half the stake.
+      type: object
+      properties:
+        seat:
+          type: integer
+        by_default:
+          type: boolean
+          description: 'Default: `false`.'
+        hand:
+          type: integer
+      required:
+      - seat
+      - hand
+      examples:
+      - seat: 2
+        hand: 0
+    HandSurrenderedEvent:
+      description: The seat gave up its hand for half the stake.
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - hand_surrendered
+            type: string
+          data:
+            $ref: '#/components/schemas/HandSurrenderedData'
     HandView:
       description: A card that the viewer may not see is null, and then so is `total`.
       type: object
@@ -3134,6 +3548,8 @@ components:
             - higher
             - lower
             - natural
+            - push
+            - surrendered
             - three_sevens
             - tie_to_bank
             type: string
@@ -3204,6 +3620,28 @@ components:
       required:
       - type
       - prompt_id
+    HoleCardCheckedData:
+      description: The dealer looked at the face-down card, and shows it now only if it makes a natural.
+      type: object
+      properties: {}
+      required: []
+      examples:
+      - {}
+    HoleCardCheckedEvent:
+      description: The dealer looked at the face-down card, and shows it now only if it makes a natural.
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - hole_card_checked
+            type: string
+          data:
+            $ref: '#/components/schemas/HoleCardCheckedData'
     IdleExtendedData:
       description: After an outage, the table will now close at `deadline` unless a request comes.
       type: object
@@ -3230,6 +3668,149 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/IdleExtendedData'
+    Insurance:
+      description: A bet that the dealer has a natural. `net` is the player's gain, once that is known.
+      type: object
+      properties:
+        stake:
+          type: integer
+        net:
+          anyOf:
+          - type: integer
+          - type: 'null'
+      required:
+      - stake
+      - net
+    InsuranceSettledData:
+      description: The result of an insurance of `stake`. `paid` is the player's gain.
+      type: object
+      properties:
+        seat:
+          type: integer
+        player_id:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        stake:
+          type: integer
+        paid:
+          type: integer
+      required:
+      - seat
+      - player_id
+      - stake
+      - paid
+      examples:
+      - seat: 2
+        player_id: p2
+        stake: 20
+        paid: 20
+    InsuranceSettledEvent:
+      description: The result of an insurance of `stake`. `paid` is the player's gain.
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - insurance_settled
+            type: string
+          data:
+            $ref: '#/components/schemas/InsuranceSettledData'
+    InsuranceTakenData:
+      description: The seat bet `amount` that the dealer has a natural.
+      type: object
+      properties:
+        seat:
+          type: integer
+        by_default:
+          type: boolean
+          description: 'Default: `false`.'
+        amount:
+          type: integer
+      required:
+      - seat
+      - amount
+      examples:
+      - seat: 2
+        amount: 20
+    InsuranceTakenEvent:
+      description: The seat bet `amount` that the dealer has a natural.
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - insurance_taken
+            type: string
+          data:
+            $ref: '#/components/schemas/InsuranceTakenData'
+    InsureAction:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - insure
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - prompt_id
+      - type
+      additionalProperties: false
+      description: Bet half your stake, at 2 to 1, that the dealer has a natural.
+      examples:
+      - type: insure
+        prompt_id: 118
+    InsureCause:
+      description: Bet half your stake, at 2 to 1, that the dealer has a natural.
+      type: object
+      properties:
+        type:
+          enum:
+          - insure
+          type: string
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - type
+      - prompt_id
+    IntermissionBeganData:
+      description: The last round stays in view. The next may open at `deadline`, with a new phase.
+      type: object
+      properties:
+        deadline:
+          format: date-time
+          type: string
+      required:
+      - deadline
+      examples:
+      - deadline: '2027-01-05T10:00:30.000Z'
+    IntermissionBeganEvent:
+      description: The last round stays in view. The next may open at `deadline`, with a new phase.
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - intermission_began
+            type: string
+          data:
+            $ref: '#/components/schemas/IntermissionBeganData'
     Invite:
       description: A token with which guests can take seats.
       type: object
@@ -3484,9 +4065,12 @@ components:
         game:
           type: string
           enum:
+          - permanent_bank
           - rotating_bank
         options:
-          $ref: '#/components/schemas/TableOptions'
+          anyOf:
+          - $ref: '#/components/schemas/RotatingBankOptions'
+          - $ref: '#/components/schemas/PermanentBankOptions'
         name:
           type:
           - string
@@ -3500,10 +4084,20 @@ components:
       additionalProperties: false
       description: A table to create. Options left out take their defaults.
       examples:
-      - game: rotating_bank
+      - game: permanent_bank
         options:
           min_stake: 10
           max_stake: 100
+          max_seats: 7
+          credit_limit: null
+          starting_chips: 0
+          decision_seconds: 30
+          idle_close_seconds: 86400
+          auto_cut: false
+          shuffle_every_round: false
+          stacked_packs: []
+          bonus: always
+          bank_sale: true
         name: East
     NewToken:
       description: A seat's new token.
@@ -3555,9 +4149,12 @@ components:
             - pack_retired
             - shuffle_revealed
             - bank_passed
+            - hole_card_checked
+            - insurance_settled
             - hand_settled
             - round_voided
             - round_ended
+            - intermission_began
             - bid_withdrawn
             - sale_lapsed
             - pack_cut
@@ -3568,6 +4165,10 @@ components:
             - seat_passed
             - hand_hit
             - hand_stood
+            - hand_doubled
+            - hand_split
+            - hand_surrendered
+            - insurance_taken
             - sale_opened
             - bid_placed
             - bid_accepted
@@ -3607,6 +4208,10 @@ components:
           - pass
           - hit
           - stand
+          - double_down
+          - split
+          - surrender
+          - insure
           - sell_bank
           - bid
           - accept_bid
@@ -3701,6 +4306,7 @@ components:
           - banker_found
           - exhausted
           - new_banker
+          - penetration
           - round_ended
           - round_voided
           - start_cancelled
@@ -3764,12 +4370,12 @@ components:
       - prompt_id
       - type
       additionalProperties: false
-      description: Decline to double, redouble or bid.
+      description: Decline to double, redouble, bid or insure. Against the house, also to stake.
       examples:
       - type: pass
         prompt_id: 118
     PassCause:
-      description: Decline to double, redouble or bid.
+      description: Decline to double, redouble, bid or insure. Against the house, also to stake.
       type: object
       properties:
         type:
@@ -3820,6 +4426,126 @@ components:
       - from
       - to
       - amount
+    PermanentBankOptions:
+      type: object
+      properties:
+        min_stake:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: 'The least opening stake. Default: `10`.'
+        max_stake:
+          type: integer
+          minimum: 1
+          maximum: 1000000000
+          description: 'The most; doubling may exceed it. Default: `100`.'
+        max_seats:
+          type: integer
+          minimum: 1
+          maximum: 7
+          description: 'Default: `7`.'
+        credit_limit:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000000
+          description: 'How far below zero a seat may go. Null: no limit. Default: `null`.'
+        starting_chips:
+          type: integer
+          minimum: 0
+          maximum: 1000000000000
+          description: 'The buy-in of guests, and of seats that name none. Default: `0`.'
+        decision_seconds:
+          type:
+          - integer
+          - 'null'
+          minimum: 1
+          maximum: 86400
+          description: 'Time for each decision. Null: no limit. Default: `30`.'
+        idle_close_seconds:
+          type: integer
+          minimum: 1
+          maximum: 31536000
+          description: 'Close after this long without a request. Default: `86400`.'
+        auto_cut:
+          type: boolean
+          description: 'The table cuts, instead of a player. Default: `false`.'
+        shuffle_every_round:
+          type: boolean
+          description: 'Retire the pack after each round. Advised between strangers. Default: `false`.'
+        stacked_packs:
+          type: array
+          maxItems: 100
+          description: 'Sandbox only: the top cards of each shuffle. Default: `[]`.'
+          items:
+            type: array
+            maxItems: 416
+            items:
+              type: string
+              pattern: ^[A2-9TJQK][CDHS]$
+              description: 'Rank, then suit: `JS`.'
+        decks:
+          type: integer
+          minimum: 1
+          maximum: 8
+          description: 'Packs of 52 in the shoe. Default: `6`.'
+        penetration:
+          type: integer
+          minimum: 25
+          maximum: 85
+          description: 'Per cent of the shoe dealt before it is retired. Default: `75`.'
+        dealer_hits_soft_17:
+          type: boolean
+          description: 'Whether the dealer draws to a 17 in which an ace counts 11. Default: `false`.'
+        natural_pays:
+          type: string
+          enum:
+          - '1:1'
+          - '3:2'
+          - '6:5'
+          description: 'The odds paid on a player''s natural. Default: `"3:2"`.'
+        double_on:
+          type: string
+          enum:
+          - 10-11
+          - 9-11
+          - any
+          description: 'The totals of two cards that may double down. Default: `"any"`.'
+        double_after_split:
+          type: boolean
+          description: 'Whether a split hand may double down. Default: `true`.'
+        max_hands:
+          type: integer
+          minimum: 1
+          maximum: 4
+          description: 'The hands that one seat may split into. Default: `4`.'
+        resplit_aces:
+          type: boolean
+          description: 'Whether split aces may split again. Default: `false`.'
+        hit_split_aces:
+          type: boolean
+          description: 'Whether split aces may hit and double down. Default: `false`.'
+        surrender:
+          type: string
+          enum:
+          - late
+          - none
+          description: '`late`: a hand may be given up for half its stake. Needs `hole_card`. Default:
+            `"none"`.'
+        insurance:
+          type: boolean
+          description: 'Whether it is offered against an ace. Default: `true`.'
+        next_round_seconds:
+          type: integer
+          minimum: 0
+          maximum: 60
+          description: 'How long a finished round stays in view. Default: `3`.'
+        hole_card:
+          type: boolean
+          description: 'False: the dealer''s second card comes after the players have drawn. Default:
+            `true`.'
+      additionalProperties: false
     PhaseEnteredData:
       description: Play has moved on to this phase.
       type: object
@@ -3829,10 +4555,13 @@ components:
           - banker_drawing
           - between_rounds
           - closed
+          - dealing
           - doubling
           - drawing
           - finding_banker
           - first_card
+          - insuring
+          - opening_round
           - redoubling
           - second_card
           - selling_bank
@@ -3936,8 +4665,9 @@ components:
         detail: Your seat has nothing to decide. Wait for a prompt.
         prompt: null
     PromptOpenedData:
-      description: 'The seat must decide something. Its choices are left out: they could betray a hard
-        21.'
+      description: |-
+        The seat must decide something. Its choices are left out: they could betray a hard 21.
+        Where a seat may hold several hands, a `hand` prompt says which it is for.
       type: object
       properties:
         prompt_id:
@@ -3952,6 +4682,7 @@ components:
           - deal
           - double
           - hand
+          - insurance
           - redouble
           - stake
           type: string
@@ -3960,6 +4691,11 @@ components:
           - format: date-time
             type: string
           - type: 'null'
+        hand:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: 'Default: `null`.'
       required:
       - prompt_id
       - seat
@@ -3970,9 +4706,11 @@ components:
         seat: 2
         kind: accept_bid
         deadline: '2027-01-05T10:00:30.000Z'
+        hand: 0
     PromptOpenedEvent:
-      description: 'The seat must decide something. Its choices are left out: they could betray a hard
-        21.'
+      description: |-
+        The seat must decide something. Its choices are left out: they could betray a hard 21.
+        Where a seat may hold several hands, a `hand` prompt says which it is for.
       allOf:
       - $ref: '#/components/schemas/Envelope'
       - type: object
@@ -3987,7 +4725,9 @@ components:
           data:
             $ref: '#/components/schemas/PromptOpenedData'
     PromptView:
-      description: Your decision. Send one of `actions`, with this `id` as `prompt_id`.
+      description: |-
+        Your decision. Send one of `actions`, with this `id` as `prompt_id`. For a `hand` prompt,
+        `hand` is an index into your seat's `hands`.
       type: object
       properties:
         id:
@@ -4000,6 +4740,7 @@ components:
           - deal
           - double
           - hand
+          - insurance
           - redouble
           - stake
           type: string
@@ -4012,11 +4753,16 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Offer'
+        hand:
+          anyOf:
+          - type: integer
+          - type: 'null'
       required:
       - id
       - kind
       - deadline
       - actions
+      - hand
     PromptWithdrawnData:
       description: The prompt needs no answer any more.
       type: object
@@ -4235,6 +4981,7 @@ components:
         bank_sale:
           type: boolean
           description: 'Whether a bank won with a natural may be sold. Default: `true`.'
+      additionalProperties: false
     RoundEndedData:
       description: The round is over, voided or not, and all its cards are face up.
       type: object
@@ -4261,7 +5008,9 @@ components:
           data:
             $ref: '#/components/schemas/RoundEndedData'
     RoundOpenedData:
-      description: The banker, `seat`, opened a round for `seats`, its own among them.
+      description: |-
+        The banker, `seat`, opened a round for `seats`, its own among them. The house is seat 0,
+        which is not among them.
       type: object
       properties:
         seat:
@@ -4285,7 +5034,9 @@ components:
         seats:
         - 1
     RoundOpenedEvent:
-      description: The banker, `seat`, opened a round for `seats`, its own among them.
+      description: |-
+        The banker, `seat`, opened a round for `seats`, its own among them. The house is seat 0,
+        which is not among them.
       allOf:
       - $ref: '#/components/schemas/Envelope'
       - type: object
@@ -4430,7 +5181,7 @@ components:
           data:
             $ref: '#/components/schemas/SeatLeftData'
     SeatPassedData:
-      description: The seat declined a prompt of this kind.
+      description: The seat declined a prompt of this kind. One that declines to stake is not dealt in.
       type: object
       properties:
         seat:
@@ -4446,6 +5197,7 @@ components:
           - deal
           - double
           - hand
+          - insurance
           - redouble
           - stake
           type: string
@@ -4456,7 +5208,7 @@ components:
       - seat: 2
         kind: accept_bid
     SeatPassedEvent:
-      description: The seat declined a prompt of this kind.
+      description: The seat declined a prompt of this kind. One that declines to stake is not dealt in.
       allOf:
       - $ref: '#/components/schemas/Envelope'
       - type: object
@@ -4603,6 +5355,10 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/HandView'
+        insurance:
+          anyOf:
+          - $ref: '#/components/schemas/Insurance'
+          - type: 'null'
       required:
       - seat
       - player_id
@@ -4612,6 +5368,7 @@ components:
       - in_round
       - balance
       - hands
+      - insurance
     SellBankAction:
       type: object
       properties:
@@ -4756,6 +5513,40 @@ components:
           type: string
       required:
       - type
+    SplitAction:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - split
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - prompt_id
+      - type
+      additionalProperties: false
+      description: Make two hands of a pair, each with the same stake.
+      examples:
+      - type: split
+        prompt_id: 118
+    SplitCause:
+      description: Make two hands of a pair, each with the same stake.
+      type: object
+      properties:
+        type:
+          enum:
+          - split
+          type: string
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - type
+      - prompt_id
     StakeAction:
       type: object
       properties:
@@ -4958,6 +5749,40 @@ components:
           type: string
       required:
       - type
+    SurrenderAction:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - surrender
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - prompt_id
+      - type
+      additionalProperties: false
+      description: Give up the hand, and lose half its stake.
+      examples:
+      - type: surrender
+        prompt_id: 118
+    SurrenderCause:
+      description: Give up the hand, and lose half its stake.
+      type: object
+      properties:
+        type:
+          enum:
+          - surrender
+          type: string
+        prompt_id:
+          type: integer
+          minimum: 1
+          maximum: 9007199254740991
+      required:
+      - type
+      - prompt_id
     TableClosedData:
       description: 'The last event: every seat is empty and every seed revealed.'
       type: object
@@ -4993,6 +5818,7 @@ components:
       properties:
         game:
           enum:
+          - permanent_bank
           - rotating_bank
           type: string
         rules_version:
@@ -5007,12 +5833,22 @@ components:
       - sandbox
       - options
       examples:
-      - game: rotating_bank
+      - game: permanent_bank
         rules_version: 1
         sandbox: false
         options:
           min_stake: 10
           max_stake: 100
+          max_seats: 7
+          credit_limit: null
+          starting_chips: 0
+          decision_seconds: 30
+          idle_close_seconds: 86400
+          auto_cut: false
+          shuffle_every_round: false
+          stacked_packs: []
+          bonus: always
+          bank_sale: true
     TableCreatedEvent:
       description: The table exists, and keeps these rules and options for life.
       allOf:
@@ -5029,8 +5865,10 @@ components:
           data:
             $ref: '#/components/schemas/TableCreatedData'
     TableOptions:
+      description: Every option of the table's game, with the defaults filled in.
       anyOf:
-      - $ref: '#/components/schemas/RotatingBankOptions'
+      - $ref: '#/components/schemas/FullRotatingBankOptions'
+      - $ref: '#/components/schemas/FullPermanentBankOptions'
     TablePausedData:
       description: No new round will open.
       type: object
@@ -5087,6 +5925,7 @@ components:
           - type: 'null'
         game:
           enum:
+          - permanent_bank
           - rotating_bank
           type: string
         options:
@@ -5124,7 +5963,11 @@ components:
       - created_at
       - seats
     TableView:
-      description: A table as you may see it. Keep `seq` and `hash` as a receipt; count down from `now`.
+      description: |-
+        A table as you may see it. Keep `seq` and `hash` as a receipt; count down from `now`.
+
+        Against a permanent bank `banker` is null, `dealer` is the house's hand from the first round on,
+        and `next_round_at` is the end of the intermission, while there is one.
       type: object
       properties:
         id:
@@ -5135,6 +5978,7 @@ components:
           - type: 'null'
         game:
           enum:
+          - permanent_bank
           - rotating_bank
           type: string
         options:
@@ -5154,10 +5998,13 @@ components:
           - banker_drawing
           - between_rounds
           - closed
+          - dealing
           - doubling
           - drawing
           - finding_banker
           - first_card
+          - insuring
+          - opening_round
           - redoubling
           - second_card
           - selling_bank
@@ -5183,6 +6030,15 @@ components:
         pack:
           anyOf:
           - $ref: '#/components/schemas/PackView'
+          - type: 'null'
+        next_round_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        dealer:
+          anyOf:
+          - $ref: '#/components/schemas/HandView'
           - type: 'null'
         seats:
           type: array
@@ -5215,6 +6071,8 @@ components:
       - now
       - invite_open
       - pack
+      - next_round_at
+      - dealer
       - seats
       - bids
       - waiting_on
@@ -5222,10 +6080,20 @@ components:
       examples:
       - id: tbl_5d41402abc4b2a76b971
         name: East
-        game: rotating_bank
+        game: permanent_bank
         options:
           min_stake: 10
           max_stake: 100
+          max_seats: 7
+          credit_limit: null
+          starting_chips: 0
+          decision_seconds: 30
+          idle_close_seconds: 86400
+          auto_cut: false
+          shuffle_every_round: false
+          stacked_packs: []
+          bonus: always
+          bank_sale: true
         sandbox: false
         status: closed
         phase: banker_drawing
@@ -5240,6 +6108,8 @@ components:
           commitment: ecbada6c56205a4f26e9e3066821a5520ab901a932b0db531ed9ce4e5fb274af
           burned: 5D
           remaining: 31
+        next_round_at: null
+        dealer: null
         seats:
         - seat: 2
           player_id: p2
@@ -5256,6 +6126,7 @@ components:
             stake: 20
             outcome: banker_bust
             net: 20
+          insurance: null
         bids:
         - seat: 2
           amount: 20
@@ -5264,6 +6135,7 @@ components:
           prompt_id: 118
           kind: accept_bid
           deadline: '2027-01-05T10:00:30.000Z'
+          hand: 0
         you:
           seat: 2
           actions:
@@ -5278,6 +6150,7 @@ components:
               min: 10
               max: 100
               step: 1
+            hand: null
     TakeSeatCause:
       description: The cause of a seating. Null means the lowest free seat, or `starting_chips`.
       type: object
@@ -5405,7 +6278,8 @@ components:
       required:
       - type
     WaitingOn:
-      description: A seat that has something to decide.
+      description: A seat that has something to decide. A `hand` prompt says which of its `hands` it is
+        for.
       type: object
       properties:
         seat:
@@ -5420,6 +6294,7 @@ components:
           - deal
           - double
           - hand
+          - insurance
           - redouble
           - stake
           type: string
@@ -5428,11 +6303,16 @@ components:
           - format: date-time
             type: string
           - type: 'null'
+        hand:
+          anyOf:
+          - type: integer
+          - type: 'null'
       required:
       - seat
       - prompt_id
       - kind
       - deadline
+      - hand
     WebhookList:
       description: The app's receivers, oldest first.
       type: object

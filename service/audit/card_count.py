@@ -1,6 +1,7 @@
 """Accounting for every card, with none of the rules' code: a replay would repeat its bugs."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -27,13 +28,14 @@ class _Pack:
     left_out: list[_Card]
     cut: e.PackCut | None = None
     drawn: list[_Card] = field(default_factory=list)
-    faces: set[str] = field(default_factory=set)
+    faces: Counter[str] = field(default_factory=Counter)
     rounds: set[int] = field(default_factory=set)
 
 
 class CardCount:
     def __init__(self) -> None:
         self._stacks: Sequence[Sequence[str]] = ()
+        self._decks = 1
         self._sealed: dict[int, _Pack] = {}
         self._in_hands: list[_Card] = []
         self._steps: dict[type[e.Event], Callable[[Entry, Any], None]] = {
@@ -61,12 +63,13 @@ class CardCount:
 
     def _created(self, entry: Entry, event: e.TableCreated) -> None:
         self._stacks = event.options["stacked_packs"]
+        self._decks = event.options.get("decks", 1)
 
     def _committed(self, entry: Entry, event: e.ShuffleCommitted) -> None:
-        size = len(FULL_PACK) - len(self._in_hands)
+        size = self._decks * len(FULL_PACK) - len(self._in_hands)
         if event.size != size:
             raise _fault(entry, f"{size} cards are in no hand, but {event.size} are shuffled.")
-        faces = {card.face for card in self._in_hands if card.face}
+        faces = Counter(card.face for card in self._in_hands if card.face)
         self._sealed[event.shuffle] = _Pack(event, self._in_hands.copy(), faces=faces)
 
     def _cut(self, entry: Entry, event: e.PackCut) -> None:
@@ -130,9 +133,9 @@ class CardCount:
         card.face, card.shown_seq = face, entry.seq
         for shuffle, pack in self._sealed.items():
             if shuffle == card.shuffle or (shuffle > card.shuffle and card in pack.left_out):
-                if face in pack.faces:
-                    raise _fault(entry, f"A pack has one {face}, and it is already out.")
-                pack.faces.add(face)
+                if pack.faces[face] == self._decks:
+                    raise _fault(entry, f"A deck has one {face}, and each deck's is already out.")
+                pack.faces[face] += 1
 
     def _check_order(self, entry: Entry, pack: _Pack, cut: e.PackCut, seed: bytes) -> None:
         order = pack_order(
@@ -141,7 +144,8 @@ class CardCount:
             shuffle=cut.shuffle,
             entropy=cut.entropy,
             cut=cut.position,
-            without={card.face for card in pack.left_out},
+            decks=self._decks,
+            without=[card.face for card in pack.left_out],
             stack=self._stacks[cut.shuffle - 1] if cut.shuffle <= len(self._stacks) else (),
         )
         if wrong := [card for card in pack.drawn if card.face != order[card.position]]:

@@ -38,6 +38,7 @@ class ChipCount:
             e.SeatLeft: self._seat_left,
             e.ChipsMoved: self._moved,
             e.HandSettled: self._settled,
+            e.InsuranceSettled: self._insurance_settled,
             e.BidAccepted: self._bank_sold,
             e.RoundVoided: self._voided,
             e.RoundEnded: self._round_ended,
@@ -79,20 +80,26 @@ class ChipCount:
             raise _fault(entry, f"No payment is due, but the log moves {move}.")
         if move != (due := self._due.popleft()):
             raise _fault(entry, f"The payment due is {due}, but the log moves {move}.")
-        if move.payer != "cashier" and self._covered(move.payer, move.amount) < move.amount:
+        if self._covered(move.payer, move.amount) < move.amount:
             raise _fault(entry, f"This takes {move.payer} past the table's credit limit.")
         self._balances[move.payer] -= move.amount
         self._balances[move.payee] += move.amount
-        if move.reason == "hand":
+        if move.reason in ("hand", "insurance"):
             self._paid_in_round.append(move)
 
     def _settled(self, entry: Entry, event: e.HandSettled) -> None:
-        player, bank = self._account(entry, event.seat), self._account(entry, self._winnings.banker)
+        player, banker = self._account(entry, event.seat), self._winnings.banker
+        bank = self._account(entry, banker) if banker else "house"
         payer, payee, sign = (bank, player, 1) if event.owed > 0 else (player, bank, -1)
         amount = self._covered(payer, abs(event.owed))
         if event.paid != sign * amount:
             raise _fault(entry, f"By the ledger, `paid` is {sign * amount}, not {event.paid}.")
         self._expect(payer, payee, amount, "hand")
+
+    def _insurance_settled(self, entry: Entry, event: e.InsuranceSettled) -> None:
+        player = self._account(entry, event.seat)
+        payer, payee = ("house", player) if event.paid > 0 else (player, "house")
+        self._expect(payer, payee, abs(event.paid), "insurance")
 
     def _bank_sold(self, entry: Entry, event: e.BidAccepted) -> None:
         buyer, seller = self._account(entry, event.buyer), self._account(entry, event.seat)
@@ -114,7 +121,7 @@ class ChipCount:
             self._due.append(_Move(payer, payee, amount, reason))
 
     def _covered(self, account: str, amount: int) -> int:
-        if self._credit is None:
+        if self._credit is None or account in ("cashier", "house"):
             return amount
         return min(amount, self._balances[account] + self._credit)
 

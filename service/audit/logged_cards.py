@@ -1,7 +1,10 @@
 """The cards as a reader of the log can know them, which is by reading ahead."""
 
+from collections import Counter
+
 from service.log.entries import Entry
 from service.rules import events as e
+from service.rules.cards import PACK
 from service.rules.seeds import order_of
 from service.rules.shuffle import commitment_of
 from service.rules.state import Dealt, Table
@@ -71,8 +74,9 @@ class LoggedCards:
         """Empty if the log gives no true order. The count of the cards will then say why."""
         pack = next(pack for pack in table.unrevealed() if pack.shuffle == shuffle)
         seed = bytes.fromhex(self._seeds[shuffle])
-        held = {self._held(table, card) for card in pack.withheld} - {None}
-        if commitment_of(seed) != pack.commitment or len(held) != len(pack.withheld):
+        held = Counter(self._held(table, card) for card in pack.withheld)
+        too_many = max(held.values(), default=0) > table.options.full_pack // len(PACK)
+        if commitment_of(seed) != pack.commitment or None in held or too_many:
             return []
         return order_of(table, pack, seed, self)
 

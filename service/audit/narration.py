@@ -4,7 +4,9 @@ from collections.abc import Mapping
 
 from service.rules import events as e
 from service.rules.cards import total
-from service.rules.terms import PLAYER, BankReason, CloseReason, Outcome
+from service.rules.terms import DEALER, HOUSE, PLAYER, BankReason, CloseReason, Outcome
+
+THE_DEALER = "The dealer"
 
 _WHY: dict[Outcome, str] = {
     "higher": "{own} beats the banker's {bank}",
@@ -17,7 +19,17 @@ _WHY: dict[Outcome, str] = {
     "both_naturals": "a natural pays the banker's natural one stake",
     "card_bonus": "the bonus for {count} cards making {own}",
     "three_sevens": "three sevens win twice the stake",
+    "push": "both have {own}",
+    "surrendered": "half is the price of surrender",
 }
+_WHY_AT_THE_HOUSE: dict[Outcome, str] = _WHY | {
+    "higher": "{own} beats the dealer's {bank}",
+    "lower": "{own} is below the dealer's {bank}",
+    "banker_bust": "the dealer is bust with {bank}",
+    "natural": "a natural",
+    "banker_natural": "the dealer has a natural",
+}
+_ORDINALS = dict(enumerate(("first", "second", "third", "fourth")))
 _BANK: dict[BankReason, str] = {
     "jack_of_spades": "has the jack of spades, and takes the bank",
     "natural": "takes the bank with that natural",
@@ -45,9 +57,13 @@ _PLAIN: dict[type[e.Event], str] = {
     e.StakePlaced: "{who} stakes {it.amount}.",
     e.StakesDoubled: "{who} doubles every stake.",
     e.StakeRedoubled: "{who} redoubles, to {it.amount}.",
-    e.SeatPassed: "{who} does not {it.kind}.",
     e.HandHit: "{who} hits.",
     e.HandStood: "{who} stands.",
+    e.HandDoubled: "{who} doubles down, to {it.amount}.",
+    e.HandSplit: "{who} splits, and stakes {it.amount} more.",
+    e.HandSurrendered: "{who} surrenders.",
+    e.InsuranceTaken: "{who} insures for {it.amount}.",
+    e.HoleCardChecked: "The dealer looks for a natural.",
     e.RoundVoided: "The operator voids round {it.round}.",
     e.SaleOpened: "{who} offers the bank for sale.",
     e.BidPlaced: "{who} bids {it.amount}.",
@@ -64,13 +80,14 @@ class Narrator:
         """`names` are display names by player_id; `seated` gives who is already in which seat."""
         self._names = names
         self._players = dict(seated or {})
-        self._hands: dict[int, list[str]] = {}
+        # By seat and number.
+        self._hands: dict[tuple[int, int], list[str]] = {}
         self._banker = 0
 
     def tell(self, event: e.Event) -> str | None:
         """A sentence, or None for an event that a listener would not miss."""
         self._follow(event)
-        who = self._who(getattr(event, "seat", 0))
+        who = self._subject(event)
         plain = _PLAIN.get(type(event))
         sentence = plain.format(who=who, it=event) if plain else self._compose(event, who)
         if sentence and isinstance(event, e.Decision) and event.by_default:
@@ -84,7 +101,19 @@ class Narrator:
             case e.RoundOpened():
                 self._banker, self._hands = event.seat, {}
             case e.CardDealt() | e.CardShown() if event.card:
-                self._hands.setdefault(event.seat, []).append(event.card)
+                self._hands.setdefault((event.seat, event.hand), []).append(event.card)
+            case e.HandSplit():
+                pair = self._hands.get((event.seat, event.hand), [])
+                self._hands[event.seat, event.hand] = pair[:1]
+                self._hands[event.seat, event.new_hand] = pair[1:]
+
+    def _subject(self, event: e.Event) -> str:
+        """Who the event is about, and which hand if the seat has split."""
+        seat = getattr(event, "seat", DEALER)
+        ordinal = _ORDINALS.get(getattr(event, "hand", -1))
+        if ordinal and (seat, 1) in self._hands:
+            return f"{self._who(seat)} ({ordinal} hand)"
+        return self._who(seat)
 
     def _compose(self, event: e.Event, who: str) -> str | None:
         match event:
@@ -105,25 +134,37 @@ class Narrator:
                 return f"{who} sells the bank to {self._who(event.buyer)} for {event.amount}."
             case e.CardDealt():
                 return f"{who} gets {event.card or 'a card face down'}."
+            case e.SeatPassed():
+                return f"{who} does not {'insure' if event.kind == 'insurance' else event.kind}."
+            case e.InsuranceSettled():
+                return f"{who} {_gains(event.paid)} on an insurance of {event.stake}."
             case e.HandSettled():
                 return self._result(event, who)
             case e.ChipsMoved(reason="buy_in"):
                 return f"{self._holder(event.payee)} buys in for {event.amount}."
             case e.ChipsMoved(reason="void"):
-                payer, payee = self._holder(event.payer), self._holder(event.payee)
+                payer = self._holder(event.payer)
+                payee = "the dealer" if event.payee == HOUSE else self._holder(event.payee)
                 return f"{payer} gives {event.amount} back to {payee}."
         return None
 
     def _result(self, event: e.HandSettled, who: str) -> str:
-        own, bank = self._hands.get(event.seat, []), self._hands.get(self._banker, [])
-        why = _WHY[event.outcome].format(own=total(own), bank=total(bank), count=len(own))
-        verb = "wins" if event.owed > 0 else "loses"
+        own = self._hands.get((event.seat, event.hand), [])
+        bank = self._hands.get((self._banker, 0), [])
+        reasons = _WHY_AT_THE_HOUSE if self._banker == DEALER else _WHY
+        why = reasons[event.outcome].format(own=total(own), bank=total(bank), count=len(own))
         short = f" Only {abs(event.paid)} can be covered." if event.paid != event.owed else ""
-        return f"{who} {verb} {abs(event.owed)} on a stake of {event.stake}: {why}.{short}"
+        return f"{who} {_gains(event.owed)} on a stake of {event.stake}: {why}.{short}"
 
     def _who(self, seat: int) -> str:
-        return self._holder(PLAYER + self._players.get(seat, ""))
+        return self._holder(HOUSE if seat == DEALER else PLAYER + self._players.get(seat, ""))
 
     def _holder(self, account: str) -> str:
         player_id = account.removeprefix(PLAYER)
-        return self._names.get(player_id, player_id)
+        return THE_DEALER if account == HOUSE else self._names.get(player_id, player_id)
+
+
+def _gains(chips: int) -> str:
+    if chips == 0:
+        return "neither wins nor loses"
+    return f"wins {chips}" if chips > 0 else f"loses {-chips}"

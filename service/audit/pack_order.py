@@ -1,7 +1,8 @@
 """The shuffle a second time, from docs/log-format.md, so that a bug in the rules' own shows."""
 
 import hmac
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 FULL_PACK = [rank + suit for suit in "CDHS" for rank in "A23456789TJQK"]
@@ -14,18 +15,24 @@ def pack_order(
     shuffle: int,
     entropy: str,
     cut: int,
-    without: Collection[str | None],
+    decks: int,
+    without: Iterable[str | None],
     stack: Sequence[str],
 ) -> list[str]:
-    cards = [card for card in FULL_PACK if card not in without]
+    left_out = Counter(without)
+    cards = [card for card in FULL_PACK for _ in range(decks - left_out[card])]
     words = _words(seed, f"{table_id}:{shuffle}:", f":{entropy}")
     for size in range(len(cards), 1, -1):
         word = next(words)
         while word >= 2**32 // size * size:
             word = next(words)
         cards[size - 1], cards[word % size] = cards[word % size], cards[size - 1]
-    top = [card for card in dict.fromkeys(stack) if card in cards]
-    return top + [card for card in cards[cut:] + cards[:cut] if card not in top]
+    cards, placed = cards[cut:] + cards[:cut], 0
+    for card in stack:
+        if card in cards[placed:]:
+            cards.insert(placed, cards.pop(cards.index(card, placed)))
+            placed += 1
+    return cards
 
 
 def _words(seed: bytes, before: str, after: str) -> Iterator[int]:

@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from service.audit.ranks import DOWN, best, low, rank_of
 from service.log.entries import Entry
 from service.log.faults import Unsound
 from service.rules import events as e
-
-_DOWN = "?"
-_COUNTS = {rank: min(count, 10) for count, rank in enumerate("A23456789TJQK", 1)}
 
 
 class RotatingBankWinnings:
@@ -17,7 +15,6 @@ class RotatingBankWinnings:
         self.banker = 0
         self._bonus: str = options["bonus"]
         self._on_a_tab = options["credit_limit"] is None
-        # A hand is its ranks, in the order dealt.
         self._hands: defaultdict[int, str] = defaultdict(str)
         self._stakes: dict[int, int] = {}
         self._unsettled: set[int] = set()
@@ -43,10 +40,10 @@ class RotatingBankWinnings:
         self._hands, self._stakes, self._settled = defaultdict(str), {}, []
 
     def _dealt(self, entry: Entry, event: e.CardDealt) -> None:
-        self._hands[event.seat] += event.card[0] if event.card else _DOWN
+        self._hands[event.seat] += rank_of(event.card)
 
     def _shown(self, entry: Entry, event: e.CardShown) -> None:
-        self._hands[event.seat] = self._hands[event.seat].replace(_DOWN, event.card[0])
+        self._hands[event.seat] = self._hands[event.seat].replace(DOWN, event.card[0])
 
     def _staked(self, entry: Entry, event: e.StakePlaced) -> None:
         self._stakes[event.seat] = event.amount
@@ -83,10 +80,10 @@ class RotatingBankWinnings:
 
     def _judge(self, entry: Entry, event: e.HandSettled) -> None:
         own, bank = self._hands[event.seat], self._hands[self.banker]
-        result = None if _DOWN in own else _result(own, bank, self._bonus)
+        result = None if DOWN in own else _result(own, bank, self._bonus)
         if result is None:
             raise _fault(entry, "The hand is settled while a card that decides it is face down.")
-        if _low(own[:-1]) >= 21:
+        if low(own[:-1]) >= 21:
             raise _fault(entry, f"{' '.join(own)} drew its last card on a hard 21 or more.")
         outcome, stake = result[0], self._stakes.get(event.seat, 0)
         if (event.outcome, event.stake, event.owed) != (outcome, stake, result[1] * stake):
@@ -100,7 +97,7 @@ class RotatingBankWinnings:
 
 def _result(own: str, bank: str, bonus_option: str) -> tuple[str, int] | None:
     """The outcome, and the stakes that it wins. None if it turns on the banker's hidden card."""
-    count, bank_count = _best(own), None if _DOWN in bank else _best(bank)
+    count, bank_count = best(own), None if DOWN in bank else best(bank)
     natural = (len(own), count) == (2, 21)
     if (len(bank), bank_count) == (2, 21):
         return ("both_naturals", -1) if natural else ("banker_natural", -2)
@@ -124,15 +121,6 @@ def _bonus(ranks: str) -> tuple[str, int] | None:
     if ranks == "777":
         return "three_sevens", 2
     return ("card_bonus", 2 << (len(ranks) - 5)) if len(ranks) > 4 else None
-
-
-def _low(ranks: str) -> int:
-    return sum([_COUNTS[rank] for rank in ranks])
-
-
-def _best(ranks: str) -> int:
-    low = _low(ranks)
-    return low + 10 if "A" in ranks and low + 10 <= 21 else low
 
 
 def _fault(entry: Entry, detail: str) -> Unsound:

@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from service.audit.narration import Narrator
+from service.audit.narration import THE_DEALER, Narrator
 from service.audit.plain_text import plain
-from service.projections.rounds import Record, RoundDetail, RoundHand, one_round, round_detail
+from service.projections.rounds import (
+    Record,
+    RoundDetail,
+    RoundHand,
+    RoundInsurance,
+    one_round,
+    round_detail,
+)
 from service.rules import events as e
 from service.rules.instants import to_instant
+from service.rules.terms import DEALER
 
 _MAKERS = {
     "seat": "",
@@ -35,11 +43,13 @@ def tell_round(
     told = list(one_round(records))
     detail = round_detail(told, seated)
     who = {hand.seat: names.get(hand.player_id, hand.player_id) for hand in detail.hands}
+    who |= {DEALER: THE_DEALER}
     lines = [
         *_heading(detail, who, seat),
         *_happenings(told, detail, Narrator(names, seated), who, seat),
         _ENDINGS[detail.status],
         *(_hand(hand, who[hand.seat], detail.banker) for hand in detail.hands),
+        *(_insurance(it, who.get(it.seat, it.player_id)) for it in detail.insurances),
     ]
     return [plain(line) for line in lines]
 
@@ -48,7 +58,10 @@ def _heading(detail: RoundDetail, who: Mapping[int, str], seat: int | None) -> I
     span = f"events {detail.first_seq} to {detail.last_seq}"
     yield f"Round {detail.round}, opened at {detail.opened_at} ({span})."
     players = ", ".join(f"{who[it.seat]} (seat {it.seat})" for it in detail.players)
-    yield f"{who[detail.banker]} (seat {detail.banker}) banks against {players}."
+    bank = (
+        "The house" if detail.banker == DEALER else f"{who[detail.banker]} (seat {detail.banker})"
+    )
+    yield f"{bank} banks against {players or 'nobody'}."
     if seat in who:
         yield f"Told as seat {seat} saw it."
     elif seat is not None:
@@ -84,4 +97,9 @@ def _hand(hand: RoundHand, name: str, banker: int) -> str:
         parts.append(f"stake {hand.stake}")
     if hand.net is not None:
         parts.append(f"net {hand.net:+}")
-    return f"  {name}{', the banker' * (hand.seat == banker)}: {', '.join(parts)}."
+    return f"  {name}{', the banker' * (hand.seat == banker != DEALER)}: {', '.join(parts)}."
+
+
+def _insurance(insurance: RoundInsurance, name: str) -> str:
+    net = "" if insurance.net is None else f", net {insurance.net:+}"
+    return f"  {name}: insurance {insurance.stake}{net}."

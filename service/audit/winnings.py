@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
+from service.audit.permanent_bank import PermanentBankWinnings
 from service.audit.rotating_bank import RotatingBankWinnings
 from service.log.entries import Entry
 from service.rules.terms import GameName
 
 
 class Winnings(Protocol):
-    # The seat that the hands of this round are settled with.
+    # The seat that the hands of this round are settled with, or 0 for the house.
     banker: int
 
     def follow(self, entry: Entry) -> None:
@@ -18,5 +19,6 @@ class Winnings(Protocol):
 
 # Each is made from the table's options.
 WINNINGS: dict[GameName, Callable[[Mapping[str, Any]], Winnings]] = {
-    "rotating_bank": RotatingBankWinnings
+    "rotating_bank": RotatingBankWinnings,
+    "permanent_bank": PermanentBankWinnings,
 }

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
+from service.bots import permanent_bank
 from service.projections.views import HandView, PromptView, TableView
 from service.rules.actions import Offer
+from service.rules.terms import GameName
 
 Choice = dict[str, Any]
 
@@ -29,15 +31,21 @@ def _random(view: TableView, prompt: PromptView, luck: Random) -> Choice:
         position = luck.randint(offer.min, offer.max)
         return {"type": "cut", "position": position, "entropy": luck.randbytes(16).hex()}
     # On a tab a bid may go to 10^12, which would be no fun for anyone.
-    return {"type": offer.type, "amount": luck.randint(offer.min, min(offer.max, offer.min + 90))}
+    most = min(offer.max, offer.min + 90)
+    return {"type": offer.type, "amount": luck.randrange(offer.min, most + 1, offer.step or 1)}
 
 
 def _basic(view: TableView, prompt: PromptView, luck: Random) -> Choice:
+    """The sound play of the table's game. No cut is better than another."""
+    if prompt.kind == "cut":
+        return _random(view, prompt, luck)
+    return _SOUND_PLAY[view.game](view, prompt)
+
+
+def _thumb(view: TableView, prompt: PromptView) -> Choice:
     """Rules of thumb: back an ace or a ten, draw to 17, and keep the bank."""
     offers = {offer.type: offer for offer in prompt.actions}
     match prompt.kind:
-        case "cut":
-            return _random(view, prompt, luck)
         case "stake":
             return {"type": "stake", "amount": _stake(offers["stake"], _first_rank(view))}
         case "double":
@@ -67,6 +75,10 @@ def _first_rank(view: TableView) -> str:
     return card[0]
 
 
+_SOUND_PLAY: dict[GameName, Callable[[TableView, PromptView], Choice]] = {
+    "rotating_bank": _thumb,
+    "permanent_bank": permanent_bank.choose,
+}
 STRATEGIES: dict[str, Callable[[TableView, PromptView, Random], Choice]] = {
     "basic": _basic,
     "random": _random,

@@ -7,6 +7,7 @@ import click
 from service.cli.demo import demo
 from service.cli.keys import keys
 from service.cli.replay import replay
+from service.cli.simulate import simulate
 from service.cli.up import up
 from service.cli.verify import verify
 from service.rules.refusals import Refusal
@@ -25,7 +26,7 @@ class _Vingtun(click.Group):
             raise click.ClickException(f"Redis failed: {error}") from None
 
 
-@click.group(cls=_Vingtun, commands=[up, keys, demo, verify, replay])
+@click.group(cls=_Vingtun, commands=[up, keys, demo, verify, replay, simulate])
 @click.version_option(package_name="vingtun")
 def main() -> None:
     """A blackjack backend that can prove every round."""

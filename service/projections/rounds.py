@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from service.log.commits import Commit, read_event
 from service.rules import events as e
 from service.rules.actions import Cause, TimeOut
 from service.rules.cards import total
 from service.rules.instants import to_instant
-from service.rules.terms import Card, Instant, Outcome, PaymentReason
+from service.rules.terms import DEALER, HOUSE, Card, Instant, Outcome, PaymentReason
 
 Maker = Literal["seat", "bot", "clock", "table"]
 
@@ -23,6 +24,10 @@ _ACTIONS: dict[type[e.Event], str] = {
     e.SeatPassed: "pass",
     e.HandHit: "hit",
     e.HandStood: "stand",
+    e.HandDoubled: "double_down",
+    e.HandSplit: "split",
+    e.HandSurrendered: "surrender",
+    e.InsuranceTaken: "insure",
 }
 
 
@@ -58,8 +63,17 @@ class RoundHand(Struct):
     net: int | None
 
 
+class RoundInsurance(Struct):
+    """A seat's insurance. `net` is its gain; null until it is settled, and in a voided round."""
+
+    seat: int
+    player_id: str
+    stake: int
+    net: int | None
+
+
 class RoundPayment(Struct):
-    """The settling of a hand, or its reversal."""
+    """The settling of a hand or an insurance, or its reversal."""
 
     seq: int
     at: Instant
@@ -73,7 +87,8 @@ class RoundDecision(Struct):
     """The answer to a prompt. `action` is its `type`, and `amount` the stake that it set.
 
     `maker` is `seat` or `bot` if the seat chose. A default was played by the `clock` when time ran
-    out, or by the `table` at once: for `auto_cut`, a seat that is leaving, or an idle close.
+    out, or by the `table` at once: for `auto_cut`, a seat that is leaving, an idle close, or a
+    hand with no choice but to stand.
     """
 
     seq: int
@@ -87,7 +102,9 @@ class RoundDecision(Struct):
 
 class RoundDetail(Struct):
     """A round, from `round_opened` to the end of the command that ended it, or as far as it has
-    gone. `banker` is a seat, whose hand comes first; the players follow from its left."""
+    gone. `banker` is a seat, whose hand comes first; the players follow from its left. The
+    house is seat 0, with the `player_id` of `house`. A seat that passed instead of staking is only
+    among the `decisions`."""
 
     round: int
     status: Literal["playing", "finished", "voided"]
@@ -98,6 +115,7 @@ class RoundDetail(Struct):
     opened_at: Instant
     ended_at: Instant | None
     hands: list[RoundHand]
+    insurances: list[RoundInsurance]
     payments: list[RoundPayment]
     decisions: list[RoundDecision]
 
@@ -141,21 +159,25 @@ class _Fold:
     def __init__(self, first: Record, opened: e.RoundOpened, seated: Mapping[int, str]) -> None:
         banker = opened.seat
         seats = sorted({banker, *opened.seats}, key=lambda seat: (seat < banker, seat))
+        self._who = {seat: HOUSE if seat == DEALER else seated.get(seat, "") for seat in seats}
         self._hands = {
-            seat: RoundHand(seat, seated.get(seat, ""), 0, [], None, None, None, None)
-            for seat in seats
+            (seat, 0): RoundHand(seat, player_id, 0, [], None, None, None, None)
+            for seat, player_id in self._who.items()
         }
+        self._bank = self._hands[banker, 0]
+        self._insurances: dict[int, RoundInsurance] = {}
         self._by_bot, self._timed_out = False, 0
         self._detail = RoundDetail(
             round=opened.round,
             status="playing",
             banker=banker,
-            players=[RoundPlayer(seat, self._hands[seat].player_id) for seat in seats[1:]],
+            players=[],
             first_seq=first.seq,
             last_seq=first.seq,
             opened_at=to_instant(first.at),
             ended_at=None,
-            hands=list(self._hands.values()),
+            hands=[],
+            insurances=[],
             payments=[],
             decisions=[],
         )
@@ -167,36 +189,47 @@ class _Fold:
             timed_out = cause.action.prompt_ids if isinstance(cause.action, TimeOut) else ()
             self._timed_out = len(timed_out)
         self._follow_round(record)
-        if hand := self._hands.get(getattr(record.event, "seat", -1)):
-            self._follow_hand(record.event, hand)
-            if isinstance(record.event, e.Decision) and type(record.event) in _ACTIONS:
-                self._decided(record, record.event, hand.player_id)
+        event, seat = record.event, getattr(record.event, "seat", -1)
+        if hand := self._hands.get((seat, getattr(event, "hand", 0))):
+            self._follow_hand(event, hand)
+        if isinstance(event, e.Decision) and type(event) in _ACTIONS:
+            self._decided(record, event)
 
     def finish(self) -> RoundDetail:
-        for hand in self._detail.hands:
+        detail, seats = self._detail, list(self._who)
+        detail.hands = sorted(self._hands.values(), key=lambda it: (seats.index(it.seat), it.hand))
+        firsts = [hand for hand in detail.hands if hand.hand == 0 and hand is not self._bank]
+        detail.players = [RoundPlayer(hand.seat, hand.player_id) for hand in firsts]
+        detail.insurances = list(self._insurances.values())
+        for hand in detail.hands:
             faces = [card for card in hand.cards if card]
             hand.total = total(faces) if faces and len(faces) == len(hand.cards) else None
-            if self._detail.status == "voided":
-                hand.outcome = hand.net = None
-        return self._detail
+        return detail
 
     def _follow_round(self, record: Record) -> None:
         detail = self._detail
         match event := record.event:
             case e.StakesDoubled():
                 for stake in event.stakes:
-                    if stake.seat in self._hands:
-                        self._hands[stake.seat].stake = stake.amount
-            case e.ChipsMoved(payer, payee, amount, "hand" | "void"):
+                    if hand := self._hands.get((stake.seat, 0)):
+                        hand.stake = stake.amount
+            case e.ChipsMoved(payer, payee, amount, "hand" | "insurance" | "void"):
                 at = to_instant(record.at)
                 payment = RoundPayment(record.seq, at, payer, payee, amount, event.reason)
                 detail.payments.append(payment)
             case e.RoundVoided():
-                detail.status = "voided"
+                self._void()
             case e.RoundEnded():
                 detail.ended_at = to_instant(record.at)
                 if detail.status == "playing":
                     detail.status = "finished"
+
+    def _void(self) -> None:
+        self._detail.status = "voided"
+        for hand in self._hands.values():
+            hand.outcome = hand.net = None
+        for insurance in self._insurances.values():
+            insurance.net = None
 
     def _follow_hand(self, event: e.Event, hand: RoundHand) -> None:
         match event:
@@ -204,14 +237,29 @@ class _Fold:
                 hand.cards.append(event.card)
             case e.CardShown() if None in hand.cards:
                 hand.cards[hand.cards.index(None)] = event.card
-            case e.StakePlaced() | e.StakeRedoubled():
+            case e.StakePlaced() | e.StakeRedoubled() | e.HandDoubled():
                 hand.stake = event.amount
+            case e.SeatPassed(kind="stake") if hand is not self._bank:
+                del self._hands[hand.seat, 0]
+            case e.HandSplit():
+                new = replace(hand, hand=event.new_hand, cards=hand.cards[1:], stake=event.amount)
+                self._hands.setdefault((new.seat, new.hand), new)
+                del hand.cards[1:]
+            case e.InsuranceTaken():
+                insurance = RoundInsurance(hand.seat, hand.player_id, event.amount, None)
+                self._insurances[hand.seat] = insurance
+            case e.InsuranceSettled() if hand.seat in self._insurances:
+                self._insurances[hand.seat].net = event.paid
+                self._bank.net = (self._bank.net or 0) - event.paid
             case e.HandSettled():
                 hand.outcome, hand.net = event.outcome, event.paid
-                bank = self._hands[self._detail.banker]
-                bank.net = (bank.net or 0) - event.paid
+                self._bank.net = (self._bank.net or 0) - event.paid
 
-    def _decided(self, record: Record, event: e.Decision, player_id: str) -> None:
+    def _decided(self, record: Record, event: e.Decision) -> None:
+        player_id = self._who.get(event.seat)
+        # The house opens its rounds by rule, not by choice.
+        if player_id is None or event.seat == DEALER:
+            return
         maker: Maker = "bot" if self._by_bot else "seat"
         if event.by_default:
             # A time-out plays its own prompts first. Any default after those is the table's.

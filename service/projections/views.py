@@ -9,7 +9,7 @@ from service.rules.actions import Offer, SeatAmount
 from service.rules.cards import total
 from service.rules.instants import to_instant
 from service.rules.seeds import Cards, faces
-from service.rules.state import Hand, Pack, Seat, Table
+from service.rules.state import Hand, Insurance, Pack, Prompt, Seat, Table
 from service.rules.terms import (
     Card,
     Digest,
@@ -44,6 +44,7 @@ class SeatView(Struct):
     in_round: bool
     balance: int
     hands: list[HandView]
+    insurance: Insurance | None
 
 
 class PackView(Struct):
@@ -56,21 +57,24 @@ class PackView(Struct):
 
 
 class WaitingOn(Struct):
-    """A seat that has something to decide."""
+    """A seat that has something to decide. A `hand` prompt says which of its `hands` it is for."""
 
     seat: int
     prompt_id: int
     kind: PromptKind
     deadline: Instant | None
+    hand: int | None
 
 
 class PromptView(Struct):
-    """Your decision. Send one of `actions`, with this `id` as `prompt_id`."""
+    """Your decision. Send one of `actions`, with this `id` as `prompt_id`. For a `hand` prompt,
+    `hand` is an index into your seat's `hands`."""
 
     id: int
     kind: PromptKind
     deadline: Instant | None
     actions: list[Offer]
+    hand: int | None
 
 
 class You(Struct):
@@ -82,7 +86,11 @@ class You(Struct):
 
 
 class TableView(Struct):
-    """A table as you may see it. Keep `seq` and `hash` as a receipt; count down from `now`."""
+    """A table as you may see it. Keep `seq` and `hash` as a receipt; count down from `now`.
+
+    Against a permanent bank `banker` is null, `dealer` is the house's hand from the first round on,
+    and `next_round_at` is the end of the intermission, while there is one.
+    """
 
     id: str
     name: str | None
@@ -98,6 +106,8 @@ class TableView(Struct):
     now: Instant
     invite_open: bool
     pack: PackView | None
+    next_round_at: Instant | None
+    dealer: HandView | None
     seats: list[SeatView]
     bids: tuple[SeatAmount, ...]
     waiting_on: list[WaitingOn]
@@ -130,12 +140,16 @@ def table_view(
         now=to_instant(now),
         invite_open=table.invite_seq is not None and not table.closing,
         pack=_pack_view(table.pack) if table.pack else None,
+        next_round_at=to_instant(table.next_round_at) if table.next_round_at else None,
+        dealer=_hand_view(table, table.dealer, None) if table.dealer else None,
         seats=[
             _seat_view(table, seat, names, cards if seat is viewer else None)
             for _, seat in sorted(table.seats.items())
         ],
         bids=table.standing_bids(),
-        waiting_on=[WaitingOn(p.seat, p.id, p.kind, p.deadline) for p in table.prompts.values()],
+        waiting_on=[
+            WaitingOn(p.seat, p.id, p.kind, p.deadline, _hand_of(p)) for p in table.prompts.values()
+        ],
         you=_you(table, viewer, cards) if viewer else None,
     )
 
@@ -154,6 +168,7 @@ def _seat_view(table: Table, seat: Seat, names: Names, own_cards: Cards | None) 
         seat.number in table.round_seats,
         seat.balance,
         [_hand_view(table, hand, own_cards) for hand in seat.hands],
+        seat.insurance,
     )
 
 
@@ -163,9 +178,13 @@ def _hand_view(table: Table, hand: Hand, own_cards: Cards | None) -> HandView:
     return HandView(seen, count, hand.stake, hand.outcome, hand.net)
 
 
+def _hand_of(prompt: Prompt) -> int | None:
+    return prompt.hand if prompt.kind == "hand" else None
+
+
 def _you(table: Table, seat: Seat, cards: Cards) -> You:
     view = None
     if prompt := table.prompts.get(seat.number):
         offers = engine.prompt_offers(table, seat.number, cards)
-        view = PromptView(prompt.id, prompt.kind, prompt.deadline, offers)
+        view = PromptView(prompt.id, prompt.kind, prompt.deadline, offers, _hand_of(prompt))
     return You(seat.number, engine.unprompted_offers(table, seat), view)

@@ -45,7 +45,7 @@ class Redouble(Answer, frozen=True, tag="redouble"):
 
 
 class Pass(Answer, frozen=True, tag="pass"):
-    """Decline to double, redouble or bid."""
+    """Decline to double, redouble, bid or insure. Against the house, also to stake."""
 
 
 class Hit(Answer, frozen=True, tag="hit"):
@@ -54,6 +54,22 @@ class Hit(Answer, frozen=True, tag="hit"):
 
 class Stand(Answer, frozen=True, tag="stand"):
     """Take no more cards."""
+
+
+class DoubleDown(Answer, frozen=True, tag="double_down"):
+    """Double this hand's stake, and take exactly one more card."""
+
+
+class Split(Answer, frozen=True, tag="split"):
+    """Make two hands of a pair, each with the same stake."""
+
+
+class Surrender(Answer, frozen=True, tag="surrender"):
+    """Give up the hand, and lose half its stake."""
+
+
+class Insure(Answer, frozen=True, tag="insure"):
+    """Bet half your stake, at 2 to 1, that the dealer has a natural."""
 
 
 class SellBank(Answer, frozen=True, tag="sell_bank"):
@@ -166,6 +182,10 @@ class ExtendDeadlines(Action, frozen=True, tag="extend_deadlines"):
     prompt_ids: tuple[Seq, ...]
 
 
+class EndIntermission(Action, frozen=True, tag="end_intermission"):
+    """The clock: `next_round_seconds` have passed since the last round."""
+
+
 class CloseIdle(Action, frozen=True, tag="close_idle"):
     """The clock: no request has come for `idle_close_seconds`."""
 
@@ -176,12 +196,12 @@ class ExtendIdle(Action, frozen=True, tag="extend_idle"):
 
 AnyAnswer = (
     Cut | Deal | Stake | Double | Redouble | Pass | Hit | Stand
-    | SellBank | Bid | AcceptBid | KeepBank
+    | DoubleDown | Split | Surrender | Insure | SellBank | Bid | AcceptBid | KeepBank
 )  # fmt: skip
 SeatAction = AnyAnswer | Start | SitOut | SitIn | Leave
 OperatorAction = Start | BuyIn | RemovePlayer | Pause | Resume | Close | VoidRound
 Admission = TakeSeat | ReissueToken | OpenInvite | EndInvite
-ClockAction = TimeOut | ExtendDeadlines | CloseIdle | ExtendIdle
+ClockAction = TimeOut | ExtendDeadlines | EndIntermission | CloseIdle | ExtendIdle
 AnyAction = SeatAction | OperatorAction | CreateTable | Admission | ClockAction
 
 

@@ -19,20 +19,21 @@ def move_chips(
         _close_if_too_rich(play)
 
 
-def settle_hand(play: Play, player: Seat, banker: Seat, outcome: Outcome, owed: int) -> None:
-    """`owed` is the player's gain. Nobody pays more than they can cover."""
-    stake = player.hands[0].stake
+def settle_hand(play: Play, player: Seat, hand: int, outcome: Outcome, owed: int) -> None:
+    """`owed` is the player's gain from the bank. Nobody pays more than they can cover."""
+    table, stake = play.table, player.hands[hand].stake
     assert stake is not None
-    payer, payee = (banker, player) if owed > 0 else (player, banker)
-    amount = min(abs(owed), play.table.cover(payer))
+    own, bank = table.purse(player.number), table.purse(table.bank_seat)
+    payer, payee = (bank, own) if owed > 0 else (own, bank)
+    amount = min(abs(owed), payer.cover)
     paid = amount if owed > 0 else -amount
-    play.emit(e.HandSettled(player.number, player.player_id, 0, outcome, stake, owed, paid))
+    play.emit(e.HandSettled(player.number, player.player_id, hand, outcome, stake, owed, paid))
     move_chips(play, payer.account, payee.account, amount, "hand")
 
 
 def _close_if_too_rich(play: Play) -> None:
     """Keeps every balance far below 2^53, past which JavaScript and RFC 8785 lose digits."""
     table = play.table
-    balances = (table.cashier, *(seat.balance for seat in table.seats.values()))
+    balances = [table.cashier, table.house, *[seat.balance for seat in table.seats.values()]]
     if table.closing in (None, "operator") and max(map(abs, balances)) > MAX_BALANCE:
         play.emit(e.CloseOrdered("chip_limit"))

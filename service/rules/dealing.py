@@ -1,32 +1,36 @@
 """Handling the pack: shuffle, cut, burn, deal, show, retire and reveal."""
 
+from collections.abc import Callable
+
 from service.rules import events as e
 from service.rules.actions import AnyAnswer, Cut, Offer
-from service.rules.cards import PACK
 from service.rules.play import Play, Question
-from service.rules.state import Pack, Prompt
+from service.rules.state import Pack, Prompt, Table
 from service.rules.terms import RetireReason
 
+# Which seat is to cut. It is asked only when there is a new pack.
+Cutter = Callable[[Table], int]
 
-def cut_pack(play: Play, cutter: int) -> Pack | None:
+
+def cut_pack(play: Play, cutter: Cutter) -> Pack | None:
     """A cut pack with a card to give, shuffling if need be; None while the cut is awaited."""
     table = play.table
     if table.pack and table.pack.drawn == table.pack.size:
         retire_pack(play, "exhausted")
     if table.pack is None:
         shuffle = table.shuffles + 1
-        size = len(PACK) - len(table.cards_in_round())
+        size = table.options.full_pack - len(table.cards_in_round())
         play.emit(e.ShuffleCommitted(shuffle, play.cards.commit(shuffle), size))
     pack = _pack(play)
     if pack.cut is None:
         if not table.options.auto_cut:
-            play.prompt(cutter, "cut")
+            play.prompt(cutter(table), "cut")
             return None
-        _cut(play, cutter, None, "", by_default=True)
+        _cut(play, cutter(table), None, "", by_default=True)
     return pack
 
 
-def deal(play: Play, seat: int, cutter: int, *, face_up: bool, hand: int = 0) -> bool:
+def deal(play: Play, seat: int, cutter: Cutter, *, face_up: bool, hand: int = 0) -> bool:
     """Give a hand one card, or return False with the cut of a new pack asked for instead."""
     pack = cut_pack(play, cutter)
     if pack is None:
@@ -45,7 +49,7 @@ def top_card(play: Play, pack: Pack) -> str:
 def show(play: Play, *seats: int) -> None:
     """Turn up whatever these seats still have face down."""
     for seat in seats:
-        for number, hand in enumerate(play.table.seats[seat].hands):
+        for number, hand in enumerate(play.table.hands_at(seat)):
             for card in hand.cards:
                 if card.face is None:
                     face = play.cards.face(play.table, card.shuffle, card.position)

@@ -39,10 +39,8 @@ def decide(table: Table, cause: a.Cause, at: int, cards: Cards) -> list[e.Event]
     begin(table, cause, at)
     play, game = Play(table, cards), GAMES[table.game]
     _obey(play, game, cause)
-    emitted = -1
-    while len(play.events) > emitted and not table.closed:
-        emitted = len(play.events)
-        _step(play, game)
+    while _step(play, game):
+        pass
     return play.events
 
 
@@ -68,19 +66,22 @@ def unprompted_offers(table: Table, seat: Seat) -> list[a.Offer]:
     return offers
 
 
-def _step(play: Play, game: Game) -> None:
-    table = play.table
+def _step(play: Play, game: Game) -> bool:
+    """False once the table is closed, or must wait."""
+    table, seq = play.table, play.table.seq
     seating.release_leavers(play)
-    if not table.in_round:
-        if table.closing:
-            closing.close(play, table.closing)
-            return
-        game.review(play)
+    if table.closing and not table.in_round:
+        closing.close(play, table.closing)
+        return False
+    game.review(play)
     if not table.prompts:
         game.steps[table.phase](play)
-    for prompt in list(table.prompts.values()):
-        if prompts.is_abandoned(table, prompt):
-            prompts.play_default(play, game, prompt)
+        if not table.prompts:
+            return table.seq > seq
+    abandoned = [prompt for prompt in table.prompts.values() if prompts.is_abandoned(table, prompt)]
+    for prompt in abandoned:
+        prompts.play_default(play, game, prompt)
+    return bool(abandoned)
 
 
 def _obey(play: Play, game: Game, cause: a.Cause) -> None:

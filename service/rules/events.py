@@ -143,12 +143,14 @@ class ChipsMoved(Event, frozen=True):
 
 
 class PromptOpened(Event, frozen=True):
-    """The seat must decide something. Its choices are left out: they could betray a hard 21."""
+    """The seat must decide something. Its choices are left out: they could betray a hard 21.
+    Where a seat may hold several hands, a `hand` prompt says which it is for."""
 
     prompt_id: int
     seat: int
     kind: PromptKind
     deadline: Instant | None
+    hand: int | None = None
 
 
 class PromptWithdrawn(Event, frozen=True):
@@ -241,7 +243,8 @@ class BankPassed(Event, frozen=True):
 
 
 class RoundOpened(Decision, frozen=True, kw_only=True):
-    """The banker, `seat`, opened a round for `seats`, its own among them."""
+    """The banker, `seat`, opened a round for `seats`, its own among them. The house is seat 0,
+    which is not among them."""
 
     round: int
     seats: tuple[int, ...]
@@ -266,7 +269,7 @@ class StakeRedoubled(Decision, frozen=True, kw_only=True):
 
 
 class SeatPassed(Decision, frozen=True, kw_only=True):
-    """The seat declined a prompt of this kind."""
+    """The seat declined a prompt of this kind. One that declines to stake is not dealt in."""
 
     kind: PromptKind
 
@@ -278,9 +281,49 @@ class HandHit(Decision, frozen=True, kw_only=True):
 
 
 class HandStood(Decision, frozen=True, kw_only=True):
-    """The seat will take no more cards."""
+    """The hand will take no more cards."""
 
     hand: int
+
+
+class HandDoubled(Decision, frozen=True, kw_only=True):
+    """The seat doubled down. `amount` is the hand's stake now, and it gets one more card."""
+
+    hand: int
+    amount: int
+
+
+class HandSplit(Decision, frozen=True, kw_only=True):
+    """The second card of `hand` became the first of `new_hand`, with a stake of `amount`."""
+
+    hand: int
+    new_hand: int
+    amount: int
+
+
+class HandSurrendered(Decision, frozen=True, kw_only=True):
+    """The seat gave up its hand for half the stake."""
+
+    hand: int
+
+
+class InsuranceTaken(Decision, frozen=True, kw_only=True):
+    """The seat bet `amount` that the dealer has a natural."""
+
+    amount: int
+
+
+class HoleCardChecked(Event, frozen=True):
+    """The dealer looked at the face-down card, and shows it now only if it makes a natural."""
+
+
+class InsuranceSettled(Event, frozen=True):
+    """The result of an insurance of `stake`. `paid` is the player's gain."""
+
+    seat: int
+    player_id: Label
+    stake: int
+    paid: int
 
 
 class HandSettled(Event, frozen=True):
@@ -305,6 +348,12 @@ class RoundEnded(Event, frozen=True):
     """The round is over, voided or not, and all its cards are face up."""
 
     round: int
+
+
+class IntermissionBegan(Event, frozen=True):
+    """The last round stays in view. The next may open at `deadline`, with a new phase."""
+
+    deadline: Instant
 
 
 class SaleOpened(Decision, frozen=True, kw_only=True):

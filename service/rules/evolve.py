@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from service.rules import events as e
 from service.rules.actions import Cause
 from service.rules.instants import to_millis
-from service.rules.state import Dealt, Hand, Pack, Prompt, Seat, Table
-from service.rules.terms import CASHIER, PLAYER
+from service.rules.state import Dealt, Hand, Insurance, Pack, Prompt, Seat, Table
+from service.rules.terms import CASHIER, DEALER, HOUSE, PLAYER
 
 _E = TypeVar("_E", bound=e.Event)
 _CHANGES: dict[type[e.Event], Callable[[Table, Any], None]] = {
     # These only close a prompt, or explain the events around them.
-    e.SeatPassed: lambda table, event: None,
+    e.HandSurrendered: lambda table, event: None,
+    e.HoleCardChecked: lambda table, event: None,
     e.BidAccepted: lambda table, event: None,
     e.BankKept: lambda table, event: None,
     e.SaleLapsed: lambda table, event: None,
@@ -51,7 +52,7 @@ def _pack(table: Table) -> Pack:
 @_change
 def _phase_entered(table: Table, event: e.PhaseEntered) -> None:
     table.phase = event.phase
-    table.last_prompted = None
+    table.last_prompted = table.next_round_at = None
     table.bids.clear()
 
 
@@ -78,7 +79,7 @@ def _idle_extended(table: Table, event: e.IdleExtended) -> None:
 
 @_change
 def _table_closed(table: Table, event: e.TableClosed) -> None:
-    table.phase = "closed"
+    table.phase, table.next_round_at = "closed", None
     table.bids.clear()
 
 
@@ -135,16 +136,19 @@ def _chips_moved(table: Table, event: e.ChipsMoved) -> None:
     for account, gain in ((event.payer, -event.amount), (event.payee, event.amount)):
         if account == CASHIER:
             table.cashier += gain
+        elif account == HOUSE:
+            table.house += gain
         elif seat := table.seat_of(account.removeprefix(PLAYER)):
             seat.balance += gain
-    if event.reason == "hand":
+    if event.reason in ("hand", "insurance"):
         table.round_payments += (event,)
 
 
 @_change
 def _prompt_opened(table: Table, event: e.PromptOpened) -> None:
-    prompt = Prompt(event.prompt_id, event.seat, event.kind, table.at, event.deadline)
-    table.prompts[event.seat] = prompt
+    table.prompts[event.seat] = Prompt(
+        event.prompt_id, event.seat, event.kind, table.at, event.deadline, hand=event.hand or 0
+    )
     table.last_prompted = event.seat
 
 
@@ -169,6 +173,7 @@ def _shuffle_committed(table: Table, event: e.ShuffleCommitted) -> None:
 def _pack_cut(table: Table, event: e.PackCut) -> None:
     pack = _pack(table)
     pack.cut, pack.entropy = event.position, event.entropy
+    table.last_cutter = event.seat
 
 
 @_change
@@ -185,7 +190,7 @@ def _card_turned(table: Table, event: e.CardTurned) -> None:
 
 @_change
 def _card_dealt(table: Table, event: e.CardDealt) -> None:
-    hand = table.seats[event.seat].hands[event.hand]
+    hand = table.hands_at(event.seat)[event.hand]
     hand.cards += (Dealt(event.shuffle, event.position, event.card),)
     hand.wants_card = False
     _pack(table).drawn += 1
@@ -195,8 +200,8 @@ def _card_dealt(table: Table, event: e.CardDealt) -> None:
 def _card_shown(table: Table, event: e.CardShown) -> None:
     hidden = Dealt(event.shuffle, event.position, None)
     shown = Dealt(event.shuffle, event.position, event.card)
-    hand = table.seats[event.seat].hands[event.hand]
-    hand.cards = tuple(shown if card == hidden else card for card in hand.cards)
+    hand = table.hands_at(event.seat)[event.hand]
+    hand.cards = tuple([shown if card == hidden else card for card in hand.cards])
     # The pack in use must not depend on an earlier pack's seed once that round is over.
     if table.pack and table.pack.withheld:
         withheld = table.pack.withheld
@@ -224,9 +229,16 @@ def _bank_passed(table: Table, event: e.BankPassed) -> None:
 def _round_opened(table: Table, event: e.RoundOpened) -> None:
     table.round, table.round_seats = event.round, event.seats
     table.bank_for_sale = False
+    table.dealer = Hand() if event.seat == DEALER else None
     for seat in table.seats.values():
         seat.hands = (Hand(),) if seat.number in event.seats else ()
-        seat.answered = None
+        seat.answered = seat.insurance = None
+
+
+@_change
+def _seat_passed(table: Table, event: e.SeatPassed) -> None:
+    if event.kind == "stake":
+        table.seats[event.seat].hands = ()
 
 
 @_change
@@ -256,6 +268,31 @@ def _hand_stood(table: Table, event: e.HandStood) -> None:
 
 
 @_change
+def _hand_doubled(table: Table, event: e.HandDoubled) -> None:
+    hand = table.seats[event.seat].hands[event.hand]
+    hand.stake = event.amount
+    hand.wants_card = hand.stood = True
+
+
+@_change
+def _hand_split(table: Table, event: e.HandSplit) -> None:
+    seat = table.seats[event.seat]
+    hand = seat.hands[event.hand]
+    seat.hands += (Hand(hand.cards[1:], event.amount, wants_card=True),)
+    hand.cards, hand.wants_card = hand.cards[:1], True
+
+
+@_change
+def _insurance_taken(table: Table, event: e.InsuranceTaken) -> None:
+    table.seats[event.seat].insurance = Insurance(event.amount, None)
+
+
+@_change
+def _insurance_settled(table: Table, event: e.InsuranceSettled) -> None:
+    table.seats[event.seat].insurance = Insurance(event.stake, event.paid)
+
+
+@_change
 def _hand_settled(table: Table, event: e.HandSettled) -> None:
     hand = table.seats[event.seat].hands[event.hand]
     hand.outcome, hand.net = event.outcome, event.paid
@@ -266,12 +303,19 @@ def _round_voided(table: Table, event: e.RoundVoided) -> None:
     for seat in table.seats.values():
         for hand in seat.hands:
             hand.outcome = hand.net = None
+        if seat.insurance:
+            seat.insurance = Insurance(seat.insurance.stake, None)
 
 
 @_change
 def _round_ended(table: Table, event: e.RoundEnded) -> None:
     table.round_seats = ()
     table.round_payments = ()
+
+
+@_change
+def _intermission_began(table: Table, event: e.IntermissionBegan) -> None:
+    table.next_round_at = to_millis(event.deadline)
 
 
 @_change

@@ -4,12 +4,15 @@ from typing import Any
 
 import msgspec
 
-from service.rules import rotating_bank
+from service.rules import permanent_bank, rotating_bank
 from service.rules.options import Options
 from service.rules.play import Game
 from service.rules.terms import GameName
 
-GAMES: dict[GameName, Game] = {"rotating_bank": rotating_bank.GAME}
+GAMES: dict[GameName, Game] = {
+    "rotating_bank": rotating_bank.GAME,
+    "permanent_bank": permanent_bank.GAME,
+}
 
 
 def read_options(game: GameName, values: dict[str, Any]) -> Options:

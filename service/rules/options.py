@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from service.rules.cards import PACK
 from service.rules.refusals import bad_field
 from service.rules.terms import MAX_SEATS, AmountOrZero, Card
 
@@ -36,6 +37,11 @@ class Options(Struct, frozen=True, kw_only=True):
         tuple[_StackedPack, ...],
         Meta(max_length=100, description="Sandbox only: the top cards of each shuffle."),
     ] = ()
+
+    @property
+    def full_pack(self) -> int:
+        """How many cards the table plays with."""
+        return len(PACK)
 
     def check(self, sandbox: bool) -> None:
         """Refuse options that are each within bounds but do not make a table."""

@@ -37,8 +37,8 @@ class Play:
         seconds = self.table.options.decision_seconds
         return None if seconds is None else to_instant(self.table.at + seconds * 1000)
 
-    def prompt(self, seat: int, kind: PromptKind) -> None:
-        self.emit(e.PromptOpened(self.table.seq + 1, seat, kind, self.new_deadline()))
+    def prompt(self, seat: int, kind: PromptKind, hand: int | None = None) -> None:
+        self.emit(e.PromptOpened(self.table.seq + 1, seat, kind, self.new_deadline(), hand))
 
     def withdraw_prompts(self, keep: Callable[[Prompt], bool] = lambda prompt: False) -> None:
         for prompt in list(self.table.prompts.values()):
@@ -63,9 +63,10 @@ class Game:
     rules_version: int
     options: type[Options]
     fewest_seats: int
+    # Where `start` leads, and the end of an intermission.
     first_phase: Phase
     # What comes next in each phase when no prompt is open. Emitting nothing means waiting.
     steps: Mapping[Phase, Callable[[Play], None]]
     questions: Mapping[PromptKind, Question]
-    # Outside a round: undo whatever a change of seating has made invalid.
+    # Before each step: undo whatever a change of seating, or an order, has made pointless.
     review: Callable[[Play], None]

@@ -53,3 +53,5 @@ def _check_range(field: str, value: int, offer: Offer) -> None:
     assert offer.max is not None
     if not offer.min <= value <= offer.max:
         raise bad_field(field, f"Must be from {offer.min} to {offer.max}.")
+    if offer.step and value % offer.step:
+        raise bad_field(field, f"Must be a multiple of {offer.step}, so that payouts are whole.")

@@ -6,6 +6,7 @@ from service.rules.dealing import retire_pack, reveal_retired, show
 from service.rules.play import Play
 from service.rules.refusals import illegal
 from service.rules.state import Table, leftwards
+from service.rules.terms import DEALER
 
 
 def why_no_round(table: Table, fewest_seats: int) -> str | None:
@@ -14,7 +15,8 @@ def why_no_round(table: Table, fewest_seats: int) -> str | None:
     if table.paused:
         return "The table is paused."
     if len(seats) < fewest_seats:
-        return f"This game needs {fewest_seats} seats in play, and the table has {len(seats)}."
+        needed = "a seat" if fewest_seats == 1 else f"{fewest_seats} seats"
+        return f"This game needs {needed} in play, and the table has {len(seats)}."
     if all(table.seats[seat].bot for seat in seats):
         return "Bots do not play by themselves: a person must be in play."
     return None
@@ -46,7 +48,7 @@ def void_round(play: Play) -> None:
 
 def _clear_round(play: Play) -> None:
     table = play.table
-    show(play, *leftwards(table.round_seats, table.bank_seat))
+    show(play, *leftwards(table.round_seats, table.bank_seat), DEALER)
     play.emit(e.RoundEnded(table.round))
     play.enter("between_rounds")
     reveal_retired(play)

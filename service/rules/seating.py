@@ -54,6 +54,8 @@ def reissue_token(play: Play, player_id: str) -> None:
 def release_leavers(play: Play) -> None:
     """A seat goes as soon as it is in no round."""
     table = play.table
+    if len(table.round_seats) == len(table.seats):
+        return
     going = [n for n, seat in table.seats.items() if seat.leaving and n not in table.round_seats]
     for number in sorted(going):
         unseat(play, table.seats[number])

@@ -2,7 +2,7 @@
 
 import sys
 from copy import copy
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -10,6 +10,8 @@ from service.rules.actions import SeatAmount
 from service.rules.events import ChipsMoved
 from service.rules.options import Options
 from service.rules.terms import (
+    DEALER,
+    HOUSE,
     PLAYER,
     CloseReason,
     GameName,
@@ -40,6 +42,21 @@ class Hand(Struct, omit_defaults=True):
     net: int | None = None
 
 
+class Insurance(Struct, frozen=True):
+    """A bet that the dealer has a natural. `net` is the player's gain, once that is known."""
+
+    stake: int
+    net: int | None
+
+
+class Purse(NamedTuple):
+    account: str
+    cover: int
+
+
+_HOUSE_PURSE = Purse(HOUSE, UNLIMITED)
+
+
 class Seat(Struct, omit_defaults=True):
     number: int
     player_id: str
@@ -51,6 +68,7 @@ class Seat(Struct, omit_defaults=True):
     # In the round in hand, or else the last: None until one of its prompts is decided.
     answered: bool | None = None
     hands: tuple[Hand, ...] = ()
+    insurance: Insurance | None = None
 
     @property
     def account(self) -> str:
@@ -64,6 +82,7 @@ class Prompt(Struct, frozen=True, omit_defaults=True):
     opened_at: int
     deadline: str | None
     extended: bool = False
+    hand: int = 0
 
 
 class Pack(Struct, omit_defaults=True):
@@ -96,6 +115,7 @@ class Table(Struct, omit_defaults=True):
     seats: dict[int, Seat] = {}
     sittings: int = 0
     cashier: int = 0
+    house: int = 0
     # These two outlast a sitting and can grow large, so they are replaced, never changed in place.
     debts: dict[str, int] = {}
     reissued_seq: dict[str, int] = {}
@@ -103,16 +123,20 @@ class Table(Struct, omit_defaults=True):
     shuffles: int = 0
     pack: Pack | None = None
     retired: tuple[Pack, ...] = ()
+    last_cutter: int = 0
 
     round: int = 0
     round_seats: tuple[int, ...] = ()
     round_payments: tuple[ChipsMoved, ...] = ()
     prompts: dict[int, Prompt] = {}
     last_prompted: int | None = None
+    next_round_at: int | None = None
+    # The hand of the house's dealer, in a round that the house banks.
+    dealer: Hand | None = None
 
     banker: int | None = None
     # Where the bank last was, which outlasts the banker's leaving.
-    bank_seat: int = 0
+    bank_seat: int = DEALER
     bank_for_sale: bool = False
     bids: dict[int, int] = {}
 
@@ -121,6 +145,7 @@ class Table(Struct, omit_defaults=True):
         table = copy(self)
         table.seats = {number: _fork_seat(seat) for number, seat in self.seats.items()}
         table.pack = copy(self.pack)
+        table.dealer = copy(self.dealer)
         table.prompts = self.prompts.copy()
         table.bids = self.bids.copy()
         return table
@@ -141,11 +166,22 @@ class Table(Struct, omit_defaults=True):
             return "closing"
         if self.paused:
             return "paused"
-        return "playing" if self.in_round or self.prompts else "waiting"
+        return "playing" if self.in_round or self.prompts or self.next_round_at else "waiting"
 
     def cover(self, seat: Seat) -> int:
         limit = self.options.credit_limit
         return UNLIMITED if limit is None else seat.balance + limit
+
+    def purse(self, number: int) -> Purse:
+        if number == DEALER:
+            return _HOUSE_PURSE
+        seat = self.seats[number]
+        return Purse(seat.account, self.cover(seat))
+
+    def hands_at(self, number: int) -> tuple[Hand, ...]:
+        if number != DEALER:
+            return self.seats[number].hands
+        return (self.dealer,) if self.dealer else ()
 
     def seat_status(self, seat: Seat) -> SeatStatus:
         if seat.leaving:
@@ -156,17 +192,20 @@ class Table(Struct, omit_defaults=True):
 
     def in_play(self) -> list[int]:
         """The seats that a round opened now would take, lowest first."""
-        return sorted(n for n, seat in self.seats.items() if self.seat_status(seat) == "in_play")
+        return sorted([n for n, seat in self.seats.items() if self.seat_status(seat) == "in_play"])
 
     def seat_of(self, player_id: str) -> Seat | None:
-        return next((seat for seat in self.seats.values() if seat.player_id == player_id), None)
+        for seat in self.seats.values():
+            if seat.player_id == player_id:
+                return seat
+        return None
 
     def cards_in_round(self) -> tuple[Dealt, ...]:
-        hands = (hand for n in self.round_seats for hand in self.seats[n].hands)
-        return tuple(card for hand in hands for card in hand.cards)
+        holders = (*self.round_seats, DEALER) if self.round_seats else ()
+        return tuple([card for n in holders for hand in self.hands_at(n) for card in hand.cards])
 
     def standing_bids(self) -> tuple[SeatAmount, ...]:
-        return tuple(SeatAmount(seat, amount) for seat, amount in sorted(self.bids.items()))
+        return tuple([SeatAmount(seat, amount) for seat, amount in sorted(self.bids.items())])
 
     def unrevealed(self) -> tuple[Pack, ...]:
         return (*self.retired, self.pack) if self.pack else self.retired

@@ -23,7 +23,7 @@ Instant = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 Label = Annotated[str, Meta(pattern="^[A-Za-z0-9_.:-]{1,64}$")]
 Entropy = Annotated[str, Meta(pattern="^[A-Za-z0-9_.:-]{0,64}$")]
 
-GameName = Literal["rotating_bank"]
+GameName = Literal["rotating_bank", "permanent_bank"]
 Status = Literal["waiting", "playing", "paused", "closing", "closed"]
 SeatStatus = Literal["in_play", "sitting_out", "leaving", "cannot_cover"]
 Phase = Literal[
@@ -38,9 +38,14 @@ Phase = Literal[
     "second_card",
     "drawing",
     "banker_drawing",
+    "opening_round",
+    "dealing",
+    "insuring",
     "closed",
 ]
-PromptKind = Literal["cut", "deal", "stake", "double", "redouble", "hand", "bid", "accept_bid"]
+PromptKind = Literal[
+    "cut", "deal", "stake", "double", "redouble", "hand", "bid", "accept_bid", "insurance"
+]
 Outcome = Literal[
     "higher",
     "lower",
@@ -52,8 +57,10 @@ Outcome = Literal[
     "both_naturals",
     "card_bonus",
     "three_sevens",
+    "push",
+    "surrendered",
 ]
-PaymentReason = Literal["buy_in", "cash_out", "hand", "bank_sale", "void"]
+PaymentReason = Literal["buy_in", "cash_out", "hand", "insurance", "bank_sale", "void"]
 CloseReason = Literal["operator", "idle", "chip_limit"]
 BankReason = Literal["jack_of_spades", "natural", "sale", "succession"]
 RetireReason = Literal[
@@ -64,7 +71,11 @@ RetireReason = Literal[
     "round_voided",
     "start_cancelled",
     "table_closed",
+    "penetration",
 ]
+
+# The house's dealer has no seat. This number stands for one in events.
+DEALER = 0
 
 CASHIER = "cashier"
 HOUSE = "house"

@@ -1,7 +1,14 @@
 """What the clock does at a table, and when."""
 
 from service.rules import events as e
-from service.rules.actions import ClockAction, CloseIdle, ExtendDeadlines, ExtendIdle, TimeOut
+from service.rules.actions import (
+    ClockAction,
+    CloseIdle,
+    EndIntermission,
+    ExtendDeadlines,
+    ExtendIdle,
+    TimeOut,
+)
 from service.rules.instants import to_instant, to_millis
 from service.rules.play import Game, Play
 from service.rules.prompts import play_default
@@ -17,9 +24,8 @@ def next_deadline(table: Table) -> int | None:
     if table.closed:
         return None
     deadlines = [prompt.deadline for prompt in table.prompts.values() if prompt.deadline]
-    if not deadlines:
-        return table.idle_deadline
-    return min(to_millis(min(deadlines)), table.idle_deadline)
+    soonest = to_millis(min(deadlines)) if deadlines else table.next_round_at
+    return min(soonest, table.idle_deadline) if soonest else table.idle_deadline
 
 
 def overdue(table: Table, now: int) -> ClockAction | None:
@@ -31,6 +37,8 @@ def overdue(table: Table, now: int) -> ClockAction | None:
         return ExtendDeadlines(tuple(missed))
     if expired := [p.id for p, late in lateness.items() if late >= 0]:
         return TimeOut(tuple(expired))
+    if table.next_round_at and now >= table.next_round_at:
+        return EndIntermission()
     idle = now - table.idle_deadline
     if idle > OUTAGE_MILLIS and not table.idle_extended:
         return ExtendIdle()
@@ -51,6 +59,8 @@ def keep_time(play: Play, game: Game, action: ClockAction) -> None:
             assert deadline is not None
             for prompt_id in action.prompt_ids:
                 play.emit(e.DeadlineExtended(prompt_id, prompts[prompt_id].seat, deadline))
+        case EndIntermission():
+            play.enter(game.first_phase)
         case ExtendIdle():
             play.emit(
                 e.IdleExtended(to_instant(table.at + table.options.idle_close_seconds * 1000))

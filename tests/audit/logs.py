@@ -5,6 +5,7 @@ import json
 from functools import cache
 
 from service.audit.verify import verify
+from tests.support.casino import casino, shoe
 from tests.support.felt import Felt, cause_of, stack
 from tests.support.random_play import random_play, random_table
 
@@ -44,8 +45,8 @@ def closed(felt):
     return felt
 
 
-def random_felt(seed, seats, moves):
-    felt = random_table(seed, seats)
+def random_felt(seed, seats, moves, game="rotating_bank"):
+    felt = random_table(seed, seats, game)
     for _ in random_play(felt, seed, moves):
         pass
     return felt
@@ -53,7 +54,7 @@ def random_felt(seed, seats, moves):
 
 @cache
 def eventful():
-    """A short closed table at which every type of event happens. Do not play on."""
+    """A short closed table at which every event of the private game happens. Do not play on."""
     natural = stack("T 8", "A K", "5 4 9")
     felt = Felt(2, stacked_packs=[["JS"], natural, natural, natural], starting_chips=200)
     felt.operator("open_invite")
@@ -77,6 +78,23 @@ def eventful():
     felt.time_out(late=5_000)
     felt.operator("resume")
     return closed(felt.play("2 leave"))
+
+
+@cache
+def eventful_casino():
+    """A short closed table at which every event of the casino game happens. Do not play on."""
+    shoes = [
+        shoe("8 T A 8 6 6 | 3 9 | 2 T | 5 A T 5 K A | T A 9 T K 7"),
+        shoe("T T T 9"),
+    ]
+    felt = casino(seats=2, decks=2, surrender="late", auto_cut=False, stacked_packs=shoes)
+    _cut(felt.play("2 stake 20, 1 stake 10")).play("1 insure, 2 pass, 1 split, 1 double_down")
+    felt.play("1 hit, 1 stand, 2 surrender").time_out()
+    felt.play("1 stake 10, 2 stake 10").time_out()
+    felt.play("1 stake 10, 2 stake 10").operator("void_round")
+    felt.time_out()
+    _cut(felt.play("1 pass, 2 stake 10")).play("2 stand")
+    return closed(felt)
 
 
 def _cut(felt):

@@ -7,7 +7,16 @@ import pytest
 from service.audit.verify import verify
 from service.rules import events as e
 from service.rules.cards import PACK
-from tests.audit.logs import closed, eventful, events, fault_in, find, lines, rehashed
+from tests.audit.logs import (
+    closed,
+    eventful,
+    eventful_casino,
+    events,
+    fault_in,
+    find,
+    lines,
+    rehashed,
+)
 from tests.support.felt import Felt, played
 
 # For each word that a field may hold, another that the schema would take.
@@ -17,17 +26,26 @@ OTHER_WORDS = {
     "lower": "higher", "cut": "deal", "deal": "cut", "redouble": "double", "bid": "double",
     "finding_banker": "staking", "between_rounds": "staking", "banker_found": "exhausted",
     "round_voided": "exhausted", "jack_of_spades": "sale", "no_bids": "seller_not_in_play",
+    "insurance": "hand", "stake": "hand", "push": "higher", "surrendered": "lower",
+    "opening_round": "staking", "table_closed": "penetration", "void": "hand",
 }  # fmt: skip
 
 # What leaves a log that could have happened: it stops early, or two requests of the same
 # millisecond, neither of which depends on the other, have changed places.
 UNCONTRADICTED = {
-    "table_closed": ["drop"],
-    "invite_ended": ["reorder"],
-    "token_reissued": ["reorder"],
-    "stake_placed": ["reorder"],
-    "bid_placed": ["reorder", "reorder"],
+    (eventful, "table_closed"): ["drop"],
+    (eventful, "invite_ended"): ["reorder"],
+    (eventful, "token_reissued"): ["reorder"],
+    (eventful, "stake_placed"): ["reorder"],
+    (eventful, "bid_placed"): ["reorder", "reorder"],
+    (eventful_casino, "table_closed"): ["drop"],
 }
+TABLES = (eventful, eventful_casino)
+FORGED = [
+    (table, kind)
+    for table in TABLES
+    for kind in sorted({event["type"] for event in events(table())})
+]
 
 
 def altered(value):
@@ -69,14 +87,14 @@ def forgeries(log, n):
     yield "reorder within the envelopes", bodies
 
 
-def test_the_log_that_is_forged_is_sound_and_has_every_type_of_event():
-    assert verify(rehashed(events(eventful()))).verdict == "sound"
-    assert {type(event) for event in eventful().events} == set(e.TYPE_NAMES)
+def test_the_logs_that_are_forged_are_sound_and_have_every_type_of_event():
+    assert {verify(rehashed(events(table()))).verdict for table in TABLES} == {"sound"}
+    assert {kind for _, kind in FORGED} == set(e.EVENT_TYPES)
 
 
-@pytest.mark.parametrize("kind", e.EVENT_TYPES)
-def test_the_verifier_catches_what_is_contradicted_and_a_receipt_the_rest(kind):
-    log, receipt = events(eventful()), eventful().commits[-1].head
+@pytest.mark.parametrize(("table", "kind"), FORGED)
+def test_the_verifier_catches_what_is_contradicted_and_a_receipt_the_rest(table, kind):
+    log, receipt = events(table()), table().commits[-1].head
     places = [n for n, event in enumerate(log) if event["type"] == kind]
     uncaught = []
     for n in sorted({places[0], places[-1]}):
@@ -89,14 +107,15 @@ def test_the_verifier_catches_what_is_contradicted_and_a_receipt_the_rest(kind):
                 assert report.fault.seq >= n, (how, report.fault)
             else:
                 assert how in ("alter game", "alter rules_version")
-    assert uncaught == UNCONTRADICTED.get(kind, [])
+    assert uncaught == UNCONTRADICTED.get((table, kind), [])
 
 
-def test_every_forged_card_is_itself_named_as_the_first_bad_event():
-    log = events(eventful())
+@pytest.mark.parametrize(("table", "more"), [(eventful, {"card_turned"}), (eventful_casino, set())])
+def test_every_forged_card_is_itself_named_as_the_first_bad_event(table, more):
+    log = events(table())
     places = [n for n, event in enumerate(log) if event["data"].get("card")]
     kinds = {log[n]["type"] for n in places}
-    assert kinds == {"card_turned", "card_burned", "card_dealt", "card_shown"}
+    assert kinds == {"card_burned", "card_dealt", "card_shown"} | more
     for n in places:
         forged = deepcopy(log[n])
         true_card = forged["data"]["card"]

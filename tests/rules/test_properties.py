@@ -1,7 +1,8 @@
-"""What must hold after every command of seeded random play, for 2 to 10 seats."""
+"""What must hold after every command of seeded random play, in both games, with any seats."""
 
 from collections import Counter
 from itertools import product
+from typing import get_args
 
 import msgspec
 import pytest
@@ -12,16 +13,24 @@ from service.projections.views import Names, table_view
 from service.rules import engine
 from service.rules import events as e
 from service.rules.cards import PACK
+from service.rules.games import GAMES
 from service.rules.refusals import Refusal
-from service.rules.seeds import faces
-from tests.support.felt import TABLE_ID, cause_of
+from service.rules.terms import DEALER, Outcome
+from service.tables.timekeeping import next_turn
+from tests.support.felt import TABLE_ID, Felt, cause_of
 from tests.support.random_play import random_play, random_table
 
-tables = pytest.mark.parametrize(("seats", "seed"), list(product(range(2, 11), range(3))))
+PRIVATE = list(product(["rotating_bank"], range(2, 11), range(3)))
+CASINO = list(product(["permanent_bank"], range(1, 8), range(3)))
+tables = pytest.mark.parametrize(("game", "seats", "seed"), PRIVATE + CASINO)
+PLAIN_ANSWERS = (
+    "deal", "double", "redouble", "pass", "hit", "stand", "sell_bank", "keep_bank",
+    "double_down", "split", "surrender", "insure",
+)  # fmt: skip
 
 
-def start(seats, seed, moves=500):
-    felt = random_table(seats * 100 + seed, seats)
+def start(game, seats, seed, moves=500):
+    felt = random_table(seats * 100 + seed, seats, game)
     return felt, random_play(felt, seats * 100 + seed, moves)
 
 
@@ -33,8 +42,8 @@ def fresh_events(felt, play):
 
 
 @tables
-def test_each_card_is_in_exactly_one_place(seats, seed):
-    felt, play = start(seats, seed)
+def test_each_card_is_in_exactly_one_place(game, seats, seed):
+    felt, play = start(game, seats, seed)
     in_hands, used = {}, []
     for events in fresh_events(felt, play):
         for event in events:
@@ -55,23 +64,35 @@ def test_each_card_is_in_exactly_one_place(seats, seed):
             undealt = [
                 felt.seeds.face(table, pack.shuffle, n) for n in range(pack.drawn, pack.size)
             ]
-            assert sorted(held + used + undealt) == sorted(PACK)
+            assert sorted(held + used + undealt) == sorted(PACK * (table.options.full_pack // 52))
 
 
 @tables
-def test_chips_sum_to_zero_and_nobody_passes_their_credit(seats, seed):
-    felt, play = start(seats, seed)
+def test_chips_sum_to_zero_and_nobody_passes_their_credit(game, seats, seed):
+    felt, play = start(game, seats, seed)
     books, limit = Counter(), felt.table.options.credit_limit
     for events in fresh_events(felt, play):
         for move in (event for event in events if isinstance(event, e.ChipsMoved)):
             books[move.payer] -= move.amount
             books[move.payee] += move.amount
             assert move.amount > 0
-            assert limit is None or move.payer == "cashier" or books[move.payer] >= -limit
+            assert (
+                limit is None or move.payer in ("cashier", "house") or books[move.payer] >= -limit
+            )
         table = felt.table
-        assert sum(felt.balances()) - sum(table.debts.values()) + table.cashier == 0
+        assert sum(felt.balances()) - sum(table.debts.values()) + table.cashier + table.house == 0
         assert all(books[seat.account] == seat.balance for seat in table.seats.values())
     assert len(felt.all(e.SeatTaken)) == len(felt.all(e.SeatLeft))
+
+
+@pytest.mark.parametrize(("game", "seats", "seed"), CASINO)
+def test_nobody_stakes_more_against_the_house_than_they_can_pay(game, seats, seed):
+    felt, play = start(game, seats, seed)
+    for _ in play:
+        for seat in (felt.table.seats[number] for number in felt.table.round_seats):
+            bets = [*seat.hands, *filter(None, [seat.insurance])]
+            assert sum(bet.stake or 0 for bet in bets if bet.net is None) <= felt.table.cover(seat)
+    assert {hand.owed - hand.paid for hand in felt.all(e.HandSettled)} == {0}
 
 
 def accepted(felt, seat, kind, /, **arguments):
@@ -86,13 +107,14 @@ def accepted(felt, seat, kind, /, **arguments):
 def check_answers(felt, seat, prompt):
     offers = {offer.type: offer for offer in prompt.actions} if prompt else {}
     right = {"prompt_id": prompt.id if prompt else 1}
-    for kind in ("deal", "double", "redouble", "pass", "hit", "stand", "sell_bank", "keep_bank"):
+    for kind in PLAIN_ANSWERS:
         assert accepted(felt, seat, kind, **right) == (kind in offers)
         assert not accepted(felt, seat, kind, prompt_id=right["prompt_id"] + 1)
     for kind, field in (("stake", "amount"), ("bid", "amount"), ("cut", "position")):
         low, high = (offers[kind].min, offers[kind].max) if kind in offers else (10, 10)
-        for value in {max(low - 1, 1), low, high, min(high + 1, 10**12)}:
-            expected = kind in offers and low <= value <= high
+        step = (offers[kind].step if kind in offers else None) or 1
+        for value in {max(low - step, 1), low, low + 1, high, min(high + step, 10**12)}:
+            expected = kind in offers and value in range(low, high + 1, step)
             assert accepted(felt, seat, kind, **right, **{field: value}) == expected
     bidders = [bid.seat for bid in offers["accept_bid"].bids] if "accept_bid" in offers else []
     for other in felt.table.seats:
@@ -100,8 +122,8 @@ def check_answers(felt, seat, prompt):
 
 
 @tables
-def test_every_offered_action_is_accepted_and_every_other_refused(seats, seed):
-    felt, play = start(seats, seed, moves=200)
+def test_every_offered_action_is_accepted_and_every_other_refused(game, seats, seed):
+    felt, play = start(game, seats, seed, moves=200)
     for move, _ in enumerate(play):
         bystander = list(felt.table.seats)[move % seats :][:1]
         for seat in {*felt.table.prompts, *bystander}:
@@ -112,20 +134,21 @@ def test_every_offered_action_is_accepted_and_every_other_refused(seats, seed):
 
 
 @tables
-def test_no_table_gets_stuck(seats, seed):
-    felt, play = start(seats, seed)
+def test_no_table_gets_stuck(game, seats, seed):
+    felt, play = start(game, seats, seed)
     for _ in play:
         table = felt.table
-        could_play = len(table.in_play()) >= 2 and not table.paused and table.phase != "waiting"
-        assert table.prompts or not (table.in_round or could_play)
+        enough = len(table.in_play()) >= GAMES[game].fewest_seats
+        could_play = enough and not table.paused and table.phase != "waiting"
+        assert table.prompts or not (table.in_round or (could_play and not table.next_round_at))
         assert all(felt.offers(seat) for seat in table.prompts)
     assert felt.table.closed
     assert len(felt.all(e.ShuffleRevealed)) == len(felt.all(e.ShuffleCommitted))
 
 
 @tables
-def test_the_log_and_any_snapshot_give_the_same_table(seats, seed):
-    felt, play = start(seats, seed, moves=200)
+def test_the_log_and_any_snapshot_give_the_same_table(game, seats, seed):
+    felt, play = start(game, seats, seed, moves=200)
     table, folded = None, 0
     for _ in play:
         for commit in felt.commits[folded:]:
@@ -179,44 +202,56 @@ class Twin:
         return table_view(self.table, "", Names(None, {}), self.table.seats.get(seat), self, now)
 
 
-@tables
-def test_a_face_down_card_changes_nothing_that_another_viewer_receives(seats, seed):
-    felt, play = start(seats, seed, moves=300)
+def twins_compared(felt, play):
     twin, compared = None, 0
     for move, _ in enumerate(play):
         if twin and twin.keeps_up(felt):
             for viewer in (None, *felt.table.seats.keys() - {twin.seat}):
                 assert twin.view(viewer, felt.now) == felt.view(viewer)
-            assert twin.view(twin.seat, felt.now) != felt.view(twin.seat)
+            if twin.seat != DEALER:
+                assert twin.view(twin.seat, felt.now) != felt.view(twin.seat)
+            assert next_turn(twin.table) == next_turn(felt.table)
             compared += 1
             continue
         twin, table = None, felt.table
-        hands = [(n, table.seats[n].hands[0]) for n in table.round_seats]
-        if hidden := [(n, hand) for n, hand in hands if hand.cards and not hand.cards[0].face]:
-            seat, hand = hidden[move % len(hidden)]
-            others = [card for card in PACK if card != faces(table, hand, felt.seeds)[0]]
-            twin = Twin(felt, seat, hand.cards[0], others[move % 51])
-    assert compared > 20
+        hands = [(n, hand) for n in (*table.round_seats, DEALER) for hand in table.hands_at(n)]
+        if hidden := [(n, card) for n, hand in hands for card in hand.cards if not card.face]:
+            seat, card = hidden[move % len(hidden)]
+            true = felt.seeds.face(table, card.shuffle, card.position)
+            twin = Twin(felt, seat, card, [face for face in PACK if face != true][move % 51])
+    return compared
+
+
+@pytest.mark.parametrize(("game", "seats", "seed"), PRIVATE)
+def test_a_face_down_card_changes_nothing_that_another_viewer_receives(game, seats, seed):
+    assert twins_compared(*start(game, seats, seed, moves=300)) > 20
+
+
+@pytest.mark.parametrize("seats", range(1, 8))
+def test_the_hole_card_changes_nothing_that_anyone_receives(seats):
+    felt = Felt(seats, seats, "permanent_bank", max_seats=seats, decks=1, surrender="late")
+    assert twins_compared(felt, random_play(felt, seats, 600)) > 20
 
 
 @tables
-def test_a_card_is_shown_early_only_to_settle_its_hand_or_for_the_bankers_turn(seats, seed):
-    felt, play = start(seats, seed)
+def test_a_card_is_shown_early_only_to_settle_its_hand_or_for_the_bankers_turn(game, seats, seed):
+    felt, play = start(game, seats, seed)
     for events in fresh_events(felt, play):
         if felt.table.in_round and not any(isinstance(event, e.RoundEnded) for event in events):
             allowed = {event.seat for event in events if isinstance(event, e.HandSettled)}
-            allowed |= {felt.table.banker} if felt.table.phase == "banker_drawing" else set()
+            allowed |= {felt.table.bank_seat} if felt.table.phase == "banker_drawing" else set()
             assert {event.seat for event in events if isinstance(event, e.CardShown)} <= allowed
             assert not any(isinstance(event, e.ShuffleRevealed) for event in events)
 
 
 def test_random_play_reaches_every_event_and_outcome():
     events = []
-    for seats, seed in product(range(2, 11), range(3)):
-        felt, play = start(seats, seed)
+    for table in PRIVATE + CASINO:
+        felt, play = start(*table)
         list(play)
         events += felt.events
     # Only a table left alone for a day has its idle time extended.
     assert set(e.TYPE_NAMES) - {type(event) for event in events} == {e.IdleExtended}
-    assert len({event.outcome for event in events if isinstance(event, e.HandSettled)}) >= 9
+    outcomes = {event.outcome for event in events if isinstance(event, e.HandSettled)}
+    assert set(get_args(Outcome)) - outcomes <= {"three_sevens"}
     assert any(isinstance(event, e.ShuffleCommitted) and event.size < 52 for event in events)

@@ -20,13 +20,13 @@ def cause_of(by, seat, kind, /, **arguments):
 
 
 class Felt:
-    def __init__(self, seats=0, seed=0, **options):
+    def __init__(self, seats=0, seed=0, game="rotating_bank", **options):
         luck = Random(seed)
         self.now, self.seeds = OPENING, Seeds(lambda: luck.randbytes(32))
-        created = engine.create(CreateTable("rotating_bank", options, sandbox=True))
+        created = engine.create(CreateTable(game, options, sandbox=True))
         self.table = engine.new_table(TABLE_ID, created, self.now)
         self.events, self.commits, self.lines = [], [], []
-        action = CreateTable("rotating_bank", created.options, sandbox=True)
+        action = CreateTable(game, created.options, sandbox=True)
         self._record(0, Cause("operator", None, action), [created])
         for number in range(1, seats + 1):
             self.operator("take_seat", player_id=f"p{number}")

@@ -7,19 +7,48 @@ from service.rules.refusals import Refusal
 from tests.support.felt import Felt
 
 
-def random_table(seed, seats):
+def _private_options(luck):
+    return {
+        "bonus": luck.choice(["always", "winning_hands", "never"]),
+        "bank_sale": luck.random() < 0.8,
+    }
+
+
+def _casino_options(luck):
+    hole_card = luck.random() < 0.7
+    return {
+        "decks": luck.choice([1, 1, 1, 2, 8]),
+        "penetration": luck.choice([25, 85, 85]),
+        "dealer_hits_soft_17": luck.random() < 0.5,
+        "natural_pays": luck.choice(["3:2", "6:5", "1:1"]),
+        "double_on": luck.choice(["any", "any", "9-11", "10-11"]),
+        "double_after_split": luck.random() < 0.7,
+        "max_hands": luck.choice([1, 2, 4, 4]),
+        "resplit_aces": luck.random() < 0.5,
+        "hit_split_aces": luck.random() < 0.5,
+        "surrender": luck.choice(["none", "late"]) if hole_card else "none",
+        "insurance": luck.random() < 0.8,
+        "next_round_seconds": luck.choice([0, 3]),
+        "hole_card": hole_card,
+    }
+
+
+_OWN_OPTIONS = {"rotating_bank": _private_options, "permanent_bank": _casino_options}
+
+
+def random_table(seed, seats, game="rotating_bank"):
     luck = Random(seed)
     return Felt(
         seats,
         seed,
+        game,
         max_seats=seats,
         credit_limit=luck.choice([None, None, 0, 50]),
         starting_chips=luck.choice([15, 60, 400]),
         decision_seconds=luck.choice([30, 30, None]),
         auto_cut=luck.random() < 0.3,
         shuffle_every_round=luck.random() < 0.2,
-        bonus=luck.choice(["always", "winning_hands", "never"]),
-        bank_sale=luck.random() < 0.8,
+        **_OWN_OPTIONS[game](luck),
     )
 
 
@@ -32,6 +61,8 @@ def random_play(felt, seed, moves):
             felt.act(luck.choice(list(felt.table.bids)), luck.choice(["sit_out", "leave"]))
         elif felt.table.prompts and luck.random() < 0.85:
             _answer(felt, luck)
+        elif felt.table.next_round_at and luck.random() < 0.7:
+            felt.time_out()
         else:
             try:
                 _interfere(felt, luck)

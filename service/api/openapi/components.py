@@ -60,8 +60,8 @@ class Components:
 
     def schemas(self) -> Json:
         schemas = _tidy(self._requests() | _answers() | _events())
-        for schema in schemas.values():
-            if "options" in schema.get("properties", ()):
+        for name, schema in schemas.items():
+            if "options" in schema.get("properties", ()) and name != "NewTable":
                 schema["properties"]["options"] = ref("TableOptions")
         schemas["Offer"]["properties"]["type"]["enum"] = [a.name() for a in get_args(SeatAction)]
         for name, schema in schemas.items():
@@ -81,9 +81,19 @@ class Components:
             found[component]["description"] = ACTIONS[name].__doc__
         options = [type(schema).__name__ for schema in OPTION_SCHEMAS.values()]
         for component in options:
-            # Answers hold options too, and a strict client must survive a new one.
-            del found[component]["additionalProperties"]
-        found["TableOptions"] = {"anyOf": [ref(component) for component in options]}
+            asked = found[component]
+            # In an answer a new option must be allowed, and only what is required lets a
+            # generated client tell one game's options from another's.
+            found[f"Full{component}"] = {
+                "type": "object",
+                "properties": asked["properties"],
+                "required": list(asked["properties"]),
+            }
+        found["NewTable"]["properties"]["options"] = {"anyOf": list(map(ref, options))}
+        found["TableOptions"] = {
+            "description": "Every option of the table's game, with the defaults filled in.",
+            "anyOf": [ref(f"Full{component}") for component in options],
+        }
         return found | {"Action": _one_of(actions)}
 
 

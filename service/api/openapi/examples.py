@@ -2,6 +2,10 @@
 
 from typing import Any
 
+import msgspec
+
+from service.rules.rotating_bank.options import RotatingBankOptions
+
 _AT = "2027-01-05T10:00:30.000Z"
 _DIGEST = "ecbada6c56205a4f26e9e3066821a5520ab901a932b0db531ed9ce4e5fb274af"
 TABLE_ID = "tbl_5d41402abc4b2a76b971"
@@ -22,15 +26,19 @@ _VALUES: dict[str, Any] = {
     "cashed_out": 0,
     "commitment": _DIGEST,
     "deadline": _AT,
+    "dealer": None,
     "entropy": "kQ3-x_9.a:Z",
     "from": "player:p1",
     "hand": 0,
     "hash": _DIGEST,
     "id": TABLE_ID,
+    "insurance": None,
     "name": "East",
     "net": 20,
+    "new_hand": 1,
+    "next_round_at": None,
     "now": _AT,
-    "options": {"min_stake": 10, "max_stake": 100},
+    "options": msgspec.json.decode(msgspec.json.encode(RotatingBankOptions())),
     "owed": 20,
     "owes": 0,
     "paid": 20,
@@ -84,6 +92,7 @@ _WHOLE: dict[str, Any] = {
             "kind": "stake",
             "deadline": _AT,
             "actions": [{"type": "stake", "min": 10, "max": 100, "step": 1}],
+            "hand": None,
         },
     },
 }

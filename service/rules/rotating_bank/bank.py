@@ -13,7 +13,7 @@ FEWEST_SEATS = 2
 
 def find_banker(play: Play) -> None:
     seats = play.table.in_play()
-    pack = cut_pack(play, cutter=seats[-1])
+    pack = cut_pack(play, cutter=lambda table: seats[-1])
     if pack is None:
         return
     for seat in cycle(seats):

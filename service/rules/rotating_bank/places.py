@@ -15,8 +15,8 @@ def players(table: Table) -> list[Seat]:
 
 
 def deal_to(play: Play, seat: Seat, *, face_up: bool = True) -> bool:
-    """False if a cut must come first, from the player on the banker's right."""
-    return deal(play, seat.number, players(play.table)[-1].number, face_up=face_up)
+    """False if a cut must come first."""
+    return deal(play, seat.number, _on_bankers_right, face_up=face_up)
 
 
 def deal_round(play: Play, card: int, *, face_up: bool) -> bool:
@@ -24,3 +24,7 @@ def deal_round(play: Play, card: int, *, face_up: bool) -> bool:
     seats = (banker(play.table), *players(play.table))
     short = [seat for seat in seats if len(seat.hands[0].cards) < card]
     return all(deal_to(play, seat, face_up=face_up) for seat in short)
+
+
+def _on_bankers_right(table: Table) -> int:
+    return players(table)[-1].number

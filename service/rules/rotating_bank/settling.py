@@ -78,7 +78,7 @@ def _settle(play: Play, results: list[tuple[Seat, Result]]) -> None:
     show(play, *(player.number for player, _ in results))
     for player, result in sorted(results, key=lambda pair: pair[1].stakes_won > 0):
         owed = result.stakes_won * stake_of(player)
-        settle_hand(play, player, banker(play.table), result.outcome, owed)
+        settle_hand(play, player, 0, result.outcome, owed)
 
 
 def _faces(play: Play, seat: Seat) -> list[str]:

@@ -1,0 +1,1 @@
+"""Measuring the odds, by playing the real rules many times."""

@@ -1,0 +1,98 @@
+"""Playing many rounds, in batches whose cards depend only on the seed and their number."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from random import Random
+from typing import Any, NamedTuple
+
+from service.bots.strategies import choose
+from service.projections.views import Names, table_view
+from service.rules import actions as a
+from service.rules import engine
+from service.rules import events as e
+from service.rules.games import GAMES
+from service.rules.refusals import bad_field
+from service.rules.state import Table
+from service.rules.terms import GameName
+from service.simulation.quick_cards import QuickCards
+from service.simulation.tally import Scorer, Tally
+
+BATCH_ROUNDS = 10_000
+
+# They change no odds, and save a command each.
+_NO_WAITING = {"auto_cut": True, "decision_seconds": None, "next_round_seconds": 0}
+_NO_NAMES = Names(None, {})
+_ANSWERS = {kind.name(): kind for kind in a.Answer.__subclasses__()}
+
+
+class Plan(NamedTuple):
+    created: e.TableCreated
+    seats: int
+    rounds: int
+    seed: int
+
+
+def make_plan(
+    game: GameName, options: dict[str, Any], seats: int | None, rounds: int, seed: int
+) -> Plan:
+    """By default, as few seats as the game allows."""
+    fewest, known = GAMES[game].fewest_seats, GAMES[game].options.__struct_fields__
+    hurried = {name: value for name, value in _NO_WAITING.items() if name in known}
+    created = engine.create(a.CreateTable(game, hurried | options, sandbox=False))
+    table, seats = engine.new_table("", created, 0), fewest if seats is None else seats
+    settings = table.options
+    if not fewest <= seats <= settings.max_seats:
+        raise bad_field("seats", f"Must be from {fewest} to max_seats, {settings.max_seats}.")
+    credit = settings.credit_limit
+    if credit is not None and settings.starting_chips + credit < settings.min_stake:
+        raise bad_field("options.starting_chips", "With credit_limit, must cover min_stake.")
+    return Plan(created, seats, rounds, seed)
+
+
+def simulate(plan: Plan, processes: int, progress: Callable[[int], None]) -> Tally:
+    """`progress` is told the rounds of each batch as it is added."""
+    batches = range(-(-plan.rounds // BATCH_ROUNDS))
+    whole = Tally()
+    pool = ProcessPoolExecutor(min(processes, len(batches)))
+    try:
+        for tally in pool.map(partial(play_batch, plan), batches):
+            whole.extend(tally)
+            progress(tally.rounds.count)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return whole
+
+
+def play_batch(plan: Plan, number: int) -> Tally:
+    """A table that cannot go on, its seats having lost all that they can cover, is replaced."""
+    luck, tally = Random(f"{plan.seed}:{number}"), Tally()
+    rounds = min(BATCH_ROUNDS, plan.rounds - number * BATCH_ROUNDS)
+    while True:
+        scorer = Scorer(tally)
+        for events in _play_table(plan, luck):
+            scorer.follow(events)
+            if tally.rounds.count == rounds:
+                return tally
+
+
+def _play_table(plan: Plan, luck: Random) -> Iterator[list[e.Event]]:
+    table = engine.new_table("", plan.created, 0)
+    cards = QuickCards(luck, table.options.full_pack)
+    for number in range(plan.seats):
+        engine.decide(table, a.Cause("operator", None, a.TakeSeat(f"p{number}")), 0, cards)
+    yield engine.decide(table, a.Cause("operator", None, a.Start()), 0, cards)
+    while table.prompts or table.next_round_at:
+        if table.next_round_at:
+            cause, at = a.Cause("clock", None, a.EndIntermission()), table.next_round_at
+        else:
+            cause, at = _next_move(table, cards, luck), table.at
+        yield engine.decide(table, cause, at, cards)
+
+
+def _next_move(table: Table, cards: QuickCards, luck: Random) -> a.Cause:
+    seat = next(iter(table.prompts))
+    view = table_view(table, "", _NO_NAMES, table.seats[seat], cards, table.at)
+    choice = choose("basic", view, luck)
+    answer: Any = _ANSWERS[choice.pop("type")](**choice)
+    return a.Cause("seat", seat, answer)
