@@ -15,7 +15,7 @@ _StackedPack = Annotated[tuple[Card, ...], Meta(max_length=416)]
 class Options(Struct, frozen=True, kw_only=True):
     min_stake: Annotated[_Stake, Meta(description="The least opening stake.")] = 10
     max_stake: Annotated[_Stake, Meta(description="The most; doubling may exceed it.")] = 100
-    max_seats: Annotated[int, Meta(ge=2, le=MAX_SEATS)] = 7
+    max_seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] = 7
     credit_limit: Annotated[
         AmountOrZero | None, Meta(description="How far below zero a seat may go. Null: no limit.")
     ] = None

@@ -13,6 +13,20 @@ from tests.support.spec import ROOT
 
 EXAMPLES = ROOT / "docs/examples"
 A_ROUND = r"seat [12]: \w+, [-+]?\d+\nround 1 ended\n"
+BOTH_GAMES = """
+import sys
+from vingtun_client import AuthenticatedClient, models as m
+from vingtun_client.api.tables import create_table
+
+def options_of(*wanted):
+    client = AuthenticatedClient(*sys.argv[1:])
+    return create_table.sync(client=client, body=m.NewTable(*wanted)).table.options
+
+private = options_of(m.NewTableGame.ROTATING_BANK)
+casino = options_of(m.NewTableGame.PERMANENT_BANK, m.PermanentBankOptions(decks=2))
+print(type(private).__name__, private.bonus)
+print(type(casino).__name__, casino.decks)
+"""
 
 
 def run(*command, cwd):
@@ -27,6 +41,8 @@ def test_python(apis, tmp_path):
     run("openapi-python-client", "generate", "--path", ROOT / "openapi.yaml", *flags, cwd=tmp_path)
     program = shutil.copy(EXAMPLES / "play.py", tmp_path)
     assert re.fullmatch(A_ROUND, run(sys.executable, program, *connection(apis), cwd=tmp_path))
+    options = run(sys.executable, "-c", BOTH_GAMES, *connection(apis), cwd=tmp_path)
+    assert options == "FullRotatingBankOptions always\nFullPermanentBankOptions 2\n"
 
 
 @pytest.mark.skipif(not shutil.which("npm") and "CI" not in os.environ, reason="needs npm")

@@ -39,6 +39,9 @@ UNCONTRADICTED = {
     (eventful, "stake_placed"): ["reorder"],
     (eventful, "bid_placed"): ["reorder", "reorder"],
     (eventful_casino, "table_closed"): ["drop"],
+    (eventful_casino, "stake_placed"): ["reorder"],
+    (eventful_casino, "seat_passed"): ["reorder"],
+    (eventful_casino, "insurance_taken"): ["reorder"],
 }
 TABLES = (eventful, eventful_casino)
 FORGED = [

@@ -1,6 +1,7 @@
 """True logs pass, wherever they stop, and what the rules leave to the server is checked."""
 
 import json
+from itertools import product
 
 import pytest
 
@@ -8,13 +9,27 @@ from service.audit.report import MOST_LISTED, NumberTally, Reissue
 from service.audit.verify import READ_AHEAD, verify
 from service.log.commits import Head
 from service.rules import events as e
-from tests.audit.logs import closed, eventful, events, fault_in, find, lines, random_felt, rehashed
+from tests.audit.logs import (
+    closed,
+    eventful,
+    eventful_casino,
+    events,
+    fault_in,
+    find,
+    lines,
+    random_felt,
+    rehashed,
+)
+from tests.support.casino import casino_dealt
 from tests.support.felt import Felt, cause_of, draw_out, played, staked
 
 
-@pytest.mark.parametrize("seats", range(2, 11))
-def test_random_play_is_sound(seats):
-    felt = random_felt(seats, seats, 700)
+@pytest.mark.parametrize(
+    ("game", "seats"),
+    [*product(["rotating_bank"], range(2, 11)), *product(["permanent_bank"], range(1, 8))],
+)
+def test_random_play_is_sound(game, seats):
+    felt = random_felt(seats, seats, 700, game)
     report = verify(lines(felt), [felt.commits[-1].head])
     assert (report.verdict, report.fault, report.receipts_matched) == ("sound", None, 1)
     assert (report.events, report.rounds) == (len(felt.lines), felt.table.round)
@@ -38,6 +53,13 @@ def reshuffled_in_mid_hand():
         reshuffled_in_mid_hand,
         lambda: closed(played("2 T 5", "A T", "A 5 5 4 6", "7 7 7", "9 K 2", "2 Q J")),
         lambda: closed(played("A K", "A Q", "9 9")),
+        eventful_casino,
+        lambda: closed(casino_dealt("A A K K").play("1 insure")),
+        lambda: closed(
+            casino_dealt("A T A K 6 A 5", 2, hole_card=False).play(
+                "1 insure, 2 pass, 2 hit, 2 stand"
+            )
+        ),
     ],
 )
 def test_a_log_that_stops_after_any_event_is_incomplete(make):

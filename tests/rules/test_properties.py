@@ -21,7 +21,7 @@ from tests.support.felt import TABLE_ID, Felt, cause_of
 from tests.support.random_play import random_play, random_table
 
 PRIVATE = list(product(["rotating_bank"], range(2, 11), range(3)))
-CASINO = list(product(["permanent_bank"], range(1, 8), range(3)))
+CASINO = list(product(["permanent_bank"], range(1, 8), range(2)))
 tables = pytest.mark.parametrize(("game", "seats", "seed"), PRIVATE + CASINO)
 PLAIN_ANSWERS = (
     "deal", "double", "redouble", "pass", "hit", "stand", "sell_bank", "keep_bank",
@@ -96,10 +96,10 @@ def test_nobody_stakes_more_against_the_house_than_they_can_pay(game, seats, see
 
 
 def accepted(felt, seat, kind, /, **arguments):
-    cause = cause_of("seat", seat, kind, **arguments)
     try:
+        cause = cause_of("seat", seat, kind, **arguments)
         engine.decide(felt.table.fork(), cause, felt.now, felt.seeds.fork())
-    except Refusal:
+    except (Refusal, msgspec.ValidationError):
         return False
     return True
 

@@ -60,9 +60,9 @@ class Api:
     def post(self, path, body=None, who=None, **more):
         return self.call("POST", path, who, body, **more)
 
-    def table(self, seats=0, **options):
+    def table(self, seats=0, game="rotating_bank", **options):
         options.setdefault("decision_seconds", None)
-        created = self.post("/v1/tables", {"game": "rotating_bank", "options": options}).ok()
+        created = self.post("/v1/tables", {"game": game, "options": options}).ok()
         table = Table(self, created["table"]["id"], created["watch_token"], {})
         for number in range(1, seats + 1):
             table.seat(player_id=f"p{number}", name=f"Player {number}")
