@@ -88,7 +88,7 @@ def _stands(options: PermanentBankOptions) -> _Chart:
     one_deck = options.decks == 1
     return _extended(
         _STAND,
-        (one_deck, {"pair 7": "T"}),
+        (one_deck, {"pair 6": "3", "pair 7": "T"}),
         (one_deck and not options.dealer_hits_soft_17, {"soft 18": "A"}),
     )
 
@@ -121,7 +121,8 @@ def _splits(options: PermanentBankOptions) -> _Chart:
     )
     if options.hole_card:
         return chart
-    return chart | {"pair 8": "23456789", "pair 9": "2345689", "pair A": "23456789T"}
+    aces = _ANY if options.hit_split_aces else "23456789T"
+    return chart | {"pair 8": "23456789", "pair 9": "2345689", "pair A": aces}
 
 
 def _surrenders(options: PermanentBankOptions) -> _Chart:

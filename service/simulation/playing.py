@@ -1,8 +1,9 @@
 """Playing many rounds, in batches whose cards depend only on the seed and their number."""
 
+import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import Pool
 from random import Random
 from typing import Any, NamedTuple
 
@@ -54,13 +55,12 @@ def simulate(plan: Plan, processes: int, progress: Callable[[int], None]) -> Tal
     """`progress` is told the rounds of each batch as it is added."""
     batches = range(-(-plan.rounds // BATCH_ROUNDS))
     whole = Tally()
-    pool = ProcessPoolExecutor(min(processes, len(batches)))
-    try:
-        for tally in pool.map(partial(play_batch, plan), batches):
+    # Ctrl-C is for this process alone, which then ends the others.
+    deaf = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    with Pool(min(processes, len(batches)), deaf) as pool:
+        for tally in pool.imap(partial(play_batch, plan), batches):
             whole.extend(tally)
             progress(tally.rounds.count)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return whole
 
 

@@ -42,6 +42,24 @@ def test_a_round_is_paid_by_the_house_and_settled_up_with_it(api, service):
     assert verdict(table) == "sound"
 
 
+def test_the_past_keeps_the_hole_card_down_until_it_was_shown(api, service):
+    table = casino(api, "8 A 8 6 | 3 9 | T", seats=1, next_round_seconds=0)
+    table.play("1 stake 10, 1 insure, 1 split, 1 double_down, 1 stand")
+    project(service.client)
+    [shown] = table.events(kind="card_shown")
+    for seq in range(1, table.view()["seq"] + 1):
+        dealer = table.get(f"?at={seq}", 1).ok()["dealer"]
+        assert seq >= shown["seq"] or "6C" not in (dealer["cards"] if dealer else ())
+    assert table.get(f"?at={shown['seq']}", 1).ok()["dealer"]["cards"] == ["AC", "6C"]
+    rounds = table.get("/rounds").ok()["rounds"]
+    assert [(it["status"], it["banker"], it["results"][0]["net"]) for it in rounds] == [
+        ("finished", 0, 25),
+        ("playing", 0, 0),
+    ]
+    assert [hand["net"] for hand in table.get("/rounds/1").ok()["hands"]] == [-25, 20, 10]
+    assert table.get("/rounds/2").ok()["decisions"] == []
+
+
 def test_the_private_game_has_no_dealer(api):
     view = api.dealt("T 9", "T 8").play("2 stake 10, 1 pass").view(2)
     assert (view["dealer"], view["next_round_at"], view["you"]["prompt"]["hand"]) == (None, None, 0)

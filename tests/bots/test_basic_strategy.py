@@ -33,6 +33,10 @@ class Reckoning:
         self.natural = 0 if options.hole_card else natural
         scale = (1 - self.natural) / (1 - natural)
         self.ends = self.mix(up, up == 1, lambda count: scale * ({up, count} != {1, 10}))
+        # The hole card is in the shoe no longer, and is known to make no natural.
+        holes = Counter({n: shoe[n] for n in COUNTS if {up, n} != {1, 10} or self.natural})
+        left = shoe.total() - 1
+        self.own_chances = [(n, (shoe[n] - holes[n] / holes.total()) / left) for n in COUNTS]
 
     def mix(self, hard, ace, weight=lambda count: 1):
         ends = defaultdict(float)
@@ -48,7 +52,7 @@ class Reckoning:
         return {best(hard, ace) if hard <= 21 else 0: 1}
 
     def after_a_card(self, worth, hard, ace):
-        return sum(chance * worth(hard + n, ace or n == 1) for n, chance in self.chances)
+        return sum(chance * worth(hard + n, ace or n == 1) for n, chance in self.own_chances)
 
     def stand(self, hard, ace):
         own = best(hard, ace)
