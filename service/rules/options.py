@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from service.rules.cards import PACK
 from service.rules.refusals import bad_field
 from service.rules.terms import MAX_SEATS, AmountOrZero, Card
 
@@ -14,7 +15,7 @@ _StackedPack = Annotated[tuple[Card, ...], Meta(max_length=416)]
 class Options(Struct, frozen=True, kw_only=True):
     min_stake: Annotated[_Stake, Meta(description="The least opening stake.")] = 10
     max_stake: Annotated[_Stake, Meta(description="The most; doubling may exceed it.")] = 100
-    max_seats: Annotated[int, Meta(ge=2, le=MAX_SEATS)] = 7
+    max_seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] = 7
     credit_limit: Annotated[
         AmountOrZero | None, Meta(description="How far below zero a seat may go. Null: no limit.")
     ] = None
@@ -36,6 +37,11 @@ class Options(Struct, frozen=True, kw_only=True):
         tuple[_StackedPack, ...],
         Meta(max_length=100, description="Sandbox only: the top cards of each shuffle."),
     ] = ()
+
+    @property
+    def full_pack(self) -> int:
+        """How many cards the table plays with."""
+        return len(PACK)
 
     def check(self, sandbox: bool) -> None:
         """Refuse options that are each within bounds but do not make a table."""
