@@ -6,14 +6,15 @@ BIN := .venv/bin
 run: .venv/installed redis
 	@exec $(BIN)/vingtun up
 
-test: .venv/installed-dev docs/examples/node_modules redis
+test: .venv/installed-dev node_modules redis
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: .venv/installed redis
 	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
@@ -48,6 +49,6 @@ $(BIN)/pip:
 	@touch $@
 
 # Without npm, the one test that needs it is skipped, except in CI.
-docs/examples/node_modules: docs/examples/package.json
+node_modules: package.json docs/examples/package.json
 	@if command -v npm >/dev/null; then \
-		npm install --prefix docs/examples --silent --no-package-lock --no-audit && touch $@; fi
+		npm install --silent --no-package-lock --no-audit && touch $@; fi

@@ -24,6 +24,7 @@ class Settings:
     data_dir: Path
     # Requests a minute for a seat's token. None turns all limits off.
     rate_limit: int | None
+    web_client: bool
     webhook_allow_private: bool
     webhook_allow_redirects: bool
 
@@ -38,6 +39,7 @@ class Settings:
             web_workers=_number(env, "VINGTUN_WEB_WORKERS", 2, 256),
             data_dir=Path(env.get("VINGTUN_DATA_DIR") or "~/.vingtun").expanduser().absolute(),
             rate_limit=_rate_limit(env),
+            web_client=_switch(env, "VINGTUN_WEB_CLIENT", "on"),
             webhook_allow_private=_switch(env, "VINGTUN_WEBHOOK_ALLOW_PRIVATE"),
             webhook_allow_redirects=_switch(env, "VINGTUN_WEBHOOK_ALLOW_REDIRECTS"),
         )
@@ -85,8 +87,8 @@ def _rate_limit(env: Mapping[str, str]) -> int | None:
     return _number(env, "VINGTUN_RATE_LIMIT", 1200, 1_000_000)
 
 
-def _switch(env: Mapping[str, str], name: str) -> bool:
-    text = env.get(name, "").strip().lower() or "off"
+def _switch(env: Mapping[str, str], name: str, default: str = "off") -> bool:
+    text = env.get(name, "").strip().lower() or default
     if text not in ("on", "true", "1", "off", "false", "0"):
         raise SetupError(f"{name} must be on or off, not {text!r}.")
     return text in ("on", "true", "1")

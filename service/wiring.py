@@ -39,6 +39,7 @@ _OPEN_FILES = 15_000
 
 class Service:
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         url = settings.require_redis_url()
         self.client = client = connect(url)
         self.apps = Apps(client)

@@ -16,6 +16,7 @@ from service.api.openapi import serve_reference
 from service.api.problems import handle_failures
 from service.api.routes import ENDPOINTS, PATH_PATTERNS
 from service.api.schemas import Nothing
+from service.api.web_client import serve_web_client
 from service.wiring import Service
 
 _encode = msgspec.json.Encoder().encode
@@ -32,6 +33,8 @@ def create_app(service: Service) -> Flask:
         view = partial(_serve, service, endpoint)
         app.add_url_rule(rule, endpoint.handler.__name__, view, methods=[endpoint.method])
     serve_reference(app)
+    if service.settings.web_client:
+        serve_web_client(app)
     handle_failures(app)
     serve_browsers(app)
     app.extensions["hub"] = service.hub

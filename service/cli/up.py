@@ -10,11 +10,11 @@ from pathlib import Path
 
 import click
 
+from service.cli import practice
 from service.cli.stack import Stack, local_url, running_stack
 from service.settings import Settings
-from service.store.apps import Apps
-from service.store.connection import connect
 from service.tables.api_keys import create_key
+from service.wiring import Service
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
@@ -54,12 +54,16 @@ def _welcome(settings: Settings, private: bool) -> str:
     ]
     if private:
         lines.append(f"Its data is in {settings.data_dir}.")
-    apps = Apps(connect(settings.require_redis_url()))
-    # With REDIS_URL this is a deployment, whose output goes to a log.
-    if private and not apps.names():
+    service = Service(settings)
+    # With REDIS_URL this is likely a deployment, whose output goes to a log.
+    if settings.web_client and (private or sys.stdout.isatty()):
+        for game, name in practice.NAMES.items():
+            link = f"{url}/#{practice.practice_fragment(service, game)}"
+            lines += [f"\n{name}, in your browser, against bots:", f"  {link}"]
+    if private and not service.apps.names():
         lines += [
             "\nThis operator key, for the app `sandbox`, is shown only once:\n",
-            f"  export KEY={create_key(apps, 'sandbox', 'operator', sandbox=True)}",
+            f"  export KEY={create_key(service.apps, 'sandbox', 'operator', sandbox=True)}",
         ]
     lines += [
         "\nTry next, in another terminal:\n",

@@ -1,0 +1,72 @@
+// Building elements. Strings only ever become text nodes, so nobody's name can become markup.
+
+/** @typedef {Node | string | null | undefined | false} Child */
+/** @typedef {Record<string, string | number | boolean | EventListener | null | undefined>} Attributes */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function el(tag, attributes = {}, ...children) {
+  return fill(dress(document.createElement(tag), attributes), ...children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return fill(dress(element, attributes), ...children);
+}
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Child[]} children
+ */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
+  return element;
+}
+
+/** @param {string} selector Of an element that index.html always has. */
+export function part(selector) {
+  return /** @type {HTMLElement} */ (document.querySelector(selector));
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} onclick
+ * @param {Attributes} attributes
+ */
+export function button(label, onclick, attributes = {}) {
+  return el("button", { type: "button", onclick, ...attributes }, label);
+}
+
+/** @param {unknown} message A sentence or an error; empty to clear. */
+export function notify(message) {
+  part("#notice").textContent = message instanceof Error ? message.message : String(message);
+}
+
+/** @param {number} millis */
+export function pause(millis) {
+  return new Promise((resolve) => setTimeout(resolve, millis));
+}
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ */
+function dress(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value || value === 0) element.setAttribute(name, String(value));
+  }
+  return element;
+}

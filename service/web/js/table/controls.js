@@ -1,0 +1,188 @@
+// A control for each action that the view offers, and nothing else.
+
+import { Problem, randomHex } from "../api.js";
+import { button, el, fill, notify, part } from "../dom.js";
+import { actionLabel, chips, doing, promptWords, seatName } from "../words.js";
+import { countdown } from "./countdown.js";
+
+export class Controls {
+  #shown = "";
+  #box = el("fieldset");
+
+  /**
+   * @param {import("../api.js").Api} api
+   * @param {() => void} seated Called when the session has a new seat token.
+   */
+  constructor(api, seated) {
+    this.api = api;
+    this.seated = seated;
+    fill(part("#controls"), this.#box);
+  }
+
+  /** @param {View} view */
+  draw(view) {
+    const { you } = view;
+    const waiting = you && !you.prompt ? waitingWords(view) : "";
+    const mayJoin = !you && view.invite_open && this.#hasInvite();
+    // Drawing again would take the focus, and whatever was being typed.
+    const shown = JSON.stringify([you, waiting, mayJoin, view.status === "closed"]);
+    if (shown === this.#shown) return;
+    this.#shown = shown;
+    const heading = el("h2", { tabindex: -1 });
+    const focus = document.activeElement;
+    const hadFocus = focus === document.body || this.#box.contains(focus);
+    const focusedLabel = focus?.closest(".unprompted") && focus.textContent;
+    fill(this.#box, ...this.#contents(view, heading, waiting, mayJoin));
+    this.#box.disabled = false;
+    this.#box.dataset.prompt = String(you?.prompt?.id ?? "");
+    // Never on a move: a second press of Enter must not answer the next prompt.
+    const same = [...this.#box.querySelectorAll("button")].find(
+      (b) => b.textContent === focusedLabel,
+    );
+    if (hadFocus && you) (same ?? heading).focus({ preventScroll: true });
+    if (you?.prompt) this.#box.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * @param {View} view
+   * @param {HTMLElement} heading
+   * @param {string} waiting
+   * @param {boolean} mayJoin
+   */
+  #contents(view, heading, waiting, mayJoin) {
+    if (mayJoin) return [fill(heading, "Take a seat"), this.#joining()];
+    if (!view.you)
+      return [fill(heading, view.status === "closed" ? "The table is closed" : "You are watching")];
+    const { prompt, actions } = view.you;
+    const starting = actions.filter(({ type }) => type === "start" || type === "sit_in");
+    const others = actions.filter((offer) => !starting.includes(offer));
+    const words = prompt && promptWords(prompt);
+    const moves = (prompt?.actions ?? starting).flatMap((offer) =>
+      this.#offer(view, offer, prompt?.id),
+    );
+    return [
+      fill(heading, words?.heading ?? waiting, " ", prompt?.deadline && countdown(prompt.deadline)),
+      words && el("p", { class: "help" }, words.help),
+      el("div", { class: "moves" }, ...moves),
+      el(
+        "div",
+        { class: "unprompted" },
+        ...(prompt ? actions : others).flatMap((o) => this.#offer(view, o)),
+      ),
+    ];
+  }
+
+  /**
+   * @param {View} view
+   * @param {Offer} offer
+   * @param {number} [prompt_id]
+   * @returns {HTMLElement[]}
+   */
+  #offer(view, { type, min, max, step, bids }, prompt_id) {
+    /** @param {object} details */
+    const send = (details = {}) => this.#act({ type, prompt_id, ...details });
+    if (bids) {
+      return bids.map(({ seat, amount }) =>
+        button(`Sell to ${seatName(view, seat)} for ${chips(amount)}`, () => send({ seat })),
+      );
+    }
+    if (!min || !max) return [button(actionLabel(type), () => send())];
+    const cutting = type === "cut";
+    const value = cutting ? Math.ceil(max / 2) : min;
+    const input = el("input", {
+      type: cutting ? "range" : "number",
+      required: true,
+      min,
+      max,
+      step,
+      value,
+    });
+    const bounds = max > 1e9 ? `${chips(min)} or more` : `${chips(min)} to ${chips(max)}`;
+    const submit = () =>
+      send(
+        cutting
+          ? { position: input.valueAsNumber, entropy: randomHex(16) }
+          : { amount: input.valueAsNumber },
+      );
+    return [form(cutting ? "Where to cut" : `Chips, ${bounds}`, input, actionLabel(type), submit)];
+  }
+
+  #joining() {
+    const input = el("input", { required: true, maxlength: 64, autocomplete: "nickname" });
+    return form("Your name", input, "Sit down", () =>
+      this.#busy(async () => {
+        const { token } = await this.api.takeSeat(input.value);
+        this.api.session.change(({ tokens }) => Object.assign(tokens, { seat: token }));
+        this.seated();
+      }),
+    );
+  }
+
+  /** @param {{ type: string, prompt_id?: number, entropy?: string }} action */
+  #act(action) {
+    return this.#busy(async () => {
+      const { events, table } = await this.api.act(action);
+      const [first] = events;
+      this.api.session.witness(table);
+      if (first.type === "pack_cut") {
+        // What we sent, not what the server says that we sent.
+        this.api.session.change(({ cuts }) =>
+          Object.assign(cuts, { [first.data.shuffle]: action.entropy }),
+        );
+      }
+    });
+  }
+
+  /**
+   * The controls stay off after a success, until the stream brings the view that follows it.
+   * @param {() => Promise<void>} request
+   */
+  async #busy(request) {
+    this.#box.disabled = true;
+    this.#shown = "";
+    notify("");
+    try {
+      await request();
+    } catch (error) {
+      const late =
+        error instanceof Problem && ["stale_prompt", "not_your_turn"].includes(error.code);
+      notify(late ? "That came too late: the table had moved on." : error);
+      this.#box.disabled = false;
+    }
+  }
+
+  #hasInvite() {
+    const { invite, seat } = this.api.session.kept.tokens;
+    return Boolean(invite ?? seat);
+  }
+}
+
+/**
+ * @param {string} label
+ * @param {HTMLInputElement} input
+ * @param {string} verb
+ * @param {() => unknown} submit
+ */
+function form(label, input, verb, submit) {
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return el("form", { onsubmit }, el("label", {}, label, input), el("button", {}, verb));
+}
+
+/** @param {View} view */
+function waitingWords(view) {
+  const own = view.seats.find(({ seat }) => seat === view.you?.seat);
+  const [turn] = view.waiting_on;
+  if (own?.status === "sitting_out") return "You are sitting out";
+  if (own?.status === "cannot_cover") return "You have too few chips to stake";
+  if (own?.status === "leaving") return "You will leave when this round ends";
+  if (own && !own.in_round && view.seats.some((seat) => seat.in_round))
+    return "You play from the next round";
+  if (turn) return `${seatName(view, turn.seat)} is ${doing(turn.kind)}`;
+  return view.you?.actions.some(({ type }) => type === "start")
+    ? "Ready when you are"
+    : "You are seated";
+}

@@ -1,0 +1,75 @@
+// Moving a scene on by one event, so that a batch can be shown a card at a time. It takes no
+// rules: events say what happened, and the view that follows them has the last word.
+
+/** @returns {HandView} */
+const emptyHand = () => ({ cards: [], total: null, stake: null, outcome: null, net: null });
+
+/**
+ * @param {Scene} scene Changed in place.
+ * @param {LogEvent} event
+ * @returns {string | undefined} A selector for the card that arrived or turned over, if one did.
+ */
+export function step(scene, { type, data, private: own }) {
+  const seat = scene.seats.find((each) => "seat" in data && each.seat === data.seat);
+  const number = ("hand" in data && data.hand) || 0;
+  const hand = seat ? seat.hands[number] : scene.dealer;
+  const place = `[data-seat="${seat?.seat ?? 0}"]`;
+  const cards = `${place} [data-hand="${number}"] .card`;
+  switch (type) {
+    case "round_opened":
+      for (const each of scene.seats) {
+        each.hands = data.seats.includes(each.seat) ? [emptyHand()] : [];
+        each.insurance = null;
+      }
+      Object.assign(scene, { round: data.round, dealer: seat ? null : emptyHand(), turned: {} });
+      break;
+    case "shuffle_committed":
+      scene.pack = { ...data, burned: null, remaining: data.size };
+      break;
+    case "card_burned":
+      draw(scene, data.card);
+      return ".burned .card";
+    case "card_turned":
+      draw(scene);
+      scene.turned = {
+        ...scene.turned,
+        [data.seat]: [...(scene.turned?.[data.seat] ?? []), data.card],
+      };
+      return `${place} .card:last-child`;
+    case "card_dealt":
+      draw(scene);
+      if (hand)
+        Object.assign(hand, { cards: [...hand.cards, own?.card ?? data.card], total: null });
+      return `${cards}:last-child`;
+    case "card_shown": {
+      const hidden = hand?.cards.indexOf(null) ?? -1;
+      if (!hand || hidden < 0) break;
+      hand.cards[hidden] = data.card;
+      return `${cards}:nth-child(${hidden + 1})`;
+    }
+    case "hand_split":
+      if (hand)
+        seat?.hands.push({ ...emptyHand(), cards: hand.cards.splice(1), stake: data.amount });
+      if (hand) hand.total = null;
+      break;
+    case "stake_placed":
+    case "stake_redoubled":
+    case "hand_doubled":
+      if (hand) hand.stake = data.amount;
+      break;
+    case "hand_settled":
+      if (hand) Object.assign(hand, { outcome: data.outcome, net: data.paid });
+      break;
+    case "bank_passed":
+      scene.banker = data.seat;
+      break;
+  }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {string} [burned]
+ */
+function draw({ pack }, burned) {
+  if (pack) Object.assign(pack, { remaining: pack.remaining - 1, burned: burned ?? pack.burned });
+}
