@@ -6195,13 +6195,17 @@ components:
       required:
       - type
     Statement:
-      description: One player's period across the app's tables. `rounds` are those that ended in it.
+      description: |-
+        One player's period across the app's tables. `rounds` are those that ended in it.
+        `totals` come with the first page, and are null on the rest.
       type: object
       properties:
         player_id:
           type: string
         totals:
-          $ref: '#/components/schemas/StatementTotals'
+          anyOf:
+          - $ref: '#/components/schemas/StatementTotals'
+          - type: 'null'
         rounds:
           type: array
           items:
@@ -6243,22 +6247,25 @@ components:
       - voided
       - net
     StatementTotals:
-      description: For the whole period, on every page. `net` also counts sales of the bank.
+      description: For the whole period. `net` is from play and from `bank_sales`, which are in no round.
       type: object
       properties:
         rounds:
           type: integer
-          description: 'Default: `0`.'
         bought_in:
           type: integer
-          description: 'Default: `0`.'
         cashed_out:
           type: integer
-          description: 'Default: `0`.'
+        bank_sales:
+          type: integer
         net:
           type: integer
-          description: 'Default: `0`.'
-      required: []
+      required:
+      - rounds
+      - bought_in
+      - cashed_out
+      - bank_sales
+      - net
     TableAudit:
       description: One table's `report` from the verifier, and how its read models differ from its log.
       type: object

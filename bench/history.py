@@ -21,7 +21,7 @@ def main(events: int) -> None:
     with fresh_service(VINGTUN_RATE_LIMIT="off") as (stack, key):
         games = asyncio.run(_play(stack.settings.port, key, (1000, events)))
         service = Service(stack.settings)
-        service.books.require_whole()
+        service.books.require_whole("bench")
         client, luck = create_app(service).test_client(), Random(1)
 
         def get(game: Game, query: str = "") -> None:

@@ -14,6 +14,7 @@ from service.store.keys import TABLE_ID_PATTERN
 STREAM_CURSOR = Matches("^[0-9]{1,16}(:[0-9a-f]{64})?$", "Must be a seq, or SEQ:HASH.")
 KNOWN_TYPE = validate.OneOf(list(EVENT_TYPES), error="Must be among: {choices}.")
 _SPOT = Matches(rf"^[0-9]{{13}}\.{TABLE_ID_PATTERN}\.[0-9]{{10}}$", "Must be a `next_cursor`.")
+_DATED = Matches("[0-9]{4}-[0-9]{2}-[0-9]{2}.{0,30}")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The last that the books' keys have digits for, in the year 2286.
 _LAST_MILLIS = 10**13 - 1
@@ -56,8 +57,9 @@ class Time(fields.Field[int]):
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> int:
         try:
-            time = datetime.fromisoformat(value)
-        except (TypeError, ValueError):
+            # Left to itself, Python would read 1798010112000 as a day in 1798.
+            time = datetime.fromisoformat(_DATED(value).upper())
+        except (TypeError, ValueError, ValidationError):
             hint = "Must be like 2027-01-05 or 2027-01-05T10:00:00Z. In a URL, write + as %2B."
             raise ValidationError(hint) from None
         millis = -((_EPOCH - time.replace(tzinfo=time.tzinfo or UTC)) // timedelta(milliseconds=1))

@@ -126,7 +126,9 @@ class Audits:
         audit.status = "running"
         self._records.update(record)
         heads = self._tables(record)
-        self._books.caught_up(PATIENCE_SECONDS)
+        if not self._books.caught_up(PATIENCE_SECONDS):
+            # Lag is no fault of the tables. The dispatcher will send another job.
+            return
         for table_id, head in heads.items():
             _count(audit, self._examine(table_id, head))
         counts = audit.counts
@@ -149,14 +151,16 @@ class Audits:
         return found
 
     def _open_during(self, table_id: str, head: Head, audit: Audit) -> bool:
-        """Whether the period overlaps the time from the table's first event to its last."""
+        """Whether the period overlaps the time from the table's creation to its close."""
         try:
             first, last = self._streams.commits_at([(table_id, 1), (table_id, head.seq)])
         except (IndexError, msgspec.DecodeError):
             # A log too damaged to date is the last one to leave out.
             return True
         too_late = audit.until is not None and first.at >= to_millis(audit.until)
-        return not (too_late or (audit.since is not None and last.at < to_millis(audit.since)))
+        closed = last.bodies[-1].type == "table_closed"
+        too_early = closed and audit.since is not None and last.at < to_millis(audit.since)
+        return not (too_late or too_early)
 
     def _examine(self, table_id: str, head: Head) -> TableAudit:
         # The head is kept apart from the stream, so it serves as a receipt for all of it.

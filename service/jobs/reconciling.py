@@ -14,6 +14,7 @@ import msgspec
 from service.log.commits import Head
 from service.projections.projection import Projection
 from service.projections.snapshots import decode_snapshot
+from service.rules.state import Table
 from service.store import keys
 from service.store.connection import StoreError
 from service.store.feeds import Feeds
@@ -49,8 +50,9 @@ class _Expected:
 
     def __init__(self, streams: Streams, table_id: str) -> None:
         self._streams = streams
+        self.table_id = table_id
         self._projection = Projection(table_id)
-        [self._app] = streams.apps_of([table_id])
+        [self.app] = streams.apps_of([table_id])
         self.rows: Rows = {}
 
     def fold_to(self, seq: int) -> set[Row]:
@@ -58,10 +60,18 @@ class _Expected:
         projection, touched = self._projection, set[Row]()
         commits = self._streams.commits(projection.table_id, projection.head.seq, seq)
         while page := list(islice(commits, PAGE)):
-            rows = rows_of(self._app, projection, projection.advance(page))
+            rows = rows_of(self.app, projection, projection.advance(page))
             self.rows.update(rows)
             touched.update(rows)
         return touched
+
+    def reach(self, head: Head) -> Table:
+        """Rows may be all that is left of a log that was cut short, and must not be lost."""
+        self.fold_to(head.seq)
+        snapshot = self._projection.snapshot
+        if snapshot is None or snapshot.head != head:
+            raise ValueError(f"it does not lead to its head, event {head.seq}")
+        return snapshot.table
 
 
 class Reconciler:
@@ -83,10 +93,15 @@ class Reconciler:
                 self._store.set_checkpoint(partition, ends[partition])
         if repair:
             self._store.mark_rebuilding(False)
+        elif self._books.rebuilding():
+            yield Outcome("", ["A rebuild was left unfinished."])
 
     def differences(self, table_id: str, head: Head) -> list[str]:
-        """Rows of one table that are missing or wrong. Only `everything` finds extra ones."""
-        return self._table(table_id, head, {}, repair=False)
+        """Only `everything` finds extra rows in keys, or at times, where the table has none."""
+        expected = _Expected(self._streams, table_id)
+        table = expected.reach(head)
+        stored = self._store.rows_beside(table_id, expected.rows, table.created_at, table.at)
+        return self._compare(expected, head, stored, repair=False)
 
     def _partition(self, partition: int, heads: dict[str, Head], repair: bool) -> Iterator[Outcome]:
         stored = self._store.all_rows(partition)
@@ -97,15 +112,23 @@ class Reconciler:
             self._write(strays, repair)
             yield Outcome("", _in_words(strays))
         for table_id, head in heads.items():
-            try:
-                yield Outcome(table_id, self._table(table_id, head, stored[table_id], repair))
-            except StoreError:
-                raise
-            except Exception as error:
-                yield Outcome(table_id, [f"Its log cannot be read ({error!r})."], broken=True)
+            expected = _Expected(self._streams, table_id)
+            outcome = self._table(expected, head, stored[table_id], repair)
+            if repair:
+                self._store.mark_broken(expected.app, table_id, outcome.broken)
+            yield outcome
 
-    def _table(self, table_id: str, head: Head, stored: Rows, repair: bool) -> list[str]:
-        expected = _Expected(self._streams, table_id)
+    def _table(self, expected: _Expected, head: Head, stored: Rows, repair: bool) -> Outcome:
+        try:
+            expected.reach(head)
+            return Outcome(expected.table_id, self._compare(expected, head, stored, repair))
+        except StoreError:
+            raise
+        except Exception as error:
+            return Outcome(expected.table_id, [f"Its log cannot be read: {error}"], broken=True)
+
+    def _compare(self, expected: _Expected, head: Head, stored: Rows, repair: bool) -> list[str]:
+        table_id = expected.table_id
         expected.fold_to(self._target(table_id, head))
         suspects = {r for r in (*expected.rows, *stored) if expected.rows.get(r) != stored.get(r)}
         settled = self._wrong((row for row in suspects if not row.changes), expected)

@@ -32,6 +32,7 @@ class Share(Struct, array_like=True):
 
     bought_in: int = 0
     cashed_out: int = 0
+    bank_sales: int = 0
     net: int = 0
     rounds_ended: list[int] = []
 
@@ -66,3 +67,4 @@ def _add(share: Share, move: ChipsMoved, gain: int) -> None:
         share.cashed_out += move.amount
     else:
         share.net += gain
+        share.bank_sales += gain if move.reason == "bank_sale" else 0

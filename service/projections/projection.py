@@ -41,6 +41,8 @@ class Projection:
     def advance(self, commits: Sequence[Commit]) -> Progress:
         progress, before = Progress(), self._listings()
         for commit in commits:
+            if not commit.follows(self.head):
+                raise ValueError(f"its chain breaks after event {self.head.seq}")
             self._mark_milestones(commit, progress)
             self._follow(commit, progress)
         after = self._listings()

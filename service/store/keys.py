@@ -28,6 +28,10 @@ def webhook(webhook_id: str) -> str:
     return f"vingtun:{{apps}}:webhook:{webhook_id}"
 
 
+def broken_logs(app: str) -> str:
+    return f"vingtun:{{apps}}:broken_logs:{app}"
+
+
 def unfinished_audits(app: str) -> str:
     return f"vingtun:{{apps}}:audits:{app}"
 

@@ -15,10 +15,11 @@ _read_share = msgspec.json.Decoder(Share).decode
 
 
 class Span(NamedTuple):
-    """From a spot, or a bare time, up to but not including a time."""
+    """From one time up to, but not including, another; and not before `start`."""
 
-    start: Spot | int = 0
+    since: int = 0
     until: int | None = None
+    start: Spot | None = None
 
 
 class Postings:
@@ -39,7 +40,7 @@ class Postings:
             yield Spot.parse(spot), _read_share(share)
 
     def _merged(self, indexes: list[str], span: Span) -> Iterator[str]:
-        low = f"[{span.start}" if isinstance(span.start, Spot) else f"[{span.start:013d}"
+        low = max(f"[{span.since:013d}", f"[{span.start or ''}")
         high = "+" if span.until is None else f"({span.until:013d}"
         pipe = self._client.pipeline(transaction=False)
         for index in indexes:

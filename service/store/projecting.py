@@ -1,9 +1,11 @@
 """Writing read models: the projector's transaction, and what a rebuild needs to inspect them."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import msgspec
 from redis import WatchError
@@ -16,6 +18,8 @@ from service.store import keys
 from service.store.connection import Client
 from service.store.rows import MEMBER, Row, Rows, rows_of, write_rows
 from service.store.streams import APP, PAGE, commits_of
+
+log = logging.getLogger(__name__)
 
 _TABLE_ID = re.compile(keys.TABLE_ID_PATTERN)
 _CHUNK = 1000
@@ -37,11 +41,9 @@ class Projecting:
                 pipe.xrange(keys.stream(projection.table_id), projection.head.seq + 1, count=PAGE)
             replies = pipe.execute()
             for projection, app, tail in zip(projections, replies[::2], replies[1::2], strict=True):
-                if tail:
-                    rows.update(
-                        rows_of(app.decode(), projection, projection.advance(commits_of(tail)))
-                    )
-                if len(tail) == PAGE:
+                folded = self._fold(app.decode(), projection, tail) if tail else {}
+                rows.update(folded)
+                if folded and len(tail) == PAGE:
                     unfinished.append(projection.table_id)
             return rows
 
@@ -73,6 +75,9 @@ class Projecting:
         else:
             self._client.delete(keys.REBUILDING)
 
+    def mark_broken(self, app: str, table_id: str, broken: bool) -> None:
+        (self._client.sadd if broken else self._client.srem)(keys.broken_logs(app), table_id)
+
     def write(self, rows: Rows) -> None:
         items = iter(rows.items())
         while chunk := dict(islice(items, _CHUNK)):
@@ -100,6 +105,17 @@ class Projecting:
                     found[owner[0] if owner and row.name else ""][row] = value
         return found
 
+    def rows_beside(self, table_id: str, known: Iterable[Row], since: int, until: int) -> Rows:
+        """A table's rows in the keys that `known` are in. Shared keys are read for a time only."""
+        found: Rows = {}
+        for key in {row.key for row in known}:
+            if table_id in key:
+                found.update(self._rows_in(key))
+            elif self._client.type(key) == b"zset":
+                members = self._client.zrangebylex(key, f"[{since:013d}", f"({until + 1:013d}")
+                found |= {Row(key, m.decode()): MEMBER for m in members if table_id.encode() in m}
+        return found
+
     def _rows_in(self, key: str) -> Iterator[tuple[Row, bytes]]:
         match self._client.type(key), Row(key, "").in_hash:
             case b"hash", True:
@@ -115,16 +131,29 @@ class Projecting:
         pipe = self._client.pipeline(transaction=False)
         for table_id in table_ids:
             pipe.hmget(keys.projected(table_id), "snapshot", "ledger", "round")
-        return [
-            _projection(table_id, *stored) if all(stored) else Projection(table_id)
-            for table_id, stored in zip(table_ids, pipe.execute(), strict=True)
-        ]
+        return list(map(_projection, table_ids, pipe.execute()))
+
+    def _fold(self, app: str, projection: Projection, entries: list[Any]) -> Rows:
+        try:
+            return rows_of(app, projection, projection.advance(commits_of(entries)))
+        except Exception:
+            # The other tables go on, and this app's books say that they are not whole.
+            log.exception(
+                "Table %s cannot be projected. Run `vingtun rebuild`.", projection.table_id
+            )
+            self.mark_broken(app, projection.table_id, True)
+            return {}
 
 
-def _projection(table_id: str, snapshot: bytes, ledger: bytes, open_round: bytes) -> Projection:
-    return Projection(
-        table_id,
-        decode_snapshot(snapshot),
-        msgspec.json.decode(ledger, type=Ledger),
-        msgspec.json.decode(open_round, type=IndexedRound | None),
-    )
+def _projection(table_id: str, stored: list[bytes | None]) -> Projection:
+    """One that is missing or unreadable is made again from the start of the log."""
+    snapshot, ledger, open_round = (raw or b"" for raw in stored)
+    try:
+        return Projection(
+            table_id,
+            decode_snapshot(snapshot),
+            msgspec.json.decode(ledger, type=Ledger),
+            msgspec.json.decode(open_round, type=IndexedRound | None),
+        )
+    except msgspec.DecodeError:
+        return Projection(table_id)

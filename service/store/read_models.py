@@ -10,6 +10,7 @@ from service.projections.lobby import Listing
 from service.projections.projection import MILESTONE_EVENTS
 from service.projections.round_index import IndexedRound
 from service.projections.snapshots import Snapshot, decode_snapshot
+from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.connection import Client
 from service.store.feeds import START
@@ -52,7 +53,14 @@ class ReadModels:
         stored = (
             ended or open_now for open_now, ended in zip(replies[::2], replies[1::2], strict=True)
         )
-        return [msgspec.json.decode(raw, type=IndexedRound) for raw in stored]
+        found = [
+            msgspec.json.decode(raw, type=IndexedRound)
+            for raw in stored
+            if raw not in (None, b"null")
+        ]
+        if [each.round for each in found] != [number for _, number in wanted]:
+            raise Refusal("projection_behind", "A round is not indexed. Run `vingtun rebuild`.")
+        return found
 
     def lobby(self, app: str, listing: Listing, before: str | None, count: int) -> list[Listed]:
         """The newest tables of a listing, across the partitions."""
@@ -81,3 +89,8 @@ class ReadModels:
 
     def rebuilding(self) -> bool:
         return bool(self._client.exists(keys.REBUILDING))
+
+    def broken_log(self, app: str) -> str | None:
+        """A table of the app whose log could not be folded, if there is one."""
+        table_id = self._client.srandmember(keys.broken_logs(app))
+        return str(table_id.decode()) if table_id else None

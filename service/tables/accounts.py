@@ -55,19 +55,21 @@ class StatementRound(Struct):
 
 
 class StatementTotals(Struct):
-    """For the whole period, on every page. `net` also counts sales of the bank."""
+    """For the whole period. `net` is from play and from `bank_sales`, which are in no round."""
 
-    rounds: int = 0
-    bought_in: int = 0
-    cashed_out: int = 0
-    net: int = 0
+    rounds: int
+    bought_in: int
+    cashed_out: int
+    bank_sales: int
+    net: int
 
 
 class Statement(Struct):
-    """One player's period across the app's tables. `rounds` are those that ended in it."""
+    """One player's period across the app's tables. `rounds` are those that ended in it.
+    `totals` come with the first page, and are null on the rest."""
 
     player_id: str
-    totals: StatementTotals
+    totals: StatementTotals | None
     rounds: list[StatementRound]
     next_cursor: str | None
 
@@ -108,23 +110,18 @@ class Accounts:
     def all_entries(self, app: str, wanted: EntryFilter) -> Iterator[LedgerEntry]:
         return (entry for _, entry in self._scan(app, wanted) if wanted.admits(entry))
 
-    def statement(
-        self, app: str, player_id: str, span: Span, after: Spot | None, limit: int
-    ) -> Statement:
-        self._books.require_whole()
-        totals, cursor = StatementTotals(), None
-        listed: list[tuple[Spot, int]] = []
-        for spot, share in self._postings.of_player(app, player_id, span):
-            _add(totals, share)
-            if share.rounds_ended and not (cursor or (after and spot <= after)):
-                if len(listed) < limit:
-                    listed += [(spot, number) for number in share.rounds_ended]
-                else:
-                    cursor = str(listed[-1][0])
+    def statement(self, app: str, player_id: str, span: Span, limit: int) -> Statement:
+        self._books.require_whole(app)
+        after, postings = span.start, self._postings.of_player(app, player_id, span)
+        ends = ((s, it) for s, it in postings if it.rounds_ended and not (after and s <= after))
+        page = list(islice(ends, limit + 1))
+        listed = [(spot, number) for spot, share in page[:limit] for number in share.rounds_ended]
+        cursor = str(listed[-1][0]) if len(page) > limit else None
+        totals = None if after else _totals(self._postings.of_player(app, player_id, span))
         return Statement(player_id, totals, self._rounds(player_id, listed), cursor)
 
     def erase_name(self, app: str, player_id: str) -> None:
-        self._books.require_whole()
+        self._books.require_whole(app)
         sittings = self._postings.of_player(app, player_id, Span())
         for table_id in {spot.table_id for spot, _ in sittings}:
             self._store.erase_name(table_id, player_id)
@@ -142,14 +139,13 @@ class Accounts:
 
     def _scan(self, app: str, wanted: EntryFilter) -> Iterator[tuple[Spot, LedgerEntry]]:
         """Refuses now, rather than when it is first read, if the books are not whole."""
-        self._books.require_whole()
+        self._books.require_whole(app)
         cursor = wanted.cursor
-        span = Span(cursor if cursor and cursor.at >= wanted.since else wanted.since, wanted.until)
-        if wanted.player_id:
-            theirs = self._postings.of_player(app, wanted.player_id, span)
-            spots: Iterator[Spot] = (s for s, _ in theirs if wanted.table_id in (None, s.table_id))
-        elif wanted.table_id:
+        span = Span(wanted.since, wanted.until, cursor)
+        if wanted.table_id:
             spots = self._postings.of_table(wanted.table_id, span)
+        elif wanted.player_id:
+            spots = (spot for spot, _ in self._postings.of_player(app, wanted.player_id, span))
         else:
             spots = self._postings.of_app(app, span)
         return (found for found in self._entries(spots) if not cursor or found[0] > cursor)
@@ -182,8 +178,12 @@ def _entry(spot: Spot, round_number: int, move: ChipsMoved) -> LedgerEntry:
     )
 
 
-def _add(totals: StatementTotals, share: Share) -> None:
-    totals.rounds += len(share.rounds_ended)
-    totals.bought_in += share.bought_in
-    totals.cashed_out += share.cashed_out
-    totals.net += share.net
+def _totals(postings: Iterator[tuple[Spot, Share]]) -> StatementTotals:
+    totals = StatementTotals(0, 0, 0, 0, 0)
+    for _, share in postings:
+        totals.rounds += len(share.rounds_ended)
+        totals.bought_in += share.bought_in
+        totals.cashed_out += share.cashed_out
+        totals.bank_sales += share.bank_sales
+        totals.net += share.net
+    return totals

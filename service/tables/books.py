@@ -42,19 +42,25 @@ class Books:
         )
 
     def lobby(self, app: str, listing: Listing, cursor: str | None, limit: int) -> Lobby:
-        up_to_date = self.caught_up(_LOBBY_WAIT_SECONDS) and not self._read_models.rebuilding()
+        up_to_date = self.caught_up(_LOBBY_WAIT_SECONDS) and not self.rebuilding()
         found = self._read_models.lobby(app, listing, cursor, limit + 1)
         tables = [summary(listed.snapshot.table, listed.name) for listed in found[:limit]]
         return Lobby(tables, found[limit - 1].place if len(found) > limit else None, up_to_date)
 
-    def require_whole(self) -> None:
+    def require_whole(self, app: str) -> None:
         """Books that span tables are served whole or not at all."""
-        if not self.caught_up(LEDGER_WAIT_SECONDS) or self._read_models.rebuilding():
+        if not self.caught_up(LEDGER_WAIT_SECONDS) or self.rebuilding():
             raise Refusal(
                 "projection_behind",
                 "The books are behind the logs, or being rebuilt. Try again. If this lasts, check "
                 "that the projector is running, and that `vingtun rebuild` was let finish.",
             )
+        if table_id := self._read_models.broken_log(app):
+            detail = f"The log of {table_id} is damaged. Restore it, and run `vingtun rebuild`."
+            raise Refusal("projection_behind", detail)
+
+    def rebuilding(self) -> bool:
+        return self._read_models.rebuilding()
 
     def caught_up(self, seconds: float) -> bool:
         """Whether, within the time, all that was committed before this call has been projected."""

@@ -92,8 +92,9 @@ def test_a_statement_agrees_with_the_tables_ledgers_and_rounds(api, tables, wind
     found = pages(api, "/v1/players/p2/statement", "limit=5")
     results = [table.get("/ledger").ok()["results"][1] for table in tables]
     totals = {name: sum(r[name] for r in results) for name in ("bought_in", "cashed_out", "net")}
-    assert [page["totals"] for page in found] == [totals | {"rounds": 12}] * 3
     listed = [each for page in found for each in page["rounds"]]
+    totals |= {"rounds": 12, "bank_sales": totals["net"] - sum(each["net"] for each in listed)}
+    assert [page["totals"] for page in found] == [totals, None, None]
     assert [(each["table_id"], each["round"]) for each in listed] == [
         (table.id, number) for pair in ((1, 2), (3, 4)) for table in tables for number in pair
     ]
@@ -104,6 +105,14 @@ def test_a_statement_agrees_with_the_tables_ledgers_and_rounds(api, tables, wind
     today = api.get(f"/v1/players/p2/statement?since={to_instant(wind(0))}").ok()
     assert (today["rounds"], today["totals"]["bought_in"]) == (listed[-2:], 0)
     assert api.get("/v1/players/nobody/statement").ok()["totals"]["rounds"] == 0
+
+
+def test_a_sale_of_the_bank_has_its_own_total(api, service):
+    table = api.dealt("T 9", "A K").play("2 stake 10, 1 pass, 2 sell_bank, 1 bid 7")
+    table.act(2, "accept_bid", seat=1).ok()
+    project(service.client)
+    totals = api.get("/v1/players/p2/statement?since=2020-01-01t00:00:00z").ok()["totals"]
+    assert (totals["bank_sales"], totals["net"]) == (7, 27)
 
 
 def test_a_void_is_reversed_by_new_entries(api, service):
@@ -134,7 +143,14 @@ def test_books_that_are_behind_are_not_served(api, monkeypatch):
 
 @pytest.mark.parametrize(
     "query",
-    ["since=Tuesday", "until=2027-01-01&since=2027-01-02", "cursor=1", "table_id=x", "reason=tip"],
+    [
+        "since=Tuesday",
+        "since=1798010112000",
+        "until=2027-01-01&since=2027-01-02",
+        "cursor=1",
+        "table_id=x",
+        "reason=tip",
+    ],
 )
 def test_a_bad_filter_is_named(api, query):
     answer = api.get(f"/v1/ledger/entries?{query}")

@@ -9,7 +9,7 @@ from service.store import keys
 from tests.support.commands import vingtun
 from tests.support.long_games import play_rounds
 from tests.support.processes import SECRET, procfile_process
-from tests.support.services import project
+from tests.support.services import api_of, project
 
 
 def rebuild(redis, *flags):
@@ -117,11 +117,26 @@ def test_live_tables_show_no_false_difference_and_end_exact(api, table, service,
     assert read_models(redis) == rebuilt
 
 
-def test_a_log_that_cannot_be_read_is_named_and_stops_no_other(api, table, redis):
-    broken = api.table()
+@pytest.mark.parametrize("lost", [slice(-3, None), slice(10, 12)], ids=["its end", "its middle"])
+def test_a_damaged_log_keeps_its_rows_and_closes_its_apps_books(api, table, service, redis, lost):
+    other, stream = api_of(service, "other"), keys.stream(table.id)
+    other.table(1, starting_chips=5)
     project(redis.client)
-    redis.client.delete(keys.stream(broken.id), keys.rounds(table.id))
-    redis.client.xadd(keys.stream(broken.id), {"c": "nonsense"}, "1-0")
+    sound, backup = read_models(redis), redis.client.dump(stream)
+    redis.client.xdel(stream, *(entry_id for entry_id, _ in redis.client.xrange(stream)[lost]))
     result = rebuild(redis)
-    assert (result.returncode, f"{broken.id}: Its log cannot be read" in result.stdout) == (1, True)
-    assert table.get("/rounds/1").status == 200
+    assert (result.returncode, f"{table.id}: Its log cannot be read" in result.stdout) == (1, True)
+    assert read_models(redis) == sound
+    refused = api.get("/v1/ledger/entries")
+    assert (refused.status, table.id in refused.json["detail"]) == (503, True)
+    assert other.get("/v1/ledger/entries").status == 200
+    redis.client.restore(stream, 0, backup, replace=True)
+    assert differences(service, repair=True) == []
+    assert api.get("/v1/ledger/entries").status == 200
+
+
+def test_a_missing_round_or_an_unfinished_rebuild_is_said_so(table, service, redis):
+    redis.client.set(keys.REBUILDING, 1)
+    assert differences(service, repair=False) == ["A rebuild was left unfinished."]
+    redis.client.hdel(keys.rounds(table.id), "1")
+    assert "vingtun rebuild" in table.get("/rounds").json["detail"]

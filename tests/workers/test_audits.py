@@ -2,6 +2,7 @@
 
 import pytest
 
+from service.jobs import audits
 from service.rules.instants import to_instant
 from service.store import keys
 from tests.support.processes import eventually, procfile_process
@@ -57,11 +58,11 @@ def test_an_auditor_has_a_table_audited_by_rq_though_the_first_worker_is_killed(
 
 def test_a_period_takes_the_apps_tables_that_were_open_in_it(api, service, wind):
     closed_table(api)
-    spanning, since = api.table(1), to_instant(wind(100))
+    api.table(1)
+    since = to_instant(wind(100))
     closed_table(api)
     closed_table(api_of(service, "other"))
     until = to_instant(wind(100))
-    spanning.buy()
     closed_table(api)
     project(service.client)
     audit = audited(api, service, since=since, until=until)
@@ -105,6 +106,27 @@ def test_a_ledger_that_differs_from_a_sound_log_is_found(api, service, redis):
     assert audit["tables"][0]["differences"] == [
         "The snapshot and ledger: 1 row differs from the log."
     ]
+
+
+def test_a_row_added_to_a_statement_is_found(api, service, redis):
+    table = closed_table(api)
+    project(redis.client)
+    index = keys.player_postings(keys.partition_of(table.id), "test", "p2")
+    spot = redis.client.zrange(index, 0, 0)[0].split()[0]
+    redis.client.zadd(index, {spot + b" [0,0,0,999,[]]": 0})
+    assert audited(api, service)["tables"][0]["differences"] == [
+        "The statements: 1 row differs from the log."
+    ]
+
+
+def test_an_audit_waits_for_the_projector_instead_of_blaming_the_table(api, service, monkeypatch):
+    monkeypatch.setattr(audits, "PATIENCE_SECONDS", 0)
+    closed_table(api)
+    audit = audited(api, service)
+    assert (audit["status"], audit["verdict"]) == ("running", None)
+    project(service.client)
+    service.audits.run(audit["id"])
+    assert api.get(f"/v1/audits/{audit['id']}").ok()["verdict"] == "sound"
 
 
 def test_audits_are_the_apps_own_and_limited(api, service):

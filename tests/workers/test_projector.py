@@ -85,3 +85,17 @@ def test_two_projectors_killed_at_random_leave_the_books_exact(api, redis):
                 projector.kill()
     project(redis.client)
     assert sum(map(bought, tables)) == total
+
+
+def test_an_unreadable_read_model_is_made_again_and_a_damaged_log_stops_no_other(
+    api, service, redis
+):
+    table, other = api.table(1), api_of(service, "other")
+    damaged = other.table(1)
+    redis.client.xdel(keys.stream(damaged.id), "1-0")
+    project(redis.client)
+    redis.client.hset(keys.projected(table.id), "ledger", "nonsense")
+    table.buy(5)
+    project(redis.client)
+    assert (bought(table), api.get("/v1/ledger/entries").status) == (5, 200)
+    assert damaged.id in other.get("/v1/ledger/entries").json["detail"]

@@ -65,10 +65,8 @@ def get_statement(call: Call, player_id: str) -> Statement:
     Needs a key. The player's rounds and totals across the app's tables, oldest first.
     """
     query, app = call.query, call.key().app.name
-    span = Span(query.get("since", 0), query.get("until"))
-    return call.service.accounts.statement(
-        app, player_id, span, query.get("cursor"), query["limit"]
-    )
+    span = Span(query.get("since", 0), query.get("until"), query.get("cursor"))
+    return call.service.accounts.statement(app, player_id, span, query["limit"])
 
 
 @routes.add("DELETE", "/v1/players/{player_id}/name", status=204, refusals=_BEHIND)
