@@ -7,7 +7,7 @@ from service.rules.actions import CreateTable, OpenInvite
 from service.rules.terms import GameName
 from service.store.apps import App, KeyRecord
 from service.tables.commands import Seating
-from service.tables.tokens import InviteToken, WatchToken
+from service.tables.tokens import InviteToken, Token, WatchToken
 from service.wiring import Service
 
 APP = "vingtun-practice"
@@ -30,7 +30,7 @@ _OPERATOR = KeyRecord("", "", App(APP, sandbox=False), "operator", 0)
 def practice_fragment(service: Service, game: GameName) -> str:
     """The end of a link to the game's practice table, which is made if none has a seat free."""
     invite = _last_invite(service, game) or _new_invite(service, game)
-    tokens = {"invite": invite, "watch": WatchToken(invite.table_id)}
+    tokens: dict[str, Token] = {"invite": invite, "watch": WatchToken(invite.table_id)}
     signed = {kind: service.tokens.sign(token) for kind, token in tokens.items()}
     return urlencode({"table": invite.table_id, **signed})
 

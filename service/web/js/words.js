@@ -233,3 +233,11 @@ function tell({ type, data, private: own }, who) {
       return "The table closes";
   }
 }
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}

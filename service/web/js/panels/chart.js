@@ -1,7 +1,7 @@
 // A line chart of running totals.
 
 import { el, svg } from "../dom.js";
-import { signed } from "../words.js";
+import { count, signed } from "../words.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [46, 312, 10, 140];
 const COLOURS = 7;
@@ -25,7 +25,7 @@ export function chart(lines) {
       class: "chart",
       viewBox: "0 0 320 160",
       role: "img",
-      "aria-label": `Results over ${rounds} rounds`,
+      "aria-label": `Results over ${count(rounds, "round")}`,
     },
     ...levels.flatMap((value) => [
       svg("line", { x1: LEFT, x2: RIGHT, y1: y(value), y2: y(value) }),

@@ -2,6 +2,7 @@
 
 import { button, el, fill, notify, part } from "../dom.js";
 import { checkLog, Fault } from "../proof/log.js";
+import { count } from "../words.js";
 
 /** @param {import("../api.js").Api} api */
 export function drawVerify(api) {
@@ -79,12 +80,4 @@ function unchecked({ sealed, revealed, cuts, stacked }) {
 /** @param {(string | 0)[]} lines */
 function list(lines) {
   return el("ul", {}, ...lines.map((line) => (line ? el("li", {}, line) : null)));
-}
-
-/**
- * @param {number} number
- * @param {string} noun
- */
-function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }

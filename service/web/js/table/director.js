@@ -43,6 +43,7 @@ export class Director {
    * @param {View} view
    */
   async #play(events, view) {
+    /** @type {Scene} */
     const scene = this.#scene ?? structuredClone(view);
     const everyone = { ...view, seats: [...view.seats, ...scene.seats] };
     const moves = events.filter(({ type }) => type.startsWith("card_")).length;

@@ -1,0 +1,46 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from service.store.apps import Apps
+from service.tables.api_keys import create_key
+from tests.support.api import Api
+from tests.support.processes import procfile_process, web_server
+from tests.web.visitor import Visitor
+
+QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program and "CI" not in os.environ:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program or "chromium", args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def api(durable_redis):
+    url, key = durable_redis.url, create_key(Apps(durable_redis.client), "test", "operator", True)
+    with web_server(url) as (address, _), procfile_process("projector", url):
+        yield Api(address, key)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a link in a browser of its own, in which nothing may go wrong."""
+    visitors = []
+
+    def open_link(link, **settings):
+        visitors.append(
+            Visitor(browser.new_context(**{"reduced_motion": "reduce", **settings}), link)
+        )
+        return visitors[-1]
+
+    yield open_link
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [error for visitor in visitors for error in visitor.errors] == []

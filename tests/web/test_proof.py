@@ -1,0 +1,128 @@
+"""Replay and Verify."""
+
+import hashlib
+import json
+
+import pytest
+import rfc8785
+from playwright.sync_api import expect
+
+from tests.rules.test_shuffle import VECTORS
+from tests.support.spec import ROOT
+from tests.web.visitor import seat_link
+
+
+@pytest.fixture
+def played(api, visit):
+    """A browser that cut the pack for a round, whose seed is now revealed."""
+    packs = [["JS"], ["3S", "TC", "9D", "8C", "KD"]]
+    table = api.table(2, stacked_packs=packs, shuffle_every_round=True).play(
+        "1 start, 2 cut, 1 deal"
+    )
+    visitor = visit(seat_link(table, 2))
+    visitor.press("Cut")
+    expect(visitor.button("Stake")).to_be_visible()
+    table.play("2 stake 10, 1 pass, 2 stand, 1 stand")
+    expect(visitor.seat(2)).to_contain_text("+10")
+    return table, visitor
+
+
+def test_a_replay_steps_through_what_the_seat_saw_and_the_log_downloads(played):
+    table, visitor = played
+    page, felt = visitor.page, visitor.page.locator("#felt")
+    visitor.press("Replay")
+    visitor.press("Replay it")
+    expect(felt).to_contain_text("Replay of round 1")
+    page.get_by_role("slider").fill("5")
+    visitor.press("Next")
+    expect(felt).to_contain_text("Player 2 gets the 9 of diamonds, face down.")
+    visitor.sees(1, "A face-down card")
+    table.play("1 deal")
+    expect(visitor.button("Your turn: back to the table")).to_be_visible()
+    visitor.sees(2, "9 of diamonds")
+    page.get_by_role("slider").press("End")
+    visitor.sees(1, "10 of clubs", "8 of clubs")
+    visitor.press("Your turn: back to the table")
+    expect(felt).not_to_contain_text("Replay")
+    with page.expect_download() as download:
+        visitor.press("Download the log")
+    assert download.value.path().read_text() == table.get("/log").text
+
+
+def rehashed(events):
+    prev = "0" * 64
+    for event in events:
+        event["prev"] = prev
+        del event["hash"]
+        prev = event["hash"] = hashlib.sha256(rfc8785.dumps(event)).hexdigest()
+    return events
+
+
+def altering(kind, /, **changes):
+    def alter(events):
+        [event for event in events if event["type"] == kind][-1]["data"].update(changes)
+        return events
+
+    return alter
+
+
+def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
+    table, visitor = played
+    findings = visitor.verify()
+    for words in (
+        "No fault found",
+        "2 shuffles matched",
+        "6 cards",
+        "in 1 cut",
+        "Not checked",
+        "payments",
+        "stacked 2",
+    ):
+        assert words in findings
+    true_log = table.get("/log").text.splitlines()
+    for forge, words in [
+        (altering("stake_placed", amount=11), "do not match its hash"),
+        (lambda log: log[:5] + log[6:], "does not follow"),
+        (lambda log: [*log[:3], 5], "Event 4"),
+        (lambda log: rehashed(altering("card_shown", card="2H")(log)), "the shuffle gives 9D"),
+        (lambda log: rehashed(altering("card_dealt", position=9)(log)), "not the next"),
+        (
+            lambda log: rehashed(altering("shuffle_revealed", seed="0" * 64)(log)),
+            "not the one committed",
+        ),
+        (
+            lambda log: rehashed(altering("pack_cut", entropy="")(log)),
+            "random number that this browser",
+        ),
+        (lambda log: rehashed(altering("hand_settled", paid=1)(log)), "This browser was shown"),
+        (lambda log: log[:-3], "This browser was shown"),
+    ]:
+        body = "\n".join(map(json.dumps, forge([json.loads(line) for line in true_log])))
+        visitor.page.route("**/log", lambda route, _, body=body: route.fulfill(body=body), times=1)
+        findings = visitor.verify()
+        assert ("This log is not sound" in findings, words in findings) == (True, True), findings
+
+
+def test_the_pages_shuffle_and_checks_agree_with_the_vectors_and_the_golden_logs(api, visit):
+    page = visit(api.target).page
+    orders = page.evaluate(
+        """async (vectors) => {
+            const { shuffled } = await import("./web/js/proof/shuffle.js");
+            return Promise.all(vectors.map((each) => shuffled(each.cards.split(" "), each)));
+        }""",
+        VECTORS,
+    )
+    assert [" ".join(order) for order in orders] == [vector["order"] for vector in VECTORS]
+    logs = [path.read_text() for path in sorted((ROOT / "tests/golden").glob("*/*.ndjson"))]
+    found = page.evaluate(
+        """async (logs) => {
+            const { checkLog } = await import("./web/js/proof/log.js");
+            const tableId = (log) => JSON.parse(log.split("\\n")[0]).table_id;
+            const check = (log) => checkLog(log, { tableId: tableId(log), receipts: [], cuts: {} });
+            return Promise.all(logs.map(check));
+        }""",
+        logs,
+    )
+    assert [(each["events"], each["sealed"]) for each in found] == [
+        (log.count("\n"), 0) for log in logs
+    ]

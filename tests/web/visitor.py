@@ -1,0 +1,76 @@
+"""Someone with a browser, who knows the page only by what it shows and says."""
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=20_000)
+
+
+def link(table, **tokens):
+    fragment = "".join(f"&{kind}={token}" for kind, token in tokens.items())
+    return f"{table.api.target}/#table={table.id}{fragment}"
+
+
+def seat_link(table, seat):
+    return link(table, seat=table.tokens[seat])
+
+
+class Visitor:
+    def __init__(self, context, address):
+        self.page = page = context.new_page()
+        self.errors, self.requests, self._streamed = [], [], []
+        self._replies = []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", self._note_violation)
+        page.on("request", lambda request: self.requests.append(request))
+        page.on("requestfinished", self._replies.append)
+        network = context.new_cdp_session(page)
+        network.on("Network.eventSourceMessageReceived", lambda m: self._streamed.append(m["data"]))
+        network.send("Network.enable")
+        page.goto(address)
+        self.notice = page.locator("#notice")
+
+    def _note_violation(self, message):
+        if "Content Security Policy" in message.text or "Trusted" in message.text:
+            self.errors.append(message.text)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+
+    def join(self, name):
+        self.page.get_by_label("Your name").fill(name)
+        self.press("Sit down")
+        expect(self.button("Leave")).to_be_visible()
+
+    def stake(self, amount, verb="Stake"):
+        self.page.get_by_role("spinbutton").fill(str(amount))
+        self.press(verb)
+
+    def seat(self, number):
+        return self.page.locator(f'[data-seat="{number}"]')
+
+    def sees(self, number, *names):
+        """The cards at a seat, as a screen reader would name them."""
+        cards = self.seat(number).get_by_role("img")
+        expect(cards).to_have_count(len(names))
+        for index, name in enumerate(names):
+            expect(cards.nth(index)).to_have_accessible_name(name)
+
+    def everything_received(self):
+        """The page, its storage, and all that the API has sent it."""
+        storage = self.page.evaluate("JSON.stringify(localStorage)")
+        bodies = [
+            request.response().text()
+            for request in self._replies
+            if "/v1/" in request.url and "/stream" not in request.url
+        ]
+        return "\n".join((self.page.content(), storage, *bodies, *self._streamed))
+
+    def verify(self):
+        self.press("Verify")
+        self.press("Verify this table")
+        findings = self.page.locator("#verify [role=status]")
+        expect(findings.get_by_role("heading").first).to_be_visible()
+        return findings.inner_text()
