@@ -3633,6 +3633,22 @@ components:
       - hash
     Event:
       oneOf:
+      - $ref: '#/components/schemas/ShuffleCommittedEvent'
+      - $ref: '#/components/schemas/CardBurnedEvent'
+      - $ref: '#/components/schemas/CardTurnedEvent'
+      - $ref: '#/components/schemas/CardDealtEvent'
+      - $ref: '#/components/schemas/CardShownEvent'
+      - $ref: '#/components/schemas/PackRetiredEvent'
+      - $ref: '#/components/schemas/ShuffleRevealedEvent'
+      - $ref: '#/components/schemas/BankPassedEvent'
+      - $ref: '#/components/schemas/HoleCardCheckedEvent'
+      - $ref: '#/components/schemas/InsuranceSettledEvent'
+      - $ref: '#/components/schemas/HandSettledEvent'
+      - $ref: '#/components/schemas/RoundVoidedEvent'
+      - $ref: '#/components/schemas/RoundEndedEvent'
+      - $ref: '#/components/schemas/IntermissionBeganEvent'
+      - $ref: '#/components/schemas/BidWithdrawnEvent'
+      - $ref: '#/components/schemas/SaleLapsedEvent'
       - $ref: '#/components/schemas/TableCreatedEvent'
       - $ref: '#/components/schemas/PhaseEnteredEvent'
       - $ref: '#/components/schemas/TablePausedEvent'
@@ -3652,22 +3668,6 @@ components:
       - $ref: '#/components/schemas/PromptOpenedEvent'
       - $ref: '#/components/schemas/PromptWithdrawnEvent'
       - $ref: '#/components/schemas/DeadlineExtendedEvent'
-      - $ref: '#/components/schemas/ShuffleCommittedEvent'
-      - $ref: '#/components/schemas/CardBurnedEvent'
-      - $ref: '#/components/schemas/CardTurnedEvent'
-      - $ref: '#/components/schemas/CardDealtEvent'
-      - $ref: '#/components/schemas/CardShownEvent'
-      - $ref: '#/components/schemas/PackRetiredEvent'
-      - $ref: '#/components/schemas/ShuffleRevealedEvent'
-      - $ref: '#/components/schemas/BankPassedEvent'
-      - $ref: '#/components/schemas/HoleCardCheckedEvent'
-      - $ref: '#/components/schemas/InsuranceSettledEvent'
-      - $ref: '#/components/schemas/HandSettledEvent'
-      - $ref: '#/components/schemas/RoundVoidedEvent'
-      - $ref: '#/components/schemas/RoundEndedEvent'
-      - $ref: '#/components/schemas/IntermissionBeganEvent'
-      - $ref: '#/components/schemas/BidWithdrawnEvent'
-      - $ref: '#/components/schemas/SaleLapsedEvent'
       - $ref: '#/components/schemas/PackCutEvent'
       - $ref: '#/components/schemas/RoundOpenedEvent'
       - $ref: '#/components/schemas/StakePlacedEvent'
@@ -3687,6 +3687,22 @@ components:
       discriminator:
         propertyName: type
         mapping:
+          shuffle_committed: '#/components/schemas/ShuffleCommittedEvent'
+          card_burned: '#/components/schemas/CardBurnedEvent'
+          card_turned: '#/components/schemas/CardTurnedEvent'
+          card_dealt: '#/components/schemas/CardDealtEvent'
+          card_shown: '#/components/schemas/CardShownEvent'
+          pack_retired: '#/components/schemas/PackRetiredEvent'
+          shuffle_revealed: '#/components/schemas/ShuffleRevealedEvent'
+          bank_passed: '#/components/schemas/BankPassedEvent'
+          hole_card_checked: '#/components/schemas/HoleCardCheckedEvent'
+          insurance_settled: '#/components/schemas/InsuranceSettledEvent'
+          hand_settled: '#/components/schemas/HandSettledEvent'
+          round_voided: '#/components/schemas/RoundVoidedEvent'
+          round_ended: '#/components/schemas/RoundEndedEvent'
+          intermission_began: '#/components/schemas/IntermissionBeganEvent'
+          bid_withdrawn: '#/components/schemas/BidWithdrawnEvent'
+          sale_lapsed: '#/components/schemas/SaleLapsedEvent'
           table_created: '#/components/schemas/TableCreatedEvent'
           phase_entered: '#/components/schemas/PhaseEnteredEvent'
           table_paused: '#/components/schemas/TablePausedEvent'
@@ -3706,22 +3722,6 @@ components:
           prompt_opened: '#/components/schemas/PromptOpenedEvent'
           prompt_withdrawn: '#/components/schemas/PromptWithdrawnEvent'
           deadline_extended: '#/components/schemas/DeadlineExtendedEvent'
-          shuffle_committed: '#/components/schemas/ShuffleCommittedEvent'
-          card_burned: '#/components/schemas/CardBurnedEvent'
-          card_turned: '#/components/schemas/CardTurnedEvent'
-          card_dealt: '#/components/schemas/CardDealtEvent'
-          card_shown: '#/components/schemas/CardShownEvent'
-          pack_retired: '#/components/schemas/PackRetiredEvent'
-          shuffle_revealed: '#/components/schemas/ShuffleRevealedEvent'
-          bank_passed: '#/components/schemas/BankPassedEvent'
-          hole_card_checked: '#/components/schemas/HoleCardCheckedEvent'
-          insurance_settled: '#/components/schemas/InsuranceSettledEvent'
-          hand_settled: '#/components/schemas/HandSettledEvent'
-          round_voided: '#/components/schemas/RoundVoidedEvent'
-          round_ended: '#/components/schemas/RoundEndedEvent'
-          intermission_began: '#/components/schemas/IntermissionBeganEvent'
-          bid_withdrawn: '#/components/schemas/BidWithdrawnEvent'
-          sale_lapsed: '#/components/schemas/SaleLapsedEvent'
           pack_cut: '#/components/schemas/PackCutEvent'
           round_opened: '#/components/schemas/RoundOpenedEvent'
           stake_placed: '#/components/schemas/StakePlacedEvent'
@@ -4981,6 +4981,22 @@ components:
           items:
             type: string
             enum:
+            - shuffle_committed
+            - card_burned
+            - card_turned
+            - card_dealt
+            - card_shown
+            - pack_retired
+            - shuffle_revealed
+            - bank_passed
+            - hole_card_checked
+            - insurance_settled
+            - hand_settled
+            - round_voided
+            - round_ended
+            - intermission_began
+            - bid_withdrawn
+            - sale_lapsed
             - table_created
             - phase_entered
             - table_paused
@@ -5000,22 +5016,6 @@ components:
             - prompt_opened
             - prompt_withdrawn
             - deadline_extended
-            - shuffle_committed
-            - card_burned
-            - card_turned
-            - card_dealt
-            - card_shown
-            - pack_retired
-            - shuffle_revealed
-            - bank_passed
-            - hole_card_checked
-            - insurance_settled
-            - hand_settled
-            - round_voided
-            - round_ended
-            - intermission_began
-            - bid_withdrawn
-            - sale_lapsed
             - pack_cut
             - round_opened
             - stake_placed
