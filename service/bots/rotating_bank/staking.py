@@ -7,6 +7,8 @@ from typing import NamedTuple
 from service.bots.rotating_bank.first_cards import Edges, edges, natural_chance
 from service.bots.rotating_bank.hands import CHANCES
 
+_BLIND_DOUBLES = 0.01
+
 
 class Terms(NamedTuple):
     """All that staking depends on. `players` leaves out the banker."""
@@ -47,7 +49,7 @@ def staking(terms: Terms) -> Staking:
     # A stake that cannot vary tells the banker nothing.
     backable = best if terms.max_stake > terms.min_stake else best[:1]
     plans = (_answered(terms, table, backed, again) for backed in backable for again in best)
-    return min(plans, key=lambda plan: plan.round_value)
+    return min(plans, key=lambda plan: plan.round_value - _stray_gain(terms, table, plan))
 
 
 def bank_value(terms: Terms) -> float:
@@ -59,6 +61,19 @@ def bank_value(terms: Terms) -> float:
 
 def _mean_edge(table: Edges, first: int) -> float:
     return sum(chance * table[first, hidden] for hidden, chance in CHANCES.items())
+
+
+def _stray_gain(terms: Terms, table: Edges, plan: Staking) -> float:
+    """What redoubling wins from a banker who now and then doubles blind.
+
+    Without it, a card that the banker should never double against would never be redoubled.
+    """
+    stakes = {True: terms.max_stake, False: terms.min_stake}
+    gains = (
+        CHANCES[first] * 2 * stakes[first in plan.backed] * _mean_edge(table, first)
+        for first in plan.redoubled
+    )
+    return _BLIND_DOUBLES * terms.players * sum(gains)
 
 
 def _answered(
