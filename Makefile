@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed redis
 	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
-	for each in throughput live deadlines history verify; do $(BIN)/python -m bench.$$each || exit; done
+	for each in throughput live deadlines history verify rules; do $(BIN)/python -m bench.$$each || exit; done
 
 openapi: .venv/installed
 	$(BIN)/python -c "from service.api.openapi import as_yaml; \

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from service.bots import permanent_bank
-from service.projections.views import HandView, PromptView, TableView
-from service.rules.actions import Offer
+from service.bots import permanent_bank, rotating_bank
+from service.projections.views import PromptView, TableView
 from service.rules.terms import GameName
 
 Choice = dict[str, Any]
@@ -42,41 +41,8 @@ def _basic(view: TableView, prompt: PromptView, luck: Random) -> Choice:
     return _SOUND_PLAY[view.game](view, prompt)
 
 
-def _thumb(view: TableView, prompt: PromptView) -> Choice:
-    """Rules of thumb: back an ace or a ten, draw to 17, and keep the bank."""
-    offers = {offer.type: offer for offer in prompt.actions}
-    match prompt.kind:
-        case "stake":
-            return {"type": "stake", "amount": _stake(offers["stake"], _first_rank(view))}
-        case "double":
-            return {"type": "double" if _first_rank(view) in "ATJQK" else "pass"}
-        case "redouble":
-            return {"type": "redouble" if _first_rank(view) == "A" else "pass"}
-        case "hand":
-            return {"type": "hit" if (_own_hand(view).total or 0) < 17 else "stand"}
-    return {"type": next(name for name in ("deal", "pass", "keep_bank") if name in offers)}
-
-
-def _stake(offer: Offer, rank: str) -> int:
-    assert offer.min is not None
-    assert offer.max is not None
-    if rank == "A":
-        return offer.max
-    return min(2 * offer.min, offer.max) if rank in "TJQK" else offer.min
-
-
-def _own_hand(view: TableView) -> HandView:
-    return next(seat for seat in view.seats if view.you and seat.seat == view.you.seat).hands[0]
-
-
-def _first_rank(view: TableView) -> str:
-    card = _own_hand(view).cards[0]
-    assert card is not None
-    return card[0]
-
-
 _SOUND_PLAY: dict[GameName, Callable[[TableView, PromptView], Choice]] = {
-    "rotating_bank": _thumb,
+    "rotating_bank": rotating_bank.choose,
     "permanent_bank": permanent_bank.choose,
 }
 STRATEGIES: dict[str, Callable[[TableView, PromptView, Random], Choice]] = {

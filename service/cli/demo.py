@@ -23,6 +23,7 @@ from service.log.commits import Head
 from service.projections.ledger import LedgerView
 from service.projections.views import TableView
 from service.rules.events import EVENT_TYPES, RoundOpened
+from service.rules.games import read_options
 from service.settings import Settings, SetupError
 from service.store.apps import Apps
 from service.store.connection import connect
@@ -87,6 +88,7 @@ class _DemoTable:
         while view.round < rounds or view.phase != "between_rounds":
             token = self._tokens[view.waiting_on[0].seat]
             own_view = msgspec.json.decode(self._call("", token).content, type=TableView)
+            own_view.options = read_options(own_view.game, own_view.options)
             view = self._act(token, choose("basic", own_view, SystemRandom()))
         click.echo()
         view = self._act(self._key, {"type": "close"})
