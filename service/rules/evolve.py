@@ -173,7 +173,8 @@ def _shuffle_committed(table: Table, event: e.ShuffleCommitted) -> None:
 def _pack_cut(table: Table, event: e.PackCut) -> None:
     pack = _pack(table)
     pack.cut, pack.entropy = event.position, event.entropy
-    table.last_cutter = event.seat
+    if table.dealer:
+        table.last_cutter = event.seat
 
 
 @_change

@@ -123,7 +123,6 @@ class Table(Struct, omit_defaults=True):
     shuffles: int = 0
     pack: Pack | None = None
     retired: tuple[Pack, ...] = ()
-    last_cutter: int = 0
 
     round: int = 0
     round_seats: tuple[int, ...] = ()
@@ -131,8 +130,9 @@ class Table(Struct, omit_defaults=True):
     prompts: dict[int, Prompt] = {}
     last_prompted: int | None = None
     next_round_at: int | None = None
-    # The hand of the house's dealer, in a round that the house banks.
+    # Only where the house banks: its dealer's hand, and the seat from which the cut goes round.
     dealer: Hand | None = None
+    last_cutter: int = 0
 
     banker: int | None = None
     # Where the bank last was, which outlasts the banker's leaving.
