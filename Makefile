@@ -48,7 +48,7 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	@touch $@
 
-# Without npm, the one test that needs it is skipped, except in CI.
+# Without npm, the test that needs it is skipped, except in CI.
 node_modules: package.json docs/examples/package.json
 	@if command -v npm >/dev/null; then \
 		npm install --silent --no-package-lock --no-audit && touch $@; fi

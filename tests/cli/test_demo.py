@@ -27,6 +27,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(home, tmp_path):
 
     where = run(sys.executable, "-c", "import service, workers; print(service, workers)")
     assert where.stdout.count(str(site)) == 2
+    assert (site / "service/web/js/main.js").exists()
     result = run(site / "bin/vingtun", "demo")
     assert (result.returncode, result.stderr) == (0, "")
     assert "The ledger" in result.stdout

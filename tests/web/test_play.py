@@ -116,7 +116,7 @@ def test_cards_move_unless_motion_is_reduced(api, visit):
             }"""
         )
     lively.press("Deal")
-    expect(lively.page.locator("#controls")).to_contain_text("Player 2 is staking")
+    expect(lively.page.locator("#controls")).to_contain_text("Waiting for Player 2")
     expect(calm.button("Stake")).to_be_visible()
     assert [visitor.page.evaluate("window.moves") for visitor in (lively, calm)] == [3, 0]
 
@@ -125,7 +125,7 @@ def test_going_offline_or_reloading_comes_back_to_the_same_seat(api, visit):
     table = api.dealt("T 9", "2 3 4")
     visitor = visit(seat_link(table, 2))
     visitor.stake(10)
-    expect(visitor.page.locator("#controls")).to_contain_text("Player 1 is deciding")
+    expect(visitor.page.locator("#controls")).to_contain_text("Waiting for Player 1")
     visitor.page.context.set_offline(True)
     expect(visitor.notice).to_contain_text("Reconnecting… Your seat is kept.")
     table.play("1 pass")
@@ -165,9 +165,10 @@ def test_a_round_can_be_played_by_keyboard_and_a_name_is_only_text(api, visit):
         expect(heading).to_be_focused()
         for key in keys.split():
             keyboard.press(key)
-        expect(heading).to_contain_text("Player 1 is")
+        expect(heading).to_contain_text("Waiting for Player 1")
         table.play(then)
-    expect(visitor.seat(2)).to_contain_text(f"+11 higher than the bank{name}")
+    expect(visitor.seat(2)).to_contain_text("+11 higher than the bank")
+    expect(visitor.seat(2)).to_contain_text(name)
     visitor.press("Ledger")
     expect(visitor.page.locator("#ledger")).to_contain_text(f"Player 1 pays {name} 11")
     assert visitor.page.locator("img").count() == 0

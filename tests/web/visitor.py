@@ -1,5 +1,7 @@
 """Someone with a browser, who knows the page only by what it shows and says."""
 
+import re
+
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
@@ -66,7 +68,9 @@ class Visitor:
             for request in self._replies
             if "/v1/" in request.url and "/stream" not in request.url
         ]
-        return "\n".join((self.page.content(), storage, *bodies, *self._streamed))
+        received = "\n".join((self.page.content(), storage, *bodies, *self._streamed))
+        # A sandbox table's own options list its cards, for all to see.
+        return re.sub(r'"stacked_packs":\[.*?\]\]', "", received)
 
     def verify(self):
         self.press("Verify")

@@ -31,39 +31,35 @@ const OUTCOMES = {
 /** @type {Record<string, [doing: string, heading: string, help: string]>} */
 const PROMPTS = {
   cut: [
-    "cutting",
+    "to cut",
     "Cut the pack",
     "The server has locked in its shuffle. Your cut adds a random number from this browser, so nobody can choose the order.",
   ],
-  deal: ["about to deal", "You hold the bank", "You play against each of the others in turn."],
+  deal: ["to deal", "You hold the bank", "You play against each of the others in turn."],
   stake: [
-    "staking",
+    "to stake",
     "Place your stake",
     "Get closer to 21 than the bank does, without going over.",
   ],
   double: [
-    "deciding whether to double",
+    "to double or pass",
     "Double the stakes?",
     "You have seen your first card. If you double, each player wins or loses twice as much, and may double again.",
   ],
   redouble: [
-    "deciding whether to redouble",
+    "to redouble or pass",
     "The banker doubled. Redouble?",
     "Your stake has been doubled. If you like your card, you may double it once more.",
   ],
-  hand: ["playing", "Your turn", "Hit to take a card, or stand to stop. Over 21 loses at once."],
+  hand: ["to play", "Your turn", "Hit to take a card, or stand to stop. Over 21 loses at once."],
   bid: [
-    "bidding",
+    "to bid",
     "The bank is for sale",
     "Offer chips to become the banker. You pay only if your bid is accepted.",
   ],
-  accept_bid: [
-    "choosing a bid",
-    "Sell the bank?",
-    "Take a bid and hand the bank over, or keep it.",
-  ],
+  accept_bid: ["to pick a bid", "Sell the bank?", "Take a bid and hand the bank over, or keep it."],
   insurance: [
-    "deciding on insurance",
+    "to insure or pass",
     "Insurance?",
     "The dealer shows an ace. Insurance costs half your stake, and pays 2 to 1 if the dealer has a natural.",
   ],
@@ -114,7 +110,7 @@ export const actionLabel = (type) => ACTIONS[type] ?? spelled(type);
 export const outcomeWords = (outcome) => OUTCOMES[outcome] ?? spelled(outcome);
 
 /** @param {string} kind */
-export const doing = (kind) => PROMPTS[kind]?.[0] ?? "deciding";
+export const doing = (kind) => PROMPTS[kind]?.[0] ?? "to decide";
 
 /** @param {string | null} card */
 export function cardName(card) {

@@ -23,8 +23,10 @@ export class Replay {
     const ended = (await this.api.rounds()).filter(({ ended_at }) => ended_at).reverse();
     const options = ended.map(({ round, status, opened_at }) => {
       const time = new Date(opened_at).toLocaleString([], {
-        dateStyle: "medium",
-        timeStyle: "short",
+        month: "short",
+        day: "numeric",
+        hour: "numeric",
+        minute: "2-digit",
       });
       return el(
         "option",
@@ -98,10 +100,11 @@ export class Replay {
         slider,
         button("Next", () => go(1)),
       ),
-      el("div", { class: "line" }, place, this.back),
+      el("div", { class: "line wrapping" }, place, this.back),
     );
     this.#showing(true);
-    slider.focus();
+    slider.focus({ preventScroll: true });
+    scrollTo({ top: 0 });
     go();
   }
 

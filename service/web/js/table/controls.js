@@ -181,7 +181,8 @@ function waitingWords(view) {
   if (own?.status === "leaving") return "You will leave when this round ends";
   if (own && !own.in_round && view.seats.some((seat) => seat.in_round))
     return "You play from the next round";
-  if (turn) return `${seatName(view, turn.seat)} is ${doing(turn.kind)}`;
+  if (view.next_round_at) return "The next round is about to begin";
+  if (turn) return `Waiting for ${seatName(view, turn.seat)} ${doing(turn.kind)}`;
   return view.you?.actions.some(({ type }) => type === "start")
     ? "Ready when you are"
     : "You are seated";

@@ -23,7 +23,7 @@ export function drawFelt(scene, { caption, replay = false } = {}) {
         "p",
         { class: "caption" },
         caption ?? situation(scene),
-        !replay && scene.next_round_at && " The next begins in ",
+        !replay && scene.next_round_at && " Next in ",
         !replay && scene.next_round_at && countdown(scene.next_round_at),
       ),
     ),
@@ -79,6 +79,8 @@ function seatElement(scene, seat, replay) {
       el("bdi", { class: "name" }, name),
       el("span", { class: "purse" }, mine ? "you · " : seat.bot && "bot · ", chips(seat.balance)),
     ),
+    el("div", { class: "results" }, ...seat.hands.map(resultElement)),
+    seat.insurance && el("p", { class: "doing" }, insuranceWords(seat.insurance)),
     el(
       "p",
       { class: "doing" },
@@ -86,7 +88,6 @@ function seatElement(scene, seat, replay) {
       !replay && turn?.deadline && countdown(turn.deadline),
       bid && `bids ${chips(bid.amount)}`,
     ),
-    seat.insurance && el("p", { class: "doing" }, insuranceWords(seat.insurance)),
   );
 }
 
@@ -99,7 +100,7 @@ function insuranceWords({ stake, net }) {
 function dealer(view) {
   return el(
     "article",
-    { class: "seat", "data-seat": 0, "aria-label": "The dealer" },
+    { class: "seat dealer", "data-seat": 0, "aria-label": "The dealer" },
     el("div", { class: "hands" }, view.dealer && handElement(view.dealer, 0, false)),
     el("div", { class: "plate" }, el("span", { class: "badge" }, "House"), "Dealer"),
   );
@@ -110,8 +111,7 @@ function dealer(view) {
  * @param {number} number
  * @param {boolean} playing Whether to pick it out from its seat's other hands.
  */
-function handElement({ cards, total, stake, outcome, net }, number, playing) {
-  const result = !net ? "even" : net > 0 ? "won" : "lost";
+function handElement({ cards, total, stake }, number, playing) {
   return el(
     "div",
     {
@@ -126,14 +126,15 @@ function handElement({ cards, total, stake, outcome, net }, number, playing) {
       total !== null && el("span", { class: "total" }, unseen("total "), String(total)),
       stake !== null && el("span", { class: "stake" }, unseen(" stake "), chips(stake)),
     ),
-    outcome &&
-      el(
-        "p",
-        { class: `result ${result}` },
-        el("b", {}, signed(net ?? 0)),
-        ` ${outcomeWords(outcome)}`,
-      ),
   );
+}
+
+/** @param {HandView} hand */
+function resultElement({ outcome, net }) {
+  if (!outcome) return null;
+  const result = !net ? "even" : net > 0 ? "won" : "lost";
+  const amount = el("b", {}, signed(net ?? 0));
+  return el("p", { class: `result ${result}` }, amount, ` ${outcomeWords(outcome)}`);
 }
 
 /** @param {(string | null)[]} cards */
