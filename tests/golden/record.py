@@ -5,11 +5,14 @@ Do it once for a release that changes a format. A folder that was released is ne
 
 import json
 import sys
+from itertools import product
 from pathlib import Path
 
+from service.rules.events import ShuffleCommitted
+from service.rules.games import GAMES
 from service.tables import clock
 from tests.golden.dump import dump
-from tests.support.felt import Felt
+from tests.support.felt import Felt, played
 from tests.support.long_games import play_rounds
 from tests.support.processes import RedisServer
 from tests.support.random_play import random_play, random_table
@@ -19,25 +22,57 @@ SETTINGS = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
 
 
 def record_logs(folder):
-    """The fewest random games that between them have every type of event and cause."""
-    idle = Felt(2, idle_close_seconds=60).play("1 start")
-    idle.operator("take_seat", player_id="bot", bot="basic", buy_in=5, reference="r")
-    idle.play("3 cut")
-    while not idle.table.closed:
-        idle.time_out(late=100_000)
-    games = [idle]
-    for seed in range(60):
-        games.append(random_table(seed, seats=2 + seed % 4))
-        list(random_play(games[-1], seed, moves=120))
-    missing, number = set().union(*map(kinds, games)), 0
+    """The fewest games that between them have every feature that any of them has."""
+    games = [_idle_table(), *_stacked_rounds()]
+    for game, seed in product(GAMES, range(50)):
+        games.append(random_table(seed, 2 + seed % 6, game))
+        list(random_play(games[-1], seed, moves=100))
+    logs = [b"".join(line.json + b"\n" for line in felt.lines) for felt in games]
+    covers = {log: features(log) for log in logs}
+    missing, number = set().union(*covers.values()), 0
     while missing:
-        best, number = max(games, key=lambda felt: len(kinds(felt) & missing)), number + 1
-        (folder / f"log-{number}.ndjson").write_bytes(b"".join(x.json + b"\n" for x in best.lines))
-        missing -= kinds(best)
+        best, number = max(logs, key=lambda log: len(covers[log] & missing) / len(log)), number + 1
+        (folder / f"log-{number:02}.ndjson").write_bytes(best)
+        missing -= covers[best]
 
 
-def kinds(felt):
-    return {type(it) for it in (*felt.events, *(c.read_cause().action for c in felt.commits))}
+def features(log):
+    """Types of event and of cause; and by game, outcomes, stacked packs and reshuffles."""
+    events = list(map(json.loads, log.splitlines()))
+    game, found = events[0]["data"]["game"], set()
+    for event in events:
+        kind, data = event["type"], event["data"]
+        found |= {kind, event["cause"]["action"]["type"] if event["cause"] else kind}
+        if kind == "hand_settled":
+            found.add(f"{game} {data['outcome']}")
+        if kind == "shuffle_committed" and data["size"] % 52:
+            found.add(f"{game} reshuffle")
+    return found | ({f"{game} stacked"} if events[0]["data"]["options"]["stacked_packs"] else set())
+
+
+def _idle_table():
+    felt = Felt(2, idle_close_seconds=60).play("1 start")
+    felt.operator("take_seat", player_id="bot", bot="basic", buy_in=5, reference="r")
+    felt.play("3 cut")
+    while not felt.table.closed:
+        felt.time_out(late=100_000)
+    return felt
+
+
+def _stacked_rounds():
+    """What random play would take too long to come across."""
+    # Seven seats use most of a deck in a round, so the second one runs it out.
+    options = {"decks": 1, "penetration": 85, "next_round_seconds": 0, "auto_cut": True}
+    shoe = Felt(7, 0, "permanent_bank", stacked_packs=[["2C"]], **options).play("1 start")
+    while not any(each.size % 52 for each in shoe.all(ShuffleCommitted)):
+        seat = min(shoe.asked())
+        kind = min(shoe.offers(seat).keys() & {"stake", "stand", "insure"})
+        shoe.act(seat, kind, **({"amount": 10} if kind == "stake" else {}))
+    for felt in (played("T 9", "7 7 7", "2 3 2 4 5"), played("A K", "A Q"), shoe):
+        if felt.table.in_round:
+            felt.operator("void_round")
+        felt.operator("close")
+        yield felt
 
 
 def record_store(folder, redis):
@@ -46,6 +81,9 @@ def record_store(folder, redis):
     webhook = api.post("/v1/webhooks", {"url": "http://127.0.0.1/hook"}).ok()
     closed = play_rounds(api.table(3, starting_chips=100), 8)
     closed.order("close").ok()
+    shoe = [["2C", "8H", "AS", "8D", "7D", "3C", "TC"]]
+    casino = api.table(1, "permanent_bank", auto_cut=True, stacked_packs=shoe)
+    casino.play("1 start, 1 stake 10, 1 insure, 1 split")
     live = api.dealt("T 8", "2 3 K", decision_seconds=30)
     invite = live.post("/invite").ok()["invite_token"]
     live.order("buy_in", player_id="p1", amount=5, reference="r").ok()
@@ -60,12 +98,14 @@ def record_store(folder, redis):
     tails = ("", "/events?limit=20", "/ledger", "/rounds", "/rounds/1", "?at=20")
     reads = [(live.path + tail, live.tokens[2]) for tail in tails]
     reads += [(closed.path + tail, closed.watch_token) for tail in (*tails, "?at=255")]
+    reads += [(casino.path + tail, casino.tokens[1]) for tail in tails]
     paths = ("tables", "ledger/entries", "players/p2/statement", "webhooks", f"audits/{audit}")
     reads += [(f"/v1/{path}", api.key) for path in paths]
     known = {
         "now": clock.now(),
         "key": api.key,
-        "live": {"id": live.id, "watch_token": live.watch_token, "tokens": live.tokens},
+        "live": live[1:],
+        "casino": casino[1:],
         "invite": invite,
         "stake": stake,
         "cursor": cursor,

@@ -11,7 +11,7 @@ from service.audit.story import tell_round
 from service.audit.verify import verify
 from service.log.entries import read_entries
 from tests.golden.dump import load
-from tests.golden.record import SETTINGS
+from tests.golden.record import SETTINGS, features
 from tests.support.api import Api, Table
 from tests.support.services import new_service, project
 from workers.timekeeper import Timekeeper
@@ -41,6 +41,15 @@ def test_a_log_verifies_and_replays(path):
     assert len(stories) == report.rounds
 
 
+def test_version_1_covers_the_hard_parts_of_both_games():
+    found = set().union(*(features(path.read_bytes()) for path in HERE.glob("v1/*.ndjson")))
+    private = ("reshuffle", "stacked", "card_bonus", "three_sevens", "both_naturals")
+    casino = ("reshuffle", "stacked", "push", "surrendered")
+    assert {f"rotating_bank {each}" for each in private} <= found
+    assert {f"permanent_bank {each}" for each in casino} <= found
+    assert {"hand_split", "insurance_settled", "bid_accepted", "round_voided", "time_out"} <= found
+
+
 @pytest.fixture(params=sorted(path.parent.name for path in HERE.glob("*/store.json")))
 def known(request, redis, wind):
     known, store = (
@@ -61,10 +70,8 @@ def api(service, known):
     return Api(create_app(service), known["key"])
 
 
-@pytest.fixture
-def live(api, known):
-    tokens = {int(seat): token for seat, token in known["live"]["tokens"].items()}
-    return Table(api, known["live"]["id"], known["live"]["watch_token"], tokens)
+def reopened(api, table_id, watch_token, tokens):
+    return Table(api, table_id, watch_token, {int(seat): token for seat, token in tokens.items()})
 
 
 @pytest.mark.parametrize("read_models", ["kept", "made again"])
@@ -77,7 +84,10 @@ def test_a_store_gives_the_same_answers(api, known, redis, read_models):
     ] == []
 
 
-def test_a_round_left_in_mid_hand_is_played_out_and_audited(api, live, known, service, wind):
+def test_a_round_left_in_mid_hand_is_played_out_and_audited(api, known, service, wind):
+    live, casino = (reopened(api, *known[name]) for name in ("live", "casino"))
+    casino.play("1 stand, 1 stand").order("close").ok()
+    assert [event["data"]["paid"] for event in casino.events(kind="hand_settled")] == [-10, 0]
     repeated = live.post("/actions", known["stake"], 2, once="k").ok()["events"]
     assert api.get(f"/v1/events?cursor={known['cursor']}").ok()["events"] == repeated
     assert live.order("buy_in", player_id="p1", amount=5, reference="r").status == 409
