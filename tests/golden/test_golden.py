@@ -86,12 +86,12 @@ def test_a_store_gives_the_same_answers(api, known, redis, read_models):
 
 def test_a_round_left_in_mid_hand_is_played_out_and_audited(api, known, service, wind):
     live, casino = (reopened(api, *known[name]) for name in ("live", "casino"))
-    casino.play("1 stand, 1 stand").order("close").ok()
-    assert [event["data"]["paid"] for event in casino.events(kind="hand_settled")] == [-10, 0]
     repeated = live.post("/actions", known["stake"], 2, once="k").ok()["events"]
     assert api.get(f"/v1/events?cursor={known['cursor']}").ok()["events"] == repeated
     assert live.order("buy_in", player_id="p1", amount=5, reference="r").status == 409
     live.seat(known["invite"])
+    casino.play("1 stand, 1 stand").order("close").ok()
+    assert [event["data"]["paid"] for event in casino.events(kind="hand_settled")] == [-10, 0]
     wind(30)
     Timekeeper(service).step()
     live.play("2 hit, 2 stand, 1 stand").order("close").ok()
