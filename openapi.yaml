@@ -5181,6 +5181,7 @@ components:
           - penetration
           - round_ended
           - round_voided
+          - short_shoe
           - start_cancelled
           - table_closed
           type: string
@@ -6266,7 +6267,7 @@ components:
       - seat
       - player_id
     RoundResult:
-      description: A seat that was in the round, and the chips that it gained in it.
+      description: A seat that was dealt in, and the chips that it gained in it.
       type: object
       properties:
         seat:

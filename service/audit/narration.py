@@ -83,6 +83,7 @@ class Narrator:
         # By seat and number.
         self._hands: dict[tuple[int, int], list[str]] = {}
         self._banker = 0
+        self._asked: set[int] = set()
 
     def tell(self, event: e.Event) -> str | None:
         """A sentence, or None for an event that a listener would not miss."""
@@ -91,11 +92,16 @@ class Narrator:
         plain = _PLAIN.get(type(event))
         sentence = plain.format(who=who, it=event) if plain else self._compose(event, who)
         if sentence and isinstance(event, e.Decision) and event.by_default:
-            return f"{sentence[:-1]}, by default."
+            unasked = isinstance(event, e.HandStood) and event.seat not in self._asked
+            sentence = f"{sentence[:-1]}, {'with nothing to choose' if unasked else 'by default'}."
+        if isinstance(event, e.Decision | e.PromptWithdrawn):
+            self._asked.discard(event.seat)
         return sentence
 
     def _follow(self, event: e.Event) -> None:
         match event:
+            case e.PromptOpened():
+                self._asked.add(event.seat)
             case e.SeatTaken():
                 self._players[event.seat] = event.player_id
             case e.RoundOpened():

@@ -9,7 +9,7 @@ from service.projections.lobby import Listing, listings
 from service.projections.postings import Posting, Spot, posting_of
 from service.projections.round_index import IndexedRound
 from service.projections.snapshots import Snapshot
-from service.rules.events import Event, RoundOpened, SeatTaken
+from service.rules.events import Event, RoundOpened, SeatTaken, StakePlaced
 
 # Any moment of a table's past is about this many events, at most, from a stored snapshot.
 MILESTONE_EVENTS = 250
@@ -77,6 +77,8 @@ class Projection:
                 rounds.append(IndexedRound.open(event, seq, commit.at, self._seated(events)))
             elif rounds:
                 rounds[-1].record(event, seq, commit.at)
+                if isinstance(event, StakePlaced):
+                    rounds[-1].deal_in(event.seat, self._seated(events)[event.seat])
         self.open_round = rounds.pop() if rounds and rounds[-1].ended_at is None else None
         return rounds
 

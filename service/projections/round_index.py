@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from service.rules import events as e
 from service.rules.instants import to_instant
-from service.rules.terms import PLAYER, Instant
+from service.rules.terms import DEALER, PLAYER, Instant
 
 
 class RoundResult(Struct):
-    """A seat that was in the round, and the chips that it gained in it."""
+    """A seat that was dealt in, and the chips that it gained in it."""
 
     seat: int
     player_id: str
@@ -48,8 +48,13 @@ class IndexedRound(Struct, array_like=True):
     def open(
         cls, event: e.RoundOpened, seq: int, at: int, seated: Mapping[int, str]
     ) -> "IndexedRound":
-        players = {seated[seat]: (seat, 0) for seat in event.seats if seat in seated}
+        """Against the house, a seat is in the round only once it has staked."""
+        dealt_in = () if event.seat == DEALER else event.seats
+        players = {seated[seat]: (seat, 0) for seat in dealt_in}
         return cls(event.round, event.seat, seq, seq, at, players)
+
+    def deal_in(self, seat: int, player_id: str) -> None:
+        self.players.setdefault(player_id, (seat, 0))
 
     def record(self, event: e.Event, seq: int, at: int) -> None:
         self.last_seq = seq
@@ -64,6 +69,7 @@ class IndexedRound(Struct, array_like=True):
             self.ended_at = at
 
     def summary(self) -> RoundSummary:
+        by_seat = sorted(self.players.items(), key=lambda player: player[1])
         return RoundSummary(
             round=self.round,
             status="playing" if self.ended_at is None else "voided" if self.voided else "finished",
@@ -72,7 +78,7 @@ class IndexedRound(Struct, array_like=True):
             last_seq=self.last_seq,
             opened_at=to_instant(self.opened_at),
             ended_at=None if self.ended_at is None else to_instant(self.ended_at),
-            results=[RoundResult(seat, who, net) for who, (seat, net) in self.players.items()],
+            results=[RoundResult(seat, who, net) for who, (seat, net) in by_seat],
         )
 
     def _gain(self, account: str, amount: int) -> None:

@@ -197,7 +197,13 @@ class _Fold:
 
     def finish(self) -> RoundDetail:
         detail, seats = self._detail, list(self._who)
-        detail.hands = sorted(self._hands.values(), key=lambda it: (seats.index(it.seat), it.hand))
+        # Against the house, a seat is in the round only once it has staked.
+        hands = [
+            hand
+            for hand in self._hands.values()
+            if detail.banker != DEALER or hand is self._bank or hand.stake is not None
+        ]
+        detail.hands = sorted(hands, key=lambda it: (seats.index(it.seat), it.hand))
         firsts = [hand for hand in detail.hands if hand.hand == 0 and hand is not self._bank]
         detail.players = [RoundPlayer(hand.seat, hand.player_id) for hand in firsts]
         detail.insurances = list(self._insurances.values())
@@ -239,8 +245,6 @@ class _Fold:
                 hand.cards[hand.cards.index(None)] = event.card
             case e.StakePlaced() | e.StakeRedoubled() | e.HandDoubled():
                 hand.stake = event.amount
-            case e.SeatPassed(kind="stake") if hand is not self._bank:
-                del self._hands[hand.seat, 0]
             case e.HandSplit():
                 new = replace(hand, hand=event.new_hand, cards=hand.cards[1:], stake=event.amount)
                 self._hands.setdefault((new.seat, new.hand), new)

@@ -72,6 +72,7 @@ RetireReason = Literal[
     "start_cancelled",
     "table_closed",
     "penetration",
+    "short_shoe",
 ]
 
 # The house's dealer has no seat. This number stands for one in events.

@@ -74,6 +74,8 @@ def play_batch(plan: Plan, number: int) -> Tally:
             scorer.follow(events)
             if tally.rounds.count == rounds:
                 return tally
+        # Often because the banker has won all there is, so to leave it out would skew the mean.
+        scorer.end_tenure()
 
 
 def _play_table(plan: Plan, luck: Random) -> Iterator[list[e.Event]]:

@@ -104,6 +104,7 @@ class Scorer:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
         self._gain = self._staked = self._tenure_gain = self._tenure_rounds = 0
+        self._seat_banks = False
 
     def follow(self, events: Iterable[e.Event]) -> None:
         for event in events:
@@ -117,8 +118,9 @@ class Scorer:
                 self._tally.outcomes[event.outcome] += 1
             elif type(event) is e.RoundEnded:
                 self._end_round()
-            elif self._tenure_rounds:
-                self._end_tenure()
+            else:
+                self.end_tenure()
+                self._seat_banks = True
 
     def _end_round(self) -> None:
         tally, gain = self._tally, self._gain
@@ -129,7 +131,9 @@ class Scorer:
         self._tenure_rounds += 1
         self._gain = self._staked = 0
 
-    def _end_tenure(self) -> None:
+    def end_tenure(self) -> None:
+        if not (self._seat_banks and self._tenure_rounds):
+            return
         tally, gain = self._tally, self._tenure_gain
         tally.tenure_chips.add(gain, 1)
         tally.tenure_rounds += self._tenure_rounds

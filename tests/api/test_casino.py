@@ -52,9 +52,9 @@ def test_the_past_keeps_the_hole_card_down_until_it_was_shown(api, service):
         assert seq >= shown["seq"] or "6C" not in (dealer["cards"] if dealer else ())
     assert table.get(f"?at={shown['seq']}", 1).ok()["dealer"]["cards"] == ["AC", "6C"]
     rounds = table.get("/rounds").ok()["rounds"]
-    assert [(it["status"], it["banker"], it["results"][0]["net"]) for it in rounds] == [
-        ("finished", 0, 25),
-        ("playing", 0, 0),
+    assert [(it["status"], it["banker"], [r["net"] for r in it["results"]]) for it in rounds] == [
+        ("finished", 0, [25]),
+        ("playing", 0, []),
     ]
     assert [hand["net"] for hand in table.get("/rounds/1").ok()["hands"]] == [-25, 20, 10]
     assert table.get("/rounds/2").ok()["decisions"] == []
@@ -115,3 +115,25 @@ def test_bots_play_beside_a_person_and_stop_with_them(api, service, wind, strate
     assert sum(cause["by"] == "bot" for cause in causes if cause) >= 5
     assert not any(cause["action"]["type"] == "time_out" for cause in causes if cause)
     assert verdict(table) == "sound"
+
+
+def test_a_seat_that_did_not_stake_was_in_no_round(api, service):
+    options = {"auto_cut": True, "stacked_packs": [["2C", "AC", "9C", "KC", "8C"]]}
+    table = api.table(2, "permanent_bank", next_round_seconds=0, **options)
+    table.play("1 start, 2 pass, 1 stake 10").order("close").ok()
+    project(service.client)
+    listed = [
+        [it["seat"] for it in each["results"]] for each in table.get("/rounds").ok()["rounds"]
+    ]
+    told = [[it["seat"] for it in table.get(f"/rounds/{n}").ok()["players"]] for n in (1, 2)]
+    assert listed == told == [[1], []]
+    totals = [api.get(f"/v1/players/{who}/statement").ok()["totals"] for who in ("p1", "p2")]
+    assert [each["rounds"] for each in totals] == [1, 0]
+
+
+def test_a_stand_that_was_never_asked_for_is_not_told_as_a_default(api, service):
+    options = {"auto_cut": True, "stacked_packs": [["2C", "TC", "9C", "6C", "8C", "5C"]]}
+    table = api.table(1, "permanent_bank", **options).play("1 start, 1 stake 10, 1 hit")
+    project(service.client)
+    story = table.get("/rounds/1", headers={"Accept": "text/plain"}).text
+    assert "Player 1 stands, with nothing to choose." in story

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from service.cli import main
-from tests.support.commands import vingtun
+from tests.support.commands import on_a_terminal, vingtun
 
 
 def test_the_casino_game_as_json():
@@ -54,3 +54,7 @@ def test_the_private_game_says_what_the_bank_is_worth():
 def test_bad_input_is_named(arguments, words):
     result = CliRunner().invoke(main, ["simulate", *arguments.split()])
     assert (result.exit_code in (1, 2), result.stdout, words in result.stderr) == (True, "", True)
+
+
+def test_a_terminal_is_shown_a_progress_bar():
+    assert b"100%" in on_a_terminal("simulate", "permanent_bank", "--rounds", "100")

@@ -1,15 +1,11 @@
 import json
-import os
-import pty
-import subprocess
-from contextlib import suppress
 
 import pytest
 from click.testing import CliRunner
 
 from service.cli import main
 from tests.audit.logs import eventful, events, find, lines, rehashed
-from tests.support.commands import VINGTUN, vingtun
+from tests.support.commands import on_a_terminal, vingtun
 
 LOG = b"\n".join(lines(eventful())) + b"\n"
 RECEIPT = str(eventful().commits[-1].head)
@@ -79,25 +75,10 @@ def test_it_reads_a_pipe_and_no_settings(tmp_path):
     assert not nonsense["VINGTUN_DATA_DIR"].exists()
 
 
-def on_a_terminal(path):
-    screen, terminal = pty.openpty()
-    command = (VINGTUN, "verify", "--json", path)
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as process:
-        os.close(terminal)
-        shown = b""
-        # Linux reports the end of a terminal as an error.
-        with suppress(OSError):
-            while chunk := os.read(screen, 4096):
-                shown += chunk
-        assert json.load(process.stdout)["verdict"] == "sound"
-    os.close(screen)
-    return shown
-
-
 def test_a_progress_bar_is_for_a_long_file_and_a_terminal(tmp_path):
     short, long = tmp_path / "short", tmp_path / "long"
     short.write_bytes(LOG)
     long.write_bytes(LOG + (b" " * 1023 + b"\n") * 5000)
-    assert b"Verifying" in on_a_terminal(long)
-    assert on_a_terminal(short) == b""
+    assert b"Verifying" in on_a_terminal("verify", long)
+    assert on_a_terminal("verify", short) == b""
     assert vingtun("verify", long).stderr == ""

@@ -63,4 +63,12 @@ def test_poorer_odds_on_a_natural_gain_the_house_just_that_much():
 @pytest.mark.parametrize("game", ["permanent_bank", "rotating_bank"])
 def test_a_table_whose_seats_are_cleaned_out_is_replaced(game):
     options = {"credit_limit": 0, "starting_chips": 10, "auto_cut": False}
-    assert play_batch(make_plan(game, options, 2, 300, 1), 0).rounds.count == 300
+    tally = play_batch(make_plan(game, options, 2, 300, 1), 0)
+    assert (tally.rounds.count, bool(tally.tenure_rounds)) == (300, game == "rotating_bank")
+
+
+def test_a_tenure_that_ends_with_its_table_is_counted():
+    options = {"credit_limit": 0, "starting_chips": 50}
+    tally = play_batch(make_plan("rotating_bank", options, 2, 1500, 1), 0)
+    assert tally.tenure_rounds > 1450
+    assert abs(tally.tenure_chips.gain - tally.round_chips.gain) <= 100

@@ -1,7 +1,9 @@
 """Running the `vingtun` command as a user would."""
 
+import os
+import pty
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from tests.support.processes import BIN, clean_env, running
 
@@ -30,3 +32,20 @@ def vingtun_up(**settings):
             assert line, "vingtun up stopped"
             welcome += line
         yield process, welcome
+
+
+def on_a_terminal(*arguments):
+    """What the command shows on standard error, when that is a terminal."""
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        (VINGTUN, *arguments), stdout=subprocess.DEVNULL, stderr=terminal
+    ) as process:
+        os.close(terminal)
+        shown = b""
+        # Linux reports the end of a terminal as an error.
+        with suppress(OSError):
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    assert process.returncode == 0
+    return shown

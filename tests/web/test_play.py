@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.support.commands import vingtun_up
 from tests.support.processes import free_port
 from tests.support.services import api_of, new_service
-from tests.web.visitor import link, seat_link
+from tests.web.visitor import Visitor, link, seat_link
 
 DOWN = "A face-down card"
 PHONE = {"viewport": {"width": 360, "height": 740}}
@@ -49,6 +49,7 @@ def test_two_guests_play_the_private_game_and_sell_the_bank(api, visit):
 
     north.press("Redouble")
     expect(watcher.seat(1)).to_contain_text("+200 a natural")
+    expect(watcher.seat(2)).to_contain_text("200 as the bank")
     north.press("Sell the bank")
     east.stake(30, "Bid")
     north.press("Sell to East for 30")
@@ -149,6 +150,43 @@ def test_a_move_whose_answer_is_lost_is_made_once(api, visit):
     expect(visitor.notice).to_be_empty()
 
 
+def test_a_double_click_draws_one_card(api, visit):
+    table = api.dealt("T 9", "2 3 4 5").play("2 stake 10, 1 pass")
+    visitor = visit(seat_link(table, 2))
+    # With the page's timers held, the second click is within a double click however slow we are.
+    expect(visitor.button("Hit")).to_be_enabled()
+    visitor.page.evaluate("() => { window.setTimeout = () => 0; }")
+    visitor.press("Hit")
+    visitor.sees(2, "2 of clubs", "3 of clubs", "4 of clubs")
+    expect(visitor.button("Hit")).to_be_disabled()
+
+
+def test_a_result_stays_in_view_though_the_next_round_has_opened(api, visit):
+    options = {"auto_cut": True, "stacked_packs": [["2C", "9H", "KS", "8H", "AS"]]}
+    table = api.table(1, "permanent_bank", next_round_seconds=0, **options).play("1 start")
+    visitor = visit(seat_link(table, 1))
+    visitor.stake(10)
+    expect(visitor.seat(1)).to_contain_text("the bank has a natural")
+    assert table.view()["round"] == 2
+    expect(visitor.button("Stake")).to_be_enabled()
+    expect(visitor.seat(1)).not_to_contain_text("natural")
+
+
+def test_each_tab_keeps_to_its_own_link_and_a_bad_link_loses_no_seat(api, visit):
+    table = api.dealt("T 9", "A 8")
+    first = visit(seat_link(table, 1))
+    first.sees(1, "10 of clubs")
+    context = first.page.context
+    Visitor(context, seat_link(table, 2)).sees(2, "Ace of clubs")
+    Visitor(context, link(table, watch=table.watch_token)).sees(2, DOWN)
+    expect(Visitor(context, seat_link(table, 2)[:-4]).notice).to_contain_text("no longer works")
+    Visitor(context, link(table, seat="")).sees(2, "Ace of clubs")
+    first.page.reload()
+    first.press("Sit out")
+    expect(first.button("Sit back in")).to_be_visible()
+    assert [seat["status"] for seat in table.view()["seats"]] == ["sitting_out", "in_play"]
+
+
 def test_a_round_can_be_played_by_keyboard_and_a_name_is_only_text(api, visit):
     name = "<img src=x onerror=alert(1)>"
     table = api.table(1, auto_cut=True, stacked_packs=[["JS"], ["3S", "TC", "TD", "8C", "9D"]])
@@ -163,6 +201,7 @@ def test_a_round_can_be_played_by_keyboard_and_a_name_is_only_text(api, visit):
     ):
         expect(heading).to_contain_text(words)
         expect(heading).to_be_focused()
+        expect(visitor.button("Leave")).to_be_enabled()
         for key in keys.split():
             keyboard.press(key)
         expect(heading).to_contain_text("Waiting for Player 1")

@@ -73,7 +73,7 @@ def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
         "No fault found",
         "2 shuffles matched",
         "6 cards",
-        "in 1 cut",
+        "1 cut as made",
         "Not checked",
         "payments",
         "stacked 2",
@@ -92,7 +92,7 @@ def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
         ),
         (
             lambda log: rehashed(altering("pack_cut", entropy="")(log)),
-            "random number that this browser",
+            "not cut as it asked",
         ),
         (lambda log: rehashed(altering("hand_settled", paid=1)(log)), "This browser was shown"),
         (lambda log: log[:-3], "This browser was shown"),
@@ -126,3 +126,33 @@ def test_the_pages_shuffle_and_checks_agree_with_the_vectors_and_the_golden_logs
     assert [(each["events"], each["sealed"]) for each in found] == [
         (log.count("\n"), 0) for log in logs
     ]
+
+
+def test_verify_fails_a_cut_that_was_made_at_another_position(api, visit):
+    table = api.table(2).play("1 start")
+    visitor = visit(seat_link(table, 2))
+
+    def moved(route):
+        route.continue_(post_data=json.dumps(route.request.post_data_json | {"position": 7}))
+
+    visitor.page.route("**/actions", moved)
+    visitor.press("Cut")
+    expect(visitor.page.locator(".badge")).to_be_visible()
+    assert "not cut as it asked" in visitor.verify()
+
+
+def test_a_closed_casino_table_verifies_and_replays_at_phone_width(api, visit):
+    table = api.table(7, "permanent_bank", stacked_packs=[["2C", *["9C", "9D", "9H", "9S"] * 4]])
+    visitor = visit(seat_link(table, 1), viewport={"width": 360, "height": 740})
+    table.play("1 start, " + ", ".join(f"{seat} stake 10" for seat in range(1, 8)))
+    visitor.press("Cut")
+    expect(visitor.button("Stand")).to_be_visible()
+    table.play(", ".join(f"{seat} stand" for seat in range(1, 8))).order("close").ok()
+    expect(visitor.page.locator("#controls")).to_have_text("The table is closed")
+    visitor.press("Replay")
+    visitor.press("Replay it")
+    visitor.page.get_by_role("slider").press("End")
+    expect(visitor.seat(7)).to_contain_text("a tie")
+    findings = visitor.verify()
+    assert [words in findings for words in ("No fault found", "17 cards", "1 cut")] == [True] * 3
+    assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 360

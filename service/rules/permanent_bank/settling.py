@@ -78,5 +78,7 @@ def _end(play: Play) -> None:
     end_round(play)
     pack, penetration = play.table.pack, own_options(play.table).penetration
     # A shoe shuffled in mid-round lacks the cards that were on the table, so it serves no other.
-    if pack and (pack.withheld or 100 * pack.drawn >= penetration * pack.size):
+    if pack and pack.withheld:
+        retire_pack(play, "short_shoe")
+    elif pack and 100 * pack.drawn >= penetration * pack.size:
         retire_pack(play, "penetration")

@@ -28,14 +28,16 @@ export class Live {
 
   async run() {
     const { session } = this.api;
-    notify(session.kept.tokens.seat ? "Returning to your seat…" : "Connecting…");
+    notify(session.tokens.seat ? "Returning to your seat…" : "Connecting…");
     for (let token = session.token; token; token = session.token) {
       try {
         const view = await this.api.view();
+        if (token !== session.token) continue;
+        session.keepTokens();
         if (!this.#cursor || view.status === "closed") this.#start(view);
         if (view.status === "closed") return notify("");
         await this.#checkCursor(view);
-        await this.#listen(token);
+        if (token === session.token) await this.#listen(token);
         if (token !== session.token) continue;
       } catch (error) {
         if (error instanceof Problem && !error.passing) {
@@ -44,7 +46,7 @@ export class Live {
           continue;
         }
       }
-      const kept = session.kept.tokens.seat ? " Your seat is kept." : "";
+      const kept = session.tokens.seat ? " Your seat is kept." : "";
       notify(`The connection was lost. Reconnecting…${kept}`);
       await pause(1000);
     }

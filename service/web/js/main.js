@@ -28,11 +28,14 @@ function welcome() {
 function enter(session) {
   const api = new Api(session);
   const controls = new Controls(api, () => live.restart());
-  const director = new Director((view) => {
-    controls.draw(view);
-    replay.follow(view);
-    drawHeader(view);
-  });
+  const director = new Director(
+    (view) => controls.dealing(view),
+    (view) => {
+      controls.draw(view);
+      replay.follow(view);
+      drawHeader(view);
+    },
+  );
   const replay = new Replay(api, director);
   const refreshPanel = drawTabs({
     story: ["Story", async () => {}],
@@ -62,7 +65,7 @@ function drawHeader({ name, round, options, you, sandbox }) {
 
 /** @param {Session} session */
 function drawSharing(session) {
-  const { invite, watch } = session.kept.tokens;
+  const { invite, watch } = session.tokens;
   /** @param {string} link */
   const share = async (link) => {
     // The clipboard is closed to pages served without TLS, so the link is shown as well.

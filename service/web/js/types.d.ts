@@ -15,6 +15,9 @@ declare global {
   type ActionResult = Schemas["ActionResult"];
   type TakenSeat = Schemas["TakenSeat"];
 
-  /** A view, with the cards of the draw for the bank, which only events tell of. */
-  type Scene = View & { turned?: Record<number, string[]> };
+  /** A view, with what only events tell of: the draw for the bank, and the banker's result. */
+  type Scene = View & { turned?: Record<number, string[]>; bank?: { seat: number; net?: number } };
+
+  /** What this browser was shown before a cut, and what it sent. */
+  type OwnCut = { commitment: string; position: number; entropy: string };
 }

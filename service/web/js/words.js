@@ -51,7 +51,11 @@ const PROMPTS = {
     "The banker doubled. Redouble?",
     "Your stake has been doubled. If you like your card, you may double it once more.",
   ],
-  hand: ["to play", "Your turn", "Hit to take a card, or stand to stop. Over 21 loses at once."],
+  hand: [
+    "to play",
+    "Your turn",
+    "Hit for a card, or stand. Pictures count 10, and an ace 1 or 11. Over 21 loses.",
+  ],
   bid: [
     "to bid",
     "The bank is for sale",
@@ -67,6 +71,7 @@ const PROMPTS = {
 
 /** @type {Record<string, string>} */
 const HINTS = {
+  "stake pass": "Pass to skip this round.",
   sell_bank: "Your natural won you the bank. You may hear bids for it first, and still keep it.",
   double_down: "Double down: twice the stake, and exactly one more card.",
   split: "Split: make two hands, each with the same stake.",
@@ -123,7 +128,8 @@ export function cardName(card) {
 /** @param {PromptView} prompt */
 export function promptWords({ kind, actions }) {
   const [, heading, help] = PROMPTS[kind] ?? ["", spelled(kind), ""];
-  return { heading, help: [help, ...actions.map(({ type }) => HINTS[type] ?? "")].join(" ") };
+  const hints = actions.map(({ type }) => HINTS[`${kind} ${type}`] ?? HINTS[type] ?? "");
+  return { heading, help: [help, ...hints].join(" ") };
 }
 
 /**

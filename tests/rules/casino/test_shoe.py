@@ -70,7 +70,7 @@ def test_a_shoe_that_runs_out_in_mid_round():
     assert {it.shuffle for it in felt.all(e.CardDealt)} == {1, 2}
     assert felt.all(e.PackRetired) == [
         e.PackRetired(1, "exhausted"),
-        e.PackRetired(2, "penetration"),
+        e.PackRetired(2, "short_shoe"),
     ]
     assert all_stake(felt).table.pack.size == 52
     felt.operator("close")

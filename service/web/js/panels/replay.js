@@ -61,6 +61,7 @@ export class Replay {
   close() {
     this.#asked++;
     this.#showing(false);
+    part("#controls h2").focus();
   }
 
   /** @param {RoundSummary} round */

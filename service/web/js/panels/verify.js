@@ -1,5 +1,6 @@
 // The Verify button, and its findings in words.
 
+import { Problem } from "../api.js";
 import { button, el, fill, notify, part } from "../dom.js";
 import { checkLog, Fault } from "../proof/log.js";
 import { count } from "../words.js";
@@ -39,6 +40,8 @@ async function verify(api) {
       list(unchecked(found)),
     ];
   } catch (error) {
+    if (error instanceof Problem)
+      return [el("h3", {}, "The log could not be fetched"), error.message];
     if (!(error instanceof Fault)) throw error;
     return [
       el("h3", { class: "down" }, "This log is not sound"),
@@ -58,7 +61,7 @@ function checked({ events, revealed, cards, cuts, receipts }) {
     `The hash chain of ${count(events, "event")} is unbroken.`,
     revealed && `${count(revealed, "shuffle")} matched the commitment made before the cut.`,
     cards && `${count(cards, "card")} came in the order that the shuffles give.`,
-    cuts && `The log has this browser's random number in ${count(cuts, "cut")}.`,
+    cuts && `The log has ${count(cuts, "cut")} as made in this browser, random number included.`,
     receipts && `The log has ${count(receipts, "receipt")} that this browser kept during play.`,
   ];
 }

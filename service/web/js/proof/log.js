@@ -7,7 +7,7 @@ import { sha256 } from "./shuffle.js";
  * @typedef {object} Evidence
  * @property {string} tableId
  * @property {string[]} receipts As `SEQ:HASH`.
- * @property {Record<string, string>} cuts Entropy, by shuffle.
+ * @property {Record<string, OwnCut>} cuts By shuffle.
  */
 
 /** @typedef {Awaited<ReturnType<typeof checkLog>>} Findings */
@@ -35,10 +35,10 @@ export async function checkLog(text, { tableId, receipts, cuts }) {
   }
   const misdealt = await packs.misdealt();
   if (misdealt) throw new Fault(misdealt);
-  for (const [shuffle, entropy] of Object.entries(cuts)) {
-    if (packs.entropyOf(Number(shuffle)) === entropy) continue;
+  for (const [shuffle, cut] of Object.entries(cuts)) {
+    if (packs.wasCut(Number(shuffle), cut)) continue;
     throw new Fault(
-      `Shuffle ${shuffle} was not cut with the random number that this browser sent.`,
+      `Shuffle ${shuffle} is not the one that this browser cut, or not cut as it asked.`,
     );
   }
   for (const [seq, hash] of receipts.map((receipt) => receipt.split(":"))) {

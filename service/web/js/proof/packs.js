@@ -87,9 +87,18 @@ export class Packs {
     }
   }
 
-  /** @param {number} shuffle */
-  entropyOf(shuffle) {
-    return this.#packs[shuffle - 1]?.cut?.entropy;
+  /**
+   * A server free to choose any one of the three could still steer the order.
+   * @param {number} shuffle
+   * @param {OwnCut} own
+   */
+  wasCut(shuffle, { commitment, position, entropy }) {
+    const pack = this.#packs[shuffle - 1];
+    return (
+      pack?.commitment === commitment &&
+      pack.cut?.position === position &&
+      pack.cut.entropy === entropy
+    );
   }
 
   tally() {

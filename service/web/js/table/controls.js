@@ -1,13 +1,17 @@
 // A control for each action that the view offers, and nothing else.
 
 import { Problem, randomHex } from "../api.js";
-import { button, el, fill, notify, part } from "../dom.js";
+import { button, el, fill, notify, part, pause } from "../dom.js";
 import { actionLabel, chips, doing, promptWords, seatName } from "../words.js";
 import { countdown } from "./countdown.js";
+
+const DOUBLE_CLICK_MILLIS = 500;
 
 export class Controls {
   #shown = "";
   #box = el("fieldset");
+  /** @type {Promise<unknown>} */
+  #pressed = Promise.resolve();
 
   /**
    * @param {import("../api.js").Api} api
@@ -33,7 +37,7 @@ export class Controls {
     const hadFocus = focus === document.body || this.#box.contains(focus);
     const focusedLabel = focus?.closest(".unprompted") && focus.textContent;
     fill(this.#box, ...this.#contents(view, heading, waiting, mayJoin));
-    this.#box.disabled = false;
+    this.#enable();
     this.#box.dataset.prompt = String(you?.prompt?.id ?? "");
     // Never on a move: a second press of Enter must not answer the next prompt.
     const same = [...this.#box.querySelectorAll("button")].find(
@@ -41,6 +45,14 @@ export class Controls {
     );
     if (hadFocus && you) (same ?? heading).focus({ preventScroll: true });
     if (you?.prompt) this.#box.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {View} coming The view that will be drawn when the cards have stopped moving. */
+  dealing({ you }) {
+    if (!you || String(you.prompt?.id) === this.#box.dataset.prompt) return;
+    this.#shown = this.#box.dataset.prompt = "";
+    for (const stale of this.#box.querySelectorAll(".help, .moves > *")) stale.remove();
+    this.#box.querySelector("h2")?.replaceChildren("Dealing…");
   }
 
   /**
@@ -80,7 +92,7 @@ export class Controls {
    */
   #offer(view, { type, min, max, step, bids }, prompt_id) {
     /** @param {object} details */
-    const send = (details = {}) => this.#act({ type, prompt_id, ...details });
+    const send = (details = {}) => this.#act(view, { type, prompt_id, ...details });
     if (bids) {
       return bids.map(({ seat, amount }) =>
         button(`Sell to ${seatName(view, seat)} for ${chips(amount)}`, () => send({ seat })),
@@ -112,23 +124,27 @@ export class Controls {
     return form("Your name", input, "Sit down", () =>
       this.#busy(async () => {
         const { token } = await this.api.takeSeat(input.value);
-        this.api.session.change(({ tokens }) => Object.assign(tokens, { seat: token }));
+        const { session } = this.api;
+        session.hold({ ...session.tokens, seat: token ?? undefined });
+        session.keepTokens();
         this.seated();
       }),
     );
   }
 
-  /** @param {{ type: string, prompt_id?: number, entropy?: string }} action */
-  #act(action) {
+  /**
+   * @param {View} view The one in which the action was offered.
+   * @param {{ type: string, prompt_id?: number, position?: number, entropy?: string }} action
+   */
+  #act({ pack }, action) {
+    const { session } = this.api;
     return this.#busy(async () => {
-      const { events, table } = await this.api.act(action);
-      const [first] = events;
-      this.api.session.witness(table);
-      if (first.type === "pack_cut") {
-        // What we sent, not what the server says that we sent.
-        this.api.session.change(({ cuts }) =>
-          Object.assign(cuts, { [first.data.shuffle]: action.entropy }),
-        );
+      session.witness((await this.api.act(action)).table);
+      const { position, entropy } = action;
+      // What we saw and sent, not what the server says that we did.
+      if (pack && position && entropy) {
+        const cut = { commitment: pack.commitment, position, entropy };
+        session.change(({ cuts }) => Object.assign(cuts, { [pack.shuffle]: cut }));
       }
     });
   }
@@ -139,6 +155,7 @@ export class Controls {
    */
   async #busy(request) {
     this.#box.disabled = true;
+    this.#pressed = pause(DOUBLE_CLICK_MILLIS);
     this.#shown = "";
     notify("");
     try {
@@ -147,12 +164,19 @@ export class Controls {
       const late =
         error instanceof Problem && ["stale_prompt", "not_your_turn"].includes(error.code);
       notify(late ? "That came too late: the table had moved on." : error);
-      this.#box.disabled = false;
+      this.#enable();
     }
   }
 
+  /** Not at once: the second half of a double click would land on the next prompt's button. */
+  async #enable() {
+    const pressed = this.#pressed;
+    await pressed;
+    if (pressed === this.#pressed) this.#box.disabled = false;
+  }
+
   #hasInvite() {
-    const { invite, seat } = this.api.session.kept.tokens;
+    const { invite, seat } = this.api.session.tokens;
     return Boolean(invite ?? seat);
   }
 }

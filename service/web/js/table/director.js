@@ -8,6 +8,7 @@ import { step } from "./steps.js";
 const CARD_MILLIS = 320;
 // A long batch, such as the draw for the bank, is hurried so as not to eat into a player's time.
 const BATCH_MILLIS = 4000;
+const RESULT_MILLIS = 3000;
 const STORY_LINES = 200;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -17,9 +18,15 @@ export class Director {
   /** @type {[LogEvent[], View][]} */
   #queue = [];
   #borrowed = false;
+  /** @type {Promise<unknown>} */
+  #resultRead = Promise.resolve();
 
-  /** @param {(view: View) => void} settled Called when the felt has caught up with a view. */
-  constructor(settled) {
+  /**
+   * @param {(view: View) => void} dealing Called as each card moves, on the way to a view.
+   * @param {(view: View) => void} settled Called when the felt has caught up with it.
+   */
+  constructor(dealing, settled) {
+    this.dealing = dealing;
     this.settled = settled;
   }
 
@@ -51,23 +58,36 @@ export class Director {
     scene.waiting_on = [];
     scene.next_round_at = null;
     for (const event of events) {
+      if (event.type === "round_opened" && event.data.seat !== view.you?.seat) await this.#linger();
+      if (event.type === "round_ended") this.#resultRead = pause(RESULT_MILLIS);
       const [card, caption] = [step(scene, event), sentence(event, everyone)];
       if (caption) tell(caption, event);
-      if (card && this.#unhurried(moves)) {
+      if (card && moves <= 60 && !calm.matches && this.#watched()) {
+        this.dealing(view);
         this.#draw(caption);
         await move(part(card), event.type === "card_shown", millis);
       }
     }
-    this.#scene = { ...structuredClone(view), turned: view.round ? {} : scene.turned };
+    this.#scene = {
+      ...structuredClone(view),
+      turned: view.round ? {} : scene.turned,
+      bank: scene.bank,
+    };
     const passed = events.findLast(({ type }) => type === "bank_passed");
     this.#draw(passed && sentence(passed, everyone));
     this.settled(view);
   }
 
-  /** @param {number} moves */
-  #unhurried(moves) {
-    const behind = this.#queue.length > 3 || moves > 60;
-    return !(behind || calm.matches || document.hidden || this.#borrowed);
+  /** Dealing may have used up the server's pause, so a result is given its own time in view. */
+  async #linger() {
+    if (!this.#watched()) return;
+    this.#draw();
+    await this.#resultRead;
+  }
+
+  /** Whether it is worth taking time over, rather than catching up. */
+  #watched() {
+    return this.#queue.length <= 6 && !document.hidden && !this.#borrowed;
   }
 
   /** @param {string} [caption] */
@@ -98,4 +118,8 @@ function tell(text, { type }) {
   const story = part("#story ol");
   story.prepend(el("li", { class: type }, text));
   story.children[STORY_LINES]?.remove();
+  // The story may be behind another tab, where a screen reader would not hear it.
+  const spoken = part("#spoken");
+  spoken.append(el("p", {}, text));
+  if (spoken.children.length > 30) spoken.children[0].remove();
 }

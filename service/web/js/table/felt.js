@@ -14,7 +14,7 @@ export function drawFelt(scene, { caption, replay = false } = {}) {
   const felt = fill(
     part("#felt"),
     replay && el("p", { class: "replay-label" }, `Replay of round ${scene.round}`),
-    el("div", { class: "row far" }, scene.game === "permanent_bank" && dealer(scene), ...far),
+    el("div", { class: "row far" }, hasDealer(scene) && dealer(scene), ...far),
     el(
       "div",
       { class: "middle" },
@@ -33,12 +33,16 @@ export function drawFelt(scene, { caption, replay = false } = {}) {
   felt.classList.toggle("crowded", scene.seats.length > 4);
 }
 
+/** @param {View} view The dealer has a place before having a hand. */
+const hasDealer = (view) => view.game === "permanent_bank";
+
 /**
  * Seats go clockwise from the viewer's, which is nearest. A dealer has the far side alone.
  * @param {View} view
  */
-function rows({ game, seats, you }) {
-  if (game === "permanent_bank") return [[], seats];
+function rows(view) {
+  const { seats, you } = view;
+  if (hasDealer(view)) return [[], seats];
   const start = Math.max(
     seats.findIndex(({ seat }) => seat === you?.seat),
     0,
@@ -61,6 +65,7 @@ function seatElement(scene, seat, replay) {
   const name = seat.name ?? `Seat ${seat.seat}`;
   const turned = scene.turned?.[seat.seat];
   const bid = scene.bids.find((each) => each.seat === seat.seat);
+  const bankNet = scene.bank?.seat === seat.seat && seat.hands.length ? scene.bank.net : undefined;
   const hands = seat.hands.map((hand, number) =>
     handElement(hand, number, seat.hands.length > 1 && turn?.hand === number),
   );
@@ -79,7 +84,14 @@ function seatElement(scene, seat, replay) {
       el("bdi", { class: "name" }, name),
       el("span", { class: "purse" }, mine ? "you · " : seat.bot && "bot · ", chips(seat.balance)),
     ),
-    el("div", { class: "results" }, ...seat.hands.map(resultElement)),
+    el(
+      "div",
+      { class: "results" },
+      ...seat.hands.map(
+        ({ outcome, net }) => outcome && resultElement(net ?? 0, outcomeWords(outcome)),
+      ),
+      bankNet !== undefined && resultElement(bankNet, "as the bank"),
+    ),
     seat.insurance && el("p", { class: "doing" }, insuranceWords(seat.insurance)),
     el(
       "p",
@@ -129,12 +141,14 @@ function handElement({ cards, total, stake }, number, playing) {
   );
 }
 
-/** @param {HandView} hand */
-function resultElement({ outcome, net }) {
-  if (!outcome) return null;
+/**
+ * @param {number} net
+ * @param {string} why
+ */
+function resultElement(net, why) {
   const result = !net ? "even" : net > 0 ? "won" : "lost";
-  const amount = el("b", {}, signed(net ?? 0));
-  return el("p", { class: `result ${result}` }, amount, ` ${outcomeWords(outcome)}`);
+  const amount = el("b", {}, signed(net));
+  return el("p", { class: `result ${result}` }, amount, ` ${why}`);
 }
 
 /** @param {(string | null)[]} cards */

@@ -22,6 +22,10 @@ export function step(scene, { type, data, private: own }) {
         each.insurance = null;
       }
       Object.assign(scene, { round: data.round, dealer: seat ? null : emptyHand(), turned: {} });
+      scene.bank = { seat: data.seat };
+      break;
+    case "round_voided":
+      scene.bank = undefined;
       break;
     case "shuffle_committed":
       scene.pack = { ...data, burned: null, remaining: data.size };
@@ -59,6 +63,7 @@ export function step(scene, { type, data, private: own }) {
       break;
     case "hand_settled":
       if (hand) Object.assign(hand, { outcome: data.outcome, net: data.paid });
+      if (scene.bank) scene.bank.net = (scene.bank.net ?? 0) - data.paid;
       break;
     case "bank_passed":
       scene.banker = data.seat;
