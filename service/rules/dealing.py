@@ -17,6 +17,8 @@ def cut_pack(play: Play, cutter: Cutter) -> Pack | None:
     table = play.table
     if table.pack and table.pack.drawn == table.pack.size:
         retire_pack(play, "exhausted")
+    elif table.pack and table.pack.cut:
+        return table.pack
     if table.pack is None:
         shuffle = table.shuffles + 1
         size = table.options.full_pack - len(table.cards_in_round())

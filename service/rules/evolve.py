@@ -34,7 +34,7 @@ def evolve(table: Table, event: e.Event) -> None:
     """Apply one event in place. Fork the table first if anyone else can see it."""
     table.seq += 1
     _CHANGES[type(event)](table, event)
-    if isinstance(event, e.Decision) and event.seat in table.prompts:
+    if table.prompts and isinstance(event, e.Decision) and event.seat in table.prompts:
         del table.prompts[event.seat]
         seat = table.seats[event.seat]
         seat.answered = seat.answered or not event.by_default
