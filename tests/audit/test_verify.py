@@ -206,18 +206,18 @@ def test_what_the_rules_leave_to_the_server_is_checked(kind, change, words):
 
 @pytest.mark.parametrize("wish", [{"buy_in": 0}, {"reference": "r"}, {"bot": "basic"}])
 def test_a_guest_sets_only_a_seat(wish):
-    felt = Felt()
+    felt = Felt(starting_chips=5)
     felt.operator("open_invite")
     felt.run(cause_of("invite", None, "take_seat", player_id="guest", **wish))
     assert f"may not set `{next(iter(wish))}`" in verify(lines(felt)).fault.detail
 
 
-def test_a_reference_is_used_once_even_if_it_bought_nothing():
+def test_a_reference_is_used_once():
     felt = Felt()
-    felt.operator("take_seat", player_id="p1", reference="order-1")
+    felt.operator("take_seat", player_id="p1", buy_in=5, reference="order-1")
     felt.operator("buy_in", player_id="p1", amount=5, reference="order-1")
     fault = verify(lines(felt)).fault
-    assert (fault.seq, "event 2 already used order-1" in fault.detail) == (3, True)
+    assert (fault.seq, "event 2 already used order-1" in fault.detail) == (4, True)
 
 
 def test_nothing_follows_the_close():

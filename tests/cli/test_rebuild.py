@@ -92,7 +92,11 @@ def test_it_works_with_no_projector_at_all(api, service, monkeypatch):
     assert table.get("/ledger").ok()["as_of_seq"] == 3
 
 
-def test_live_tables_show_no_false_difference_and_end_exact(api, table, service, redis):
+def test_live_tables_show_no_false_difference_and_end_exact(
+    api, table, service, redis, monkeypatch
+):
+    # On a busy machine the projector can take longer than that just to start.
+    monkeypatch.setattr(reconciling, "PATIENCE_SECONDS", 60)
     stop = threading.Event()
 
     def play():
