@@ -7,7 +7,7 @@ run: .venv/installed redis
 	@exec $(BIN)/vingtun up
 
 test: .venv/installed-dev node_modules redis
-	$(BIN)/pytest -n 4 --dist loadfile
+	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev node_modules
 	$(BIN)/ruff check .
