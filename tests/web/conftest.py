@@ -1,5 +1,3 @@
-import os
-import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -8,6 +6,7 @@ from service.store.apps import Apps
 from service.tables.api_keys import create_key
 from tests.support.api import Api
 from tests.support.processes import procfile_process, web_server
+from tests.support.programs import program
 from tests.web.visitor import Visitor
 
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
@@ -15,11 +14,9 @@ QUIET = ("--disable-background-networking", "--disable-component-update", "--dis
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if not program and "CI" not in os.environ:
-        pytest.skip("needs chromium on PATH")
+    chromium = program("chromium", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program or "chromium", args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture(scope="module")
