@@ -34,7 +34,7 @@ tags:
 - name: webhooks
   description: Have an app's events posted to it.
 - name: operations
-  description: Health checks, which need no credential.
+  description: Health checks and metrics, which belong to no app.
 paths:
   /v1/tables:
     post:
@@ -2338,7 +2338,9 @@ paths:
       tags:
       - operations
       summary: Can the process serve tables?
-      description: 503 while Redis does not answer.
+      description: |-
+        503 while Redis does not answer. A Redis that may evict, is not durable or will not say gets a
+        200 with `warnings`, so that a load balancer does not turn a risk into an outage.
       parameters: []
       security: []
       responses:
@@ -2347,7 +2349,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Health'
+                $ref: '#/components/schemas/Readiness'
         '503':
           description: '`unavailable`'
           content:
@@ -2359,6 +2361,30 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /metrics:
+    get:
+      operationId: get_metrics
+      tags:
+      - operations
+      summary: Read the metrics
+      description: |-
+        The bearer token is the server's `VINGTUN_METRICS_TOKEN`, and no app's key will do. Every
+        process gives the totals of the whole service.
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            text/plain:
+              schema:
+                type: string
+                description: Prometheus's text format.
+        '401':
+          description: '`unauthorized`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
 webhooks:
   event:
     post:
@@ -2474,6 +2500,7 @@ components:
       - $ref: '#/components/schemas/ResumeAction'
       - $ref: '#/components/schemas/CloseAction'
       - $ref: '#/components/schemas/VoidRoundAction'
+      - $ref: '#/components/schemas/RetirePackAction'
       discriminator:
         propertyName: type
         mapping:
@@ -2503,6 +2530,7 @@ components:
           resume: '#/components/schemas/ResumeAction'
           close: '#/components/schemas/CloseAction'
           void_round: '#/components/schemas/VoidRoundAction'
+          retire_pack: '#/components/schemas/RetirePackAction'
     ActionResult:
       description: The durable events that an action led to, and the table as you now see it.
       type: object
@@ -3077,6 +3105,7 @@ components:
       - $ref: '#/components/schemas/ResumeCause'
       - $ref: '#/components/schemas/CloseCause'
       - $ref: '#/components/schemas/VoidRoundCause'
+      - $ref: '#/components/schemas/RetirePackCause'
       - $ref: '#/components/schemas/CreateTableCause'
       - $ref: '#/components/schemas/TakeSeatCause'
       - $ref: '#/components/schemas/ReissueTokenCause'
@@ -3116,6 +3145,7 @@ components:
           resume: '#/components/schemas/ResumeCause'
           close: '#/components/schemas/CloseCause'
           void_round: '#/components/schemas/VoidRoundCause'
+          retire_pack: '#/components/schemas/RetirePackCause'
           create_table: '#/components/schemas/CreateTableCause'
           take_seat: '#/components/schemas/TakeSeatCause'
           reissue_token: '#/components/schemas/ReissueTokenCause'
@@ -5178,6 +5208,7 @@ components:
           - banker_found
           - exhausted
           - new_banker
+          - operator
           - penetration
           - round_ended
           - round_voided
@@ -5665,6 +5696,23 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/PromptWithdrawnData'
+    Readiness:
+      description: The process can serve tables. `at_risk` means that Redis, as it is set up, may lose
+        some.
+      type: object
+      properties:
+        status:
+          enum:
+          - at_risk
+          - ok
+          type: string
+        warnings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Risk'
+      required:
+      - status
+      - warnings
     RedoubleAction:
       type: object
       properties:
@@ -5893,6 +5941,44 @@ components:
           type: string
       required:
       - type
+    RetirePackAction:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - retire_pack
+      required:
+      - type
+      additionalProperties: false
+      description: 'Operator: stop using a pack whose cards may have been seen. A round in hand is voided.'
+      examples:
+      - type: retire_pack
+    RetirePackCause:
+      description: 'Operator: stop using a pack whose cards may have been seen. A round in hand is voided.'
+      type: object
+      properties:
+        type:
+          enum:
+          - retire_pack
+          type: string
+      required:
+      - type
+    Risk:
+      description: A way in which Redis could lose events, and what to do about it.
+      type: object
+      properties:
+        code:
+          enum:
+          - cannot_tell
+          - may_evict
+          - not_durable
+          type: string
+        detail:
+          type: string
+      required:
+      - code
+      - detail
     RotatingBankOptions:
       type: object
       properties:

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _SHORTEST_SECRET = 16
+_SERVER = ("redis://", "rediss://", "unix://")
+_SENTINEL = ("redis+sentinel://", "rediss+sentinel://")
+_CLUSTER = ("redis+cluster://", "rediss+cluster://")
 
 
 class SetupError(Exception):
@@ -14,8 +17,10 @@ class SetupError(Exception):
 
 @dataclass(frozen=True)
 class Settings:
-    # These three stay out of the repr, and so out of tracebacks and logs.
+    # These stay out of the repr, and so out of tracebacks and logs.
     redis_url: str | None = field(repr=False)
+    queue_url: str | None = field(repr=False)
+    metrics_token: str | None = field(repr=False)
     secret: str | None = field(repr=False)
     old_secrets: tuple[str, ...] = field(repr=False)
     host: str
@@ -24,6 +29,7 @@ class Settings:
     data_dir: Path
     # Requests a minute for a seat's token. None turns all limits off.
     rate_limit: int | None
+    wait_replicas: int
     web_client: bool
     webhook_allow_private: bool
     webhook_allow_redirects: bool
@@ -31,14 +37,17 @@ class Settings:
     @classmethod
     def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
         return cls(
-            redis_url=_redis_url(env),
-            secret=_secret(env),
+            redis_url=_redis_url(env, "REDIS_URL", _SERVER + _SENTINEL + _CLUSTER),
+            queue_url=_redis_url(env, "VINGTUN_QUEUE_URL", _SERVER + _SENTINEL),
+            metrics_token=_secret(env, "VINGTUN_METRICS_TOKEN"),
+            secret=_secret(env, "VINGTUN_SECRET_KEY"),
             old_secrets=tuple(env.get("VINGTUN_OLD_SECRET_KEYS", "").split()),
             host=env.get("VINGTUN_HOST") or "127.0.0.1",
             port=_number(env, "PORT", 8000, 65_535),
             web_workers=_number(env, "VINGTUN_WEB_WORKERS", 2, 256),
             data_dir=Path(env.get("VINGTUN_DATA_DIR") or "~/.vingtun").expanduser().absolute(),
             rate_limit=_rate_limit(env),
+            wait_replicas=_number(env, "VINGTUN_WAIT_REPLICAS", 0, 9, least=0),
             web_client=_switch(env, "VINGTUN_WEB_CLIENT", "on"),
             webhook_allow_private=_switch(env, "VINGTUN_WEBHOOK_ALLOW_PRIVATE"),
             webhook_allow_redirects=_switch(env, "VINGTUN_WEBHOOK_ALLOW_REDIRECTS"),
@@ -53,6 +62,14 @@ class Settings:
             raise SetupError("Set REDIS_URL, or use `vingtun up`, which runs a Redis of its own.")
         return self.redis_url
 
+    def require_queue_url(self) -> str:
+        url = self.queue_url or self.require_redis_url()
+        if url.startswith(_CLUSTER):
+            raise SetupError(
+                "RQ cannot run on Redis Cluster; set VINGTUN_QUEUE_URL to a Redis of its own."
+            )
+        return url
+
     def require_secrets(self) -> tuple[str, ...]:
         """The secret in use, then those that it replaced."""
         if self.secret is None:
@@ -63,21 +80,19 @@ class Settings:
         return (self.secret, *self.old_secrets)
 
 
-def _redis_url(env: Mapping[str, str]) -> str | None:
-    url = env.get("REDIS_URL")
-    if url and not url.startswith(("redis://", "rediss://", "unix://")):
-        raise SetupError("REDIS_URL must begin with redis://, rediss:// or unix://.")
+def _redis_url(env: Mapping[str, str], name: str, schemes: tuple[str, ...]) -> str | None:
+    url = env.get(name, "").strip()
+    if url and not url.startswith(schemes):
+        raise SetupError(f"{name} must begin with {', '.join(schemes[:-1])} or {schemes[-1]}.")
     return url or None
 
 
-def _secret(env: Mapping[str, str]) -> str | None:
-    secret = env.get("VINGTUN_SECRET_KEY", "").strip()
+def _secret(env: Mapping[str, str], name: str) -> str | None:
+    secret = env.get(name, "").strip()
     if not secret:
         return None
     if len(secret) < _SHORTEST_SECRET or len(secret.split()) > 1:
-        raise SetupError(
-            f"VINGTUN_SECRET_KEY must be at least {_SHORTEST_SECRET} characters, with no spaces."
-        )
+        raise SetupError(f"{name} must be at least {_SHORTEST_SECRET} characters, with no spaces.")
     return secret
 
 
@@ -94,8 +109,8 @@ def _switch(env: Mapping[str, str], name: str, default: str = "off") -> bool:
     return text in ("on", "true", "1")
 
 
-def _number(env: Mapping[str, str], name: str, default: int, most: int) -> int:
+def _number(env: Mapping[str, str], name: str, default: int, most: int, least: int = 1) -> int:
     text = env.get(name, "").strip() or str(default)
-    if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
-        raise SetupError(f"{name} must be a whole number from 1 to {most}, not {text!r}.")
+    if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
+        raise SetupError(f"{name} must be a whole number from {least} to {most}, not {text!r}.")
     return int(text)

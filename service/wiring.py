@@ -18,7 +18,10 @@ from service.store.projecting import Projecting
 from service.store.rates import Rates
 from service.store.read_models import ReadModels
 from service.store.records import Records
+from service.store.replicas import Replicas
+from service.store.roster import Roster
 from service.store.streams import Streams
+from service.store.totals import Totals
 from service.tables.accounts import Accounts
 from service.tables.app_feed import AppFeed
 from service.tables.books import Books
@@ -26,7 +29,10 @@ from service.tables.commands import Commands
 from service.tables.following import Follower
 from service.tables.history import History
 from service.tables.hub import Hub
+from service.tables.live_packs import LivePacks
 from service.tables.loading import Loader
+from service.tables.meter import Meter
+from service.tables.monitoring import Monitor
 from service.tables.rate_limits import RateLimits
 from service.tables.reading import Reader
 from service.tables.room import Room
@@ -52,18 +58,23 @@ class Service:
         self.rate_limits = RateLimits(Rates(client), settings.rate_limit)
         sealer = Sealer(settings.require_secrets())
 
+        # A third of the connections are kept for commands.
+        room = Room(
+            allow_open_files(_OPEN_FILES) * 2 // 3, shared_out=settings.rate_limit is not None
+        )
+        self.meter = meter = Meter(Totals(client), Roster(client, "streams"), room.held)
+        self.monitor = Monitor(client, meter, read_models)
+
         self.loader = Loader(streams, read_models, sealer)
-        self.writer = Writer(streams, self.loader, sealer)
+        replicas = Replicas(client, settings.wait_replicas)
+        self.writer = Writer(streams, self.loader, sealer, replicas, meter)
+        self.live_packs = LivePacks(self.deadlines, streams, self.loader, self.writer, sealer)
         self.commands = Commands(self.writer, self.loader, streams, self.tokens)
         self.reader = Reader(streams, self.loader)
         self.books = Books(read_models, self.feeds)
         self.history = History(streams, read_models, self.reader, self.books)
         self.accounts = Accounts(Postings(client), read_models, streams, self.books)
 
-        # A third of the connections are kept for commands.
-        room = Room(
-            allow_open_files(_OPEN_FILES) * 2 // 3, shared_out=settings.rate_limit is not None
-        )
         # Blocking reads have connections of their own, so that commands never wait for them.
         self.hub = Hub(Feeds(connect(url)), streams, self.loader, room)
         self.follower = Follower(self.hub, self.reader)
@@ -71,7 +82,7 @@ class Service:
 
         hooks = Records(client, Webhook, keys.webhook, keys.webhooks)
         self.webhooks = Webhooks(hooks, feed, sealer, settings.webhook_allow_private)
-        self.courier = Courier(settings, self.webhooks, hooks, feed, streams, sealer)
+        self.courier = Courier(settings, self.webhooks, hooks, feed, streams, sealer, meter)
 
         self.reconciler = Reconciler(Projecting(client), streams, self.feeds, self.books)
         audits = Records(client, AuditRecord, keys.audit, keys.unfinished_audits)

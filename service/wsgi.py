@@ -3,7 +3,11 @@
 from service.api.app import create_app
 from service.logs import start_logging
 from service.settings import Settings
+from service.store.durability import warn_of_risks
 from service.wiring import Service
 
+_service = Service(Settings.from_env())
 start_logging()
-app = create_app(Service(Settings.from_env()))
+warn_of_risks(_service.client)
+_service.meter.start()
+app = create_app(_service)

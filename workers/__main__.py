@@ -25,13 +25,16 @@ def main() -> None:
 @main.command()
 def projector() -> None:
     """Write the read models."""
-    loop.run("projector", Projector(connect(Settings.from_env().require_redis_url())).step)
+    client = connect(Settings.from_env().require_redis_url())
+    loop.run("projector", client, Projector(client).step)
 
 
 @main.command()
 def timekeeper() -> None:
     """Play defaults and bots, and close idle tables."""
-    loop.run("timekeeper", Timekeeper(Service(Settings.from_env())).step)
+    service = Service(Settings.from_env())
+    service.meter.start()
+    loop.run("timekeeper", service.client, Timekeeper(service).step)
 
 
 @main.command("jobs")

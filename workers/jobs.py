@@ -87,10 +87,12 @@ class _Crew:
 
 def run() -> None:
     gevent.get_hub().threadpool.maxsize = _NAME_LOOKUPS_AT_ONCE
-    client = connect_for_queue(Settings.from_env().require_redis_url())
+    client = connect_for_queue(Settings.from_env().require_queue_url())
+    tasks.service().meter.start()
     step = dispatcher.Dispatcher(tasks.service(), client).step
     crews = [_Crew(queue, client) for queue in _JOBS_AT_ONCE]
-    loop.run("dispatcher", step)
+    # Any dispatcher looks at all apps: its share only shows that it is alive.
+    loop.run("jobs", tasks.service().client, lambda partitions: step())
     for crew in crews:
         crew.stop()
 

@@ -2,31 +2,40 @@
 
 import logging
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import gevent
 from gevent.event import Event
 
-from service.store.connection import StoreError
+from service.store.connection import Client, StoreError
+from service.store.durability import warn_of_risks
+from service.store.roster import Share
 
 log = logging.getLogger(__name__)
 
 
-def run(name: str, step: Callable[[], float]) -> None:
-    """Call `step`, which returns the seconds to rest, until SIGTERM or SIGINT. Outlasts Redis."""
-    stop = Event()
+def run(name: str, client: Client, step: Callable[[Sequence[int]], float]) -> None:
+    """Call `step` with this worker's partitions until SIGTERM or SIGINT. Outlasts Redis.
+
+    `step` returns the seconds to rest.
+    """
+    warn_of_risks(client)
+    stop, share = Event(), Share(client, name)
     for number in (signal.SIGTERM, signal.SIGINT):
         gevent.signal_handler(number, stop.set)
     failing = False
     while not stop.is_set():
         try:
-            rest = step()
+            rest = step(share.partitions())
         except StoreError as error:
             if not failing:
-                log.warning("The %s cannot use Redis, and keeps trying: %s", name, error)
+                log.warning("The %s worker cannot use Redis, and keeps trying: %s", name, error)
             failing, rest = True, 0.5
         else:
             if failing:
-                log.info("The %s has Redis again.", name)
+                log.info("The %s worker has Redis again.", name)
             failing = False
         stop.wait(rest)
+    with suppress(StoreError):
+        share.give_up()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from service.store.connection import Client
 from service.store.feeds import Changes, Feeds
+from service.store.keys import PARTITIONS
 from service.store.projecting import Projecting
 from service.store.read_models import ReadModels
 
@@ -17,8 +18,8 @@ class Projector:
         self._read_models = ReadModels(client)
         self._store = Projecting(client)
 
-    def step(self) -> float:
-        changed = self._feeds.since(self._read_models.checkpoints())
+    def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
+        changed = self._feeds.since(self._read_models.checkpoints(), partitions)
         for partition, changes in changed.items():
             self._follow(partition, changes)
         return 0 if any(changes.more for changes in changed.values()) else REST_SECONDS

@@ -5,11 +5,13 @@ a last-instant answer, exactly one takes effect.
 """
 
 import logging
+from collections.abc import Sequence
 from contextlib import suppress
 
 from gevent.pool import Pool
 
 from service.store.connection import StoreError
+from service.store.keys import PARTITIONS
 from service.tables import clock
 from service.tables.timekeeping import NothingDue, turn_due
 from service.tables.writing import Command
@@ -30,27 +32,28 @@ class Timekeeper:
         # Appends that are sent together share an fsync.
         self._pool = Pool(32)
 
-    def step(self) -> float:
+    def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
         now = clock.now()
-        coming = self._service.deadlines.until(now + _LOOK_AHEAD_MILLIS)
-        due = [table_id for time, table_id in coming if time <= now]
+        coming = self._service.deadlines.until(now + _LOOK_AHEAD_MILLIS, partitions)
+        due = [(time, table_id) for time, table_id in coming if time <= now]
         for failure in self._pool.map(self._attend, due):
             if failure:
                 raise failure
         next_time = coming[0][0] if coming else now + _LOOK_AHEAD_MILLIS
         return max((next_time - clock.now()) / 1000, _SHORTEST_REST_SECONDS)
 
-    def _attend(self, table_id: str) -> StoreError | None:
+    def _attend(self, due: tuple[int, str]) -> StoreError | None:
         try:
-            self._take_turn(table_id)
+            self._take_turn(*due)
         except StoreError as error:
             return error
         return None
 
-    def _take_turn(self, table_id: str) -> None:
+    def _take_turn(self, time: int, table_id: str) -> None:
         try:
             with suppress(NothingDue):
-                self._service.writer.execute(table_id, Command(turn_due))
+                self._service.writer.execute(table_id, Command(turn_due, answered=False))
+                self._service.meter.deadline_lateness.observe((clock.now() - time) / 1000)
         except StoreError:
             raise
         except Exception:

@@ -75,6 +75,11 @@ class Call:
         return Once(_digest(scope, 16), _digest(self.body, 9))
 
 
+def bearer(request: Request) -> str:
+    scheme, _, text = str(request.environ.get("HTTP_AUTHORIZATION", "")).partition(" ")
+    return text.strip() if scheme.lower() == "bearer" else ""
+
+
 def read_query(request: Request, schema: Schema) -> dict[str, Any]:
     if not (request.query_string or schema.fields):
         return {}
@@ -120,10 +125,9 @@ def _credential_text(request: Request, token_in_query: bool) -> str:
         if token.startswith(api_keys.PREFIX):
             raise Refusal("unauthorized", "A key never goes in a URL, where proxies log it.")
         return token
-    scheme, _, text = str(request.environ.get("HTTP_AUTHORIZATION", "")).partition(" ")
-    if scheme.lower() != "bearer" or not text.strip():
-        raise Refusal("unauthorized", "Send a key or a token as `Authorization: Bearer ...`.")
-    return text.strip()
+    if text := bearer(request):
+        return text
+    raise Refusal("unauthorized", "Send a key or a token as `Authorization: Bearer ...`.")
 
 
 def _authenticate(service: Service, text: str) -> Credential:

@@ -32,6 +32,7 @@ class Endpoint:
     body: Schema | str | None = None
     # Error codes beyond those that any such route can give.
     refusals: tuple[str, ...] = ()
+    # It takes no key or token, and its handler gets only the service.
     public: bool = False
 
 

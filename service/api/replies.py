@@ -7,6 +7,7 @@ from msgspec import Meta, Raw, Struct
 
 from service.log.envelope import Line
 from service.projections.views import TableView
+from service.store.durability import Risk
 
 EventJson = Annotated[Raw, Meta(extra_json_schema={"$ref": "#/components/schemas/Event"})]
 
@@ -68,3 +69,10 @@ class Health(Struct):
     """The process can serve."""
 
     status: Literal["ok"]
+
+
+class Readiness(Struct):
+    """The process can serve tables. `at_risk` means that Redis, as it is set up, may lose some."""
+
+    status: Literal["ok", "at_risk"]
+    warnings: list[Risk]

@@ -6,6 +6,7 @@ import click
 
 from service.cli.demo import demo
 from service.cli.keys import keys
+from service.cli.packs import reseal, retire_packs
 from service.cli.rebuild import rebuild
 from service.cli.replay import replay
 from service.cli.simulate import simulate
@@ -27,7 +28,9 @@ class _Vingtun(click.Group):
             raise click.ClickException(f"Redis failed: {error}") from None
 
 
-@click.group(cls=_Vingtun, commands=[up, keys, rebuild, demo, verify, replay, simulate])
+@click.group(
+    cls=_Vingtun, commands=[up, keys, rebuild, retire_packs, reseal, demo, verify, replay, simulate]
+)
 @click.version_option(package_name="vingtun")
 def main() -> None:
     """A blackjack backend that can prove every round."""

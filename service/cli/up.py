@@ -23,6 +23,8 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 def up() -> None:
     """Run the API and the workers, and a private Redis unless REDIS_URL is set."""
     settings = Settings.from_env()
+    if settings.redis_url:
+        settings.require_queue_url()
     for number in _STOP_SIGNALS:
         signal.signal(number, _stop)
     with suppress(KeyboardInterrupt), running_stack(settings) as stack:

@@ -22,6 +22,7 @@ from service.store.records import Records
 from service.store.streams import DAY_MILLIS, Streams
 from service.tables import clock
 from service.tables.app_feed import AppFeed
+from service.tables.meter import Meter
 from service.tables.sealing import Sealer
 
 _TURN_SECONDS = 2
@@ -40,6 +41,7 @@ class Courier:
         feed: AppFeed,
         streams: Streams,
         sealer: Sealer,
+        meter: Meter,
     ) -> None:
         self._settings = settings
         self._webhooks = webhooks
@@ -47,6 +49,7 @@ class Courier:
         self._feed = feed
         self._streams = streams
         self._sealer = sealer
+        self._deliveries = meter.deliveries
 
     def next_job(self, webhook: Webhook) -> int | None:
         """When the webhook needs a job; None if not until its app has more events."""
@@ -72,6 +75,7 @@ class Courier:
             for retry, line in chain(self._retries(webhook), self._new_events(webhook)):
                 reply = poster.deliver(webhook.url, line.json, _headers(retry, line, signer))
                 _record(webhook, retry, line, reply)
+                self._deliveries.labels(webhook.recent[0].outcome).inc()
         self._records.update(webhook)
 
     def _retries(self, webhook: Webhook) -> Iterator[tuple[Retry, Line]]:

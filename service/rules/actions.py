@@ -138,6 +138,10 @@ class VoidRound(Action, frozen=True, tag="void_round"):
     """Operator: abandon the round in hand, reverse its payments and retire the pack."""
 
 
+class RetirePack(Action, frozen=True, tag="retire_pack"):
+    """Operator: stop using a pack whose cards may have been seen. A round in hand is voided."""
+
+
 class CreateTable(Action, frozen=True, tag="create_table"):
     """The cause of a table's first event, with every option filled in."""
 
@@ -199,7 +203,7 @@ AnyAnswer = (
     | DoubleDown | Split | Surrender | Insure | SellBank | Bid | AcceptBid | KeepBank
 )  # fmt: skip
 SeatAction = AnyAnswer | Start | SitOut | SitIn | Leave
-OperatorAction = Start | BuyIn | RemovePlayer | Pause | Resume | Close | VoidRound
+OperatorAction = Start | BuyIn | RemovePlayer | Pause | Resume | Close | VoidRound | RetirePack
 Admission = TakeSeat | ReissueToken | OpenInvite | EndInvite
 ClockAction = TimeOut | ExtendDeadlines | EndIntermission | CloseIdle | ExtendIdle
 AnyAction = SeatAction | OperatorAction | CreateTable | Admission | ClockAction

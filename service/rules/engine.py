@@ -145,6 +145,8 @@ def _obey_operator(play: Play, game: Game, action: a.OperatorAction | a.Admissio
             closing.order_close(play)
         case a.VoidRound():
             rounds.void_round(play)
+        case a.RetirePack():
+            rounds.discard_pack(play)
         case _:
             assert_never(action)
 

@@ -46,6 +46,16 @@ def void_round(play: Play) -> None:
     retire_pack(play, "round_voided")
 
 
+def discard_pack(play: Play) -> None:
+    if not play.table.unrevealed():
+        raise illegal("The table has no pack.")
+    if play.table.in_round:
+        void_round(play)
+        return
+    play.withdraw_prompts(keep=lambda prompt: prompt.kind != "cut")
+    retire_pack(play, "operator")
+
+
 def _clear_round(play: Play) -> None:
     table = play.table
     show(play, *leftwards(table.round_seats, table.bank_seat), DEALER)

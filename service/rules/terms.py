@@ -69,6 +69,7 @@ RetireReason = Literal[
     "new_banker",
     "round_ended",
     "round_voided",
+    "operator",
     "start_cancelled",
     "table_closed",
     "penetration",

@@ -1,43 +1,175 @@
-"""The Redis client, and what it means when Redis fails."""
+"""The Redis client for a URL: one server, a master behind Sentinel, or a cluster."""
 
-from typing import Any, TypeAlias
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+from urllib.parse import unquote, urlsplit
 
 import redis
 from redis.backoff import NoBackoff
+from redis.commands.core import Script
+from redis.exceptions import ClusterError, RedisClusterException
 from redis.retry import Retry
+
+from service.settings import SetupError
 
 # redis-py types each reply as a union of its sync, async, RESP2 and RESP3 forms.
 Client: TypeAlias = Any
+_redis: Any = redis
 
-# Away, loading, full or read-only: in each case the same request may work later.
+# Away, loading, full, read-only or moving: in each case the same request may work later.
 StoreError = redis.RedisError
 
 TIMEOUT_SECONDS = 4
 _CONNECTIONS = 48
+_SENTINEL_SECONDS = 1
+_PORTS = {"": 6379, "cluster": 6379, "sentinel": 26379}
+
+
+class _Address(NamedTuple):
+    topology: str
+    hosts: list[tuple[str, int]]
+    master_name: str
+    options: dict[str, Any]
 
 
 def connect(url: str) -> Client:
-    pool = redis.BlockingConnectionPool.from_url(
+    """Nothing is opened before it is needed, so a process can start while Redis is away."""
+    return _client(
         url,
         max_connections=_CONNECTIONS,
         timeout=TIMEOUT_SECONDS,
         socket_timeout=TIMEOUT_SECONDS,
         socket_connect_timeout=TIMEOUT_SECONDS,
-        protocol=2,
         # One resend gets past a connection that died in the pool. Every write here is safe to
-        # send twice. A timeout is not resent: the caller has waited long enough.
+        # send twice. A timeout is not resent, except on a cluster, where it may go elsewhere.
         retry=Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
     )
-    return redis.Redis.from_pool(pool)
 
 
 def connect_for_queue(url: str) -> Client:
     """RQ blocks for minutes at a time, and sets the timeout to suit."""
-    return redis.Redis.from_pool(redis.BlockingConnectionPool.from_url(url, protocol=2))
+    return _client(url)
+
+
+def master_of(client: Client, key: str) -> Client:
+    """The one server that holds a key, for commands that must share a connection.
+
+    On a cluster it follows no redirection. That fails, and any ordinary command finds the new way.
+    """
+    return client.master_of(key) if isinstance(client, _Cluster) else client
+
+
+def masters(client: Client) -> list[Client]:
+    return client.masters() if isinstance(client, _Cluster) else [client]
 
 
 def answers(client: Client) -> bool:
     try:
-        return bool(client.ping())
+        # A command with a key, since a cluster that is down still answers PING.
+        client.exists("vingtun")
     except StoreError:
         return False
+    return True
+
+
+def _client(url: str, **defaults: Any) -> Client:
+    address = _parse(url)
+    options = {"protocol": 2, **defaults, **address.options}
+    if address.topology == "cluster":
+        return _Cluster(address.hosts, options)
+    if address.topology == "sentinel":
+        return _behind_sentinel(address, options)
+    return redis.Redis.from_pool(_redis.BlockingConnectionPool(**options))
+
+
+def _parse(url: str) -> _Address:
+    """redis-py reads all of it but the list of hosts and the master's name."""
+    try:
+        parts = urlsplit(url)
+        scheme, _, topology = parts.scheme.partition("+")
+        if not topology:
+            return _Address("", [], "", _redis.connection.parse_url(url))
+        login, at, listed = parts.netloc.rpartition("@")
+        name, _, db = parts.path.strip("/").partition("/")
+        options = _redis.connection.parse_url(f"{scheme}://{login}{at}/{db}?{parts.query}")
+        each = [urlsplit(f"//{host}") for host in listed.split(",")]
+        hosts = [(it.hostname or "localhost", it.port or _PORTS[topology]) for it in each]
+    except ValueError:
+        # Its message may quote a piece of the password.
+        raise SetupError(
+            "The Redis URL is malformed. Check its ports and options, and percent-encode "
+            "any punctuation in its password."
+        ) from None
+    if topology == "sentinel" and not name:
+        raise SetupError("A Sentinel URL ends in the master's name: redis+sentinel://HOSTS/NAME.")
+    return _Address(topology, hosts, unquote(name), options)
+
+
+class _SentinelPool(_redis.SentinelConnectionPool, _redis.BlockingConnectionPool):  # type: ignore[misc]
+    """redis-py's own would raise, instead of waiting, when all its connections are in use."""
+
+
+def _behind_sentinel(address: _Address, options: dict[str, Any]) -> Client:
+    tls = options.pop("connection_class", None) is not None
+    asking = {name: value for name, value in options.items() if name.startswith("ssl_")} | {
+        "ssl": tls,
+        "protocol": 2,
+        "username": options.pop("sentinel_username", None),
+        "password": options.pop("sentinel_password", None),
+        "socket_timeout": _SENTINEL_SECONDS,
+        "socket_connect_timeout": _SENTINEL_SECONDS,
+    }
+    sentinels = _redis.Sentinel(address.hosts, sentinel_kwargs=asking)
+    return redis.Redis.from_pool(_SentinelPool(address.master_name, sentinels, ssl=tls, **options))
+
+
+@contextmanager
+def _as_store_error() -> Iterator[None]:
+    """A cluster that cannot be reached raises something that is no RedisError."""
+    try:
+        yield
+    except RedisClusterException as error:
+        raise ClusterError(str(error)) from None
+
+
+class _Cluster:
+    """A RedisCluster, made on first use, as it asks for the map of slots at once."""
+
+    def __init__(self, hosts: list[tuple[str, int]], options: dict[str, Any]) -> None:
+        self._hosts = hosts
+        self._options = options
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._nodes, name)
+
+    @cached_property
+    def _nodes(self) -> Client:
+        with _as_store_error():
+            nodes = _redis.RedisCluster(
+                startup_nodes=[_redis.cluster.ClusterNode(*host) for host in self._hosts],
+                # The URL's hosts may be names that outlive the addresses of today's nodes.
+                dynamic_startup_nodes=False,
+                connection_pool_class=redis.BlockingConnectionPool,
+                **self._options,
+            )
+        nodes.execute_command = _as_store_error()(nodes.execute_command)
+        return nodes
+
+    def register_script(self, script: bytes) -> Script:
+        client: Client = self
+        return Script(client, script)
+
+    def pipeline(self, transaction: bool = True) -> Client:
+        assert not transaction, "A transaction goes through master_of."
+        pipe = self._nodes.pipeline()
+        pipe.execute = _as_store_error()(pipe.execute)
+        return pipe
+
+    def master_of(self, key: str) -> Client:
+        with _as_store_error():
+            return self._nodes.get_redis_connection(self._nodes.get_node_from_key(key))
+
+    def masters(self) -> list[Client]:
+        return [self._nodes.get_redis_connection(node) for node in self._nodes.get_primaries()]

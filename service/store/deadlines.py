@@ -1,5 +1,7 @@
 """When each open table next needs the timekeeper. The append keeps these in step with the log."""
 
+from collections.abc import Iterator, Sequence
+
 from service.store import keys
 from service.store.connection import Client
 
@@ -8,14 +10,27 @@ class Deadlines:
     def __init__(self, client: Client) -> None:
         self._client = client
 
-    def until(self, millis: int) -> list[tuple[int, str]]:
+    def until(
+        self, millis: int, partitions: Sequence[int] = keys.PARTITIONS
+    ) -> list[tuple[int, str]]:
         """Times and tables, earliest first; up to 100 from each partition."""
         pipe = self._client.pipeline(transaction=False)
-        for partition in keys.PARTITIONS:
+        for partition in partitions:
             pipe.zrangebyscore(keys.deadlines(partition), 0, millis, 0, 100, withscores=True)
         return sorted(
             (int(due), table.decode()) for found in pipe.execute() for table, due in found
         )
+
+    def count_until(self, millis: int) -> int:
+        pipe = self._client.pipeline(transaction=False)
+        for partition in keys.PARTITIONS:
+            pipe.zcount(keys.deadlines(partition), 0, millis)
+        return sum(pipe.execute())
+
+    def open_tables(self) -> Iterator[str]:
+        """Every open table has a deadline, if only that for being idle."""
+        for partition in keys.PARTITIONS:
+            yield from map(bytes.decode, self._client.zrange(keys.deadlines(partition), 0, -1))
 
     def put_off(self, table_id: str, millis: int) -> None:
         self._client.zadd(keys.deadlines(keys.partition_of(table_id)), {table_id: millis}, xx=True)

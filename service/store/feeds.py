@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from service.log.commits import Head
 from service.store import keys
-from service.store.connection import Client
+from service.store.connection import Client, master_of
 
 START = "0-0"
 _BATCH = 1000
@@ -25,13 +25,15 @@ class Feeds:
     def __init__(self, client: Client) -> None:
         self._client = client
 
-    def since(self, positions: Sequence[str]) -> dict[int, Changes]:
+    def since(
+        self, positions: Sequence[str], partitions: Sequence[int] = keys.PARTITIONS
+    ) -> dict[int, Changes]:
         """What each partition's feed holds past a position, for those with anything to tell."""
         pipe = self._client.pipeline(transaction=False)
-        for partition, position in enumerate(positions):
-            pipe.xrange(keys.feed(partition), position, count=_BATCH)
+        for partition in partitions:
+            pipe.xrange(keys.feed(partition), positions[partition], count=_BATCH)
         found = {}
-        for partition, entries in enumerate(pipe.execute()):
+        for partition, entries in zip(partitions, pipe.execute(), strict=True):
             first, last = (entries[i][0].decode() if entries else START for i in (0, -1))
             gap = first != positions[partition]
             if gap or len(entries) > 1:
@@ -40,13 +42,23 @@ class Feeds:
 
     def wait(self, partition: int, position: str) -> Changes:
         """Block for a second at most, until the feed holds something past a position."""
-        reply = self._client.xread({keys.feed(partition): position}, count=_BATCH, block=1000)
+        feed = keys.feed(partition)
+        pipe = master_of(self._client, feed).pipeline(transaction=False)
+        pipe.xread({feed: position}, count=_BATCH, block=1000).xrange(feed, position, position)
+        reply, still_there = pipe.execute()
         entries = reply[0][1] if reply else []
-        # A feed is trimmed only far behind its end, so a short batch has missed nothing.
-        full = len(entries) == _BATCH
-        return Changes(
-            _tables(entries), entries[-1][0].decode() if entries else position, full, full
-        )
+        # Trimmed away, or lost in a failover along with events that listeners have seen.
+        gap = not still_there and position != START
+        last = entries[-1][0].decode() if entries else position
+        return Changes(_tables(entries), last, gap, len(entries) == _BATCH)
+
+    def oldest_after(self, positions: Sequence[str]) -> int | None:
+        """When the oldest entry past these positions was made."""
+        pipe = self._client.pipeline(transaction=False)
+        for partition, position in enumerate(positions):
+            pipe.xrange(keys.feed(partition), f"({position}", count=1)
+        found = (order(entries[0][0].decode())[0] for entries in pipe.execute() if entries)
+        return min(found, default=None)
 
     def ends(self, partitions: Sequence[int] = keys.PARTITIONS) -> list[str]:
         """The position of the last entry of each partition's feed."""

@@ -18,6 +18,15 @@ APPS = "vingtun:{apps}:apps"
 API_KEYS = "vingtun:{apps}:keys"
 NUDGED_APPS = "vingtun:{apps}:nudged"
 REBUILDING = "vingtun:{apps}:rebuilding"
+TOTALS = "vingtun:{metrics}:totals"
+
+
+def last_batch(process: str) -> str:
+    return f"vingtun:{{metrics}}:batch:{process}"
+
+
+def roster(name: str) -> str:
+    return f"vingtun:roster:{name}"
 
 
 def webhooks(app: str) -> str:
@@ -82,6 +91,10 @@ def deadlines(partition: int) -> str:
 
 def feed(partition: int) -> str:
     return f"{_PREFIXES[partition]}feed"
+
+
+def replicated(partition: int) -> str:
+    return f"{_PREFIXES[partition]}replicated"
 
 
 def app_feed(partition: int, app: str) -> str:

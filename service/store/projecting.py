@@ -15,7 +15,7 @@ from service.projections.projection import Projection
 from service.projections.round_index import IndexedRound
 from service.projections.snapshots import decode_snapshot
 from service.store import keys
-from service.store.connection import Client
+from service.store.connection import Client, master_of
 from service.store.rows import MEMBER, Row, Rows, rows_of, write_rows
 from service.store.streams import APP, PAGE, commits_of
 
@@ -55,8 +55,9 @@ class Projecting:
         A table's snapshot is its checkpoint, and is always among the rows, so neither a crash nor
         a second writer applies anything twice.
         """
-        with self._client.pipeline() as transaction:
-            transaction.watch(*map(keys.projected, table_ids))
+        guarded = list(map(keys.projected, table_ids))
+        with master_of(self._client, guarded[0]).pipeline() as transaction:
+            transaction.watch(*guarded)
             rows = work_out()
             transaction.multi()
             write_rows(transaction, rows)
@@ -98,7 +99,8 @@ class Projecting:
     def all_rows(self, partition: int) -> dict[str, Rows]:
         """A partition's rows by table. Those of no table, and whole keys amiss, are under ""."""
         found: dict[str, Rows] = defaultdict(dict)
-        for key in self._client.scan_iter(keys.read_models(partition) + "*", count=_CHUNK):
+        master = master_of(self._client, keys.checkpoint(partition))
+        for key in master.scan_iter(keys.read_models(partition) + "*", count=_CHUNK):
             if key.decode() != keys.checkpoint(partition):
                 for row, value in self._rows_in(key.decode()):
                     owner = _TABLE_ID.search(row.key if row.in_hash else row.name)

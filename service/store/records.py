@@ -7,10 +7,10 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 import msgspec
 
 from service.store import keys
-from service.store.connection import Client
+from service.store.connection import Client, master_of
 from service.store.streams import Once
 
-_REGISTER = files(__package__).joinpath("register.lua").read_text()
+_REGISTER = files(__package__).joinpath("register.lua").read_bytes()
 
 
 class _Record(Protocol):
@@ -71,12 +71,12 @@ class Records(Generic[R]):
 
     def retire(self, record: R, keep_seconds: int) -> None:
         """Take it out of the app's set, and keep it readable for a while."""
-        transaction = self._client.pipeline()
+        transaction = master_of(self._client, self._set_key(record.app)).pipeline()
         transaction.srem(self._set_key(record.app), record.id)
         transaction.set(self._record_key(record.id), msgspec.json.encode(record), ex=keep_seconds)
         transaction.execute()
 
     def remove(self, record: R) -> None:
-        transaction = self._client.pipeline()
+        transaction = master_of(self._client, self._set_key(record.app)).pipeline()
         transaction.srem(self._set_key(record.app), record.id)
         transaction.delete(self._record_key(record.id)).execute()

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from service.log.commits import EMPTY, Commit, Head, decode_commit, encode_commit
 from service.store import keys
-from service.store.connection import Client
+from service.store.connection import Client, master_of
 
-_APPEND = files(__package__).joinpath("append.lua").read_text()
+_APPEND = files(__package__).joinpath("append.lua").read_bytes()
 PAGE = 200
 DAY_MILLIS = 86_400_000
 # A day more than is promised, so that a reader who starts a week back has time to catch up.
@@ -140,9 +140,12 @@ class Streams:
         values = self._client.hmget(keys.beside(table_id), fields)
         return [value.decode() if value else None for value in values]
 
+    def set_beside(self, table_id: str, field: str, value: str) -> None:
+        self._client.hset(keys.beside(table_id), field, value)
+
     def erase_name(self, table_id: str, player_id: str) -> None:
         """The count tells every process that its copy of the table's names is stale."""
-        transaction = self._client.pipeline()
+        transaction = master_of(self._client, keys.beside(table_id)).pipeline()
         transaction.hdel(keys.beside(table_id), name_field(player_id))
         transaction.hincrby(keys.beside(table_id), "erasures", 1).execute()
 

@@ -26,6 +26,9 @@ class Room:
             detail = f"This credential may hold {share:,} streams and long polls. Close some."
             raise Refusal("rate_limited", detail, retry_after=15)
 
+    def held(self) -> int:
+        return self._total
+
     def enter(self, who: Credential) -> None:
         self._total += 1
         self._held[who] += 1

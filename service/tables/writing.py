@@ -12,9 +12,11 @@ from service.rules.actions import Cause, CreateTable
 from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
 from service.rules.refusals import Refusal
 from service.store import keys, streams
+from service.store.replicas import Replicas
 from service.store.streams import Behind, Known, Once, ReferenceUsed, Repeated, Streams, Write
 from service.tables import clock
 from service.tables.loading import Loaded, Loader, no_seeds
+from service.tables.meter import Meter
 from service.tables.sealing import Sealer
 from service.tables.timekeeping import next_turn
 from service.tables.turns import busy, in_turn
@@ -31,6 +33,8 @@ class Command(NamedTuple):
     reference: str | None = None
     # For the player whom the command seats.
     name: str | None = None
+    # Nobody is told what the timekeeper did, so it need not wait for replicas.
+    answered: bool = True
 
 
 class Done(NamedTuple):
@@ -46,10 +50,14 @@ class _Draft(NamedTuple):
 
 
 class Writer:
-    def __init__(self, store: Streams, loader: Loader, sealer: Sealer) -> None:
+    def __init__(
+        self, store: Streams, loader: Loader, sealer: Sealer, replicas: Replicas, meter: Meter
+    ) -> None:
         self._store = store
         self._loader = loader
         self._sealer = sealer
+        self._replicas = replicas
+        self._meter = meter
 
     def create(self, app: str, action: CreateTable, name: str | None, once: Once | None) -> Done:
         # A repeat must come to the partition that holds the first request's record.
@@ -64,11 +72,15 @@ class Writer:
             table_id, Known(EMPTY), Write(commit, app, next_turn(table), beside), once
         )
         if isinstance(outcome, Repeated):
-            return self._repeat(outcome, once)
+            return self._replicated(self._repeat(outcome, once))
         loaded = Loaded(table, commit.head, app, Names(name, {}), no_seeds())
-        return Done(lines, self._loader.keep(loaded))
+        return self._replicated(self._written(Done(lines, loaded)))
 
     def execute(self, table_id: str, command: Command) -> Done:
+        done = self._execute(table_id, command)
+        return self._replicated(done) if command.answered else done
+
+    def _execute(self, table_id: str, command: Command) -> Done:
         with in_turn(self._loader.slot(table_id).writing):
             loaded = self._loader.cached(table_id)
             for _ in range(_ATTEMPTS):
@@ -76,6 +88,7 @@ class Writer:
                 if isinstance(result, Done):
                     return result
                 loaded = result
+                self._meter.conflicts.inc()
         raise busy()
 
     def _attempt(self, loaded: Loaded, command: Command) -> Done | Loaded:
@@ -91,14 +104,25 @@ class Writer:
         if isinstance(outcome, Repeated):
             return self._repeat(outcome, command.once)
         if isinstance(outcome, ReferenceUsed):
+            # A wallet takes this as proof of its buy-in.
+            self._replicas.confirm(table_id, loaded.head)
             detail = f"This reference was used by event {outcome.seq}. Nothing was bought again."
             raise Refusal("duplicate_reference", detail, seq=outcome.seq)
         if isinstance(outcome, Behind) and not _landed(write, outcome):
             return self._loader.catch_up(loaded, outcome)
         if isinstance(draft, Refusal):
             raise draft
-        self._loader.keep(draft.done.loaded)
-        return draft.done
+        return self._written(draft.done)
+
+    def _written(self, done: Done) -> Done:
+        self._loader.keep(done.loaded)
+        self._meter.appends.inc()
+        self._meter.events.inc(len(done.lines))
+        return done
+
+    def _replicated(self, done: Done) -> Done:
+        self._replicas.confirm(done.loaded.table.id, done.loaded.head)
+        return done
 
     def _draft(self, loaded: Loaded, command: Command) -> _Draft:
         # Another machine's clock may be ahead, and a log's time never runs backwards.

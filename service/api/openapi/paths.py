@@ -62,7 +62,7 @@ def _operation(endpoint: Endpoint, components: Components) -> Json:
         schema = ref(body if isinstance(body, str) else type(body).__name__)
         content = {"application/json": {"schema": schema}}
         operation["requestBody"] = {"required": True, "content": content}
-    if endpoint.public:
+    if endpoint.public and "unauthorized" not in endpoint.refusals:
         operation["security"] = []
     if "token" in endpoint.query.fields:
         operation["security"] = [{"bearer": []}, {}]

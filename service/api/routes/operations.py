@@ -1,12 +1,18 @@
 """What load balancers and operators ask."""
 
+import hmac
+
+from flask import Response, request
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from service.api.calls import bearer
 from service.api.endpoints import Routes
-from service.api.replies import Health
+from service.api.replies import Health, Readiness
 from service.rules.refusals import Refusal
 from service.store.connection import answers
 from service.wiring import Service
 
-routes = Routes("operations", "Health checks, which need no credential.")
+routes = Routes("operations", "Health checks and metrics, which belong to no app.")
 
 
 @routes.add("GET", "/healthz", reply=Health, public=True)
@@ -18,12 +24,34 @@ def get_health(service: Service) -> Health:
     return Health("ok")
 
 
-@routes.add("GET", "/readyz", reply=Health, public=True, refusals=("unavailable",))
-def get_readiness(service: Service) -> Health:
+@routes.add("GET", "/readyz", reply=Readiness, public=True, refusals=("unavailable",))
+def get_readiness(service: Service) -> Readiness:
     """Can the process serve tables?
 
-    503 while Redis does not answer.
+    503 while Redis does not answer. A Redis that may evict, is not durable or will not say gets a
+    200 with `warnings`, so that a load balancer does not turn a risk into an outage.
     """
     if not answers(service.client):
         raise Refusal("unavailable", "Redis does not answer. Check that it is running.")
-    return Health("ok")
+    warnings = service.monitor.risks()
+    return Readiness("at_risk" if warnings else "ok", warnings)
+
+
+@routes.add(
+    "GET",
+    "/metrics",
+    texts={"text/plain": "Prometheus's text format."},
+    public=True,
+    refusals=("unauthorized",),
+)
+def get_metrics(service: Service) -> Response:
+    """Read the metrics
+
+    The bearer token is the server's `VINGTUN_METRICS_TOKEN`, and no app's key will do. Every
+    process gives the totals of the whole service.
+    """
+    token = service.settings.metrics_token
+    if not (token and hmac.compare_digest(token.encode(), bearer(request).encode())):
+        detail = "Set VINGTUN_METRICS_TOKEN, and send it as `Authorization: Bearer ...`."
+        raise Refusal("unauthorized", detail)
+    return Response(service.monitor.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,90 @@
+"""Whether Redis, as it is set up, keeps every event that it has acknowledged."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+from redis import ResponseError
+
+from service.store.connection import Client, StoreError, masters
+
+log = logging.getLogger(__name__)
+
+
+class Risk(Struct, frozen=True):
+    """A way in which Redis could lose events, and what to do about it."""
+
+    code: Literal["not_durable", "may_evict", "cannot_tell"]
+    detail: str
+
+
+_NO_FILE = Risk("not_durable", "Redis keeps no append-only file. Set `appendonly yes`.")
+_FAILING = Risk("not_durable", "Redis cannot write its append-only file. Check its disk.")
+_LATE = Risk("not_durable", "Redis answers before it has synced. Set `appendfsync always`.")
+_LAPSES = Risk(
+    "not_durable",
+    "Redis stops syncing while it rewrites its file. Set `no-appendfsync-on-rewrite no`.",
+)
+_EVICTS = Risk("may_evict", "Redis deletes keys when full. Set `maxmemory-policy noeviction`.")
+_NO_CONFIG = Risk(
+    "cannot_tell",
+    "Redis refuses CONFIG GET, so it may not be durable. Make sure of `appendfsync always`.",
+)
+_NO_INFO = Risk(
+    "cannot_tell",
+    "Redis does not say whether it is durable or may evict. Make sure of `appendonly yes`, "
+    "`appendfsync always` and `maxmemory-policy noeviction`.",
+)
+
+
+def risks(client: Client) -> list[Risk]:
+    """Those of any master, each once."""
+    return list(dict.fromkeys(risk for master in masters(client) for risk in _risks_of(master)))
+
+
+def warn_of_risks(client: Client) -> None:
+    """Log them in the background, as soon as Redis answers."""
+    threading.Thread(target=_warn, args=(client,), daemon=True).start()
+
+
+def _warn(client: Client) -> None:
+    while True:
+        try:
+            found = risks(client)
+            break
+        except StoreError:
+            time.sleep(1)
+    for risk in found:
+        log.warning("THE LEDGER IS AT RISK (%s): %s", risk.code, risk.detail)
+
+
+def _risks_of(master: Client) -> Iterator[Risk]:
+    try:
+        info = master.info()
+        policy, has_file = info["maxmemory_policy"], info["aof_enabled"]
+    except (ResponseError, KeyError):
+        yield _NO_INFO
+        return
+    if policy != "noeviction":
+        yield _EVICTS
+    if not has_file:
+        yield _NO_FILE
+    elif info.get("aof_last_write_status") == "err":
+        yield _FAILING
+    else:
+        yield from _syncing(master)
+
+
+def _syncing(master: Client) -> Iterator[Risk]:
+    """INFO leaves this out, and managed services often block CONFIG."""
+    try:
+        config = master.config_get("*appendfsync*")
+        if config["appendfsync"] != "always":
+            yield _LATE
+        elif config["no-appendfsync-on-rewrite"] == "yes":
+            yield _LAPSES
+    except (ResponseError, KeyError):
+        yield _NO_CONFIG

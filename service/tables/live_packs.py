@@ -1,0 +1,88 @@
+"""Going through the packs in play at every open table, to retire them or seal them again."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from service.rules.actions import Cause, RetirePack
+from service.rules.refusals import Refusal
+from service.rules.seeds import MissingSeed
+from service.store.connection import StoreError
+from service.store.deadlines import Deadlines
+from service.store.streams import Streams, seed_field
+from service.tables.loading import Loaded, Loader
+from service.tables.sealing import Sealer
+from service.tables.writing import Command, Writer
+
+# Each table that needed something, what came of it, and whether that went well.
+Sweep = Iterator[tuple[str, str, bool]]
+
+_NO_SECRET = "Its pack was sealed under a secret that is not in VINGTUN_OLD_SECRET_KEYS."
+
+
+class _Replaced(Refusal):
+    """Play moved on to a new pack meanwhile."""
+
+    def __init__(self) -> None:
+        super().__init__("nothing_due", "Its packs are all new.")
+
+
+class LivePacks:
+    def __init__(
+        self, deadlines: Deadlines, streams: Streams, loader: Loader, writer: Writer, sealer: Sealer
+    ) -> None:
+        self._deadlines = deadlines
+        self._streams = streams
+        self._loader = loader
+        self._writer = writer
+        self._sealer = sealer
+
+    def retire(self, app: str | None, dry_run: bool) -> Sweep:
+        return self._sweep(partial(self._retire, app, dry_run))
+
+    def reseal(self) -> Sweep:
+        return self._sweep(self._reseal)
+
+    def _sweep(self, attend: Callable[[Loaded], str | None]) -> Sweep:
+        for table_id in self._deadlines.open_tables():
+            try:
+                if outcome := attend(self._loader.current(table_id)):
+                    yield table_id, outcome, True
+            except StoreError:
+                raise
+            except MissingSeed:
+                yield table_id, _NO_SECRET, False
+            except Exception as error:
+                yield table_id, f"It failed, and the others go on: {error}", False
+
+    def _retire(self, app: str | None, dry_run: bool, found: Loaded) -> str | None:
+        suspect = {pack.shuffle for pack in found.table.unrevealed()}
+        if not suspect or app not in (None, found.app):
+            return None
+        if dry_run:
+            return f"Round {found.table.round} is in hand." if found.table.in_round else "No round."
+
+        def cause(loaded: Loaded, at: int) -> Cause:
+            if not any(pack.shuffle in suspect for pack in loaded.table.unrevealed()):
+                raise _Replaced
+            return Cause("operator", None, RetirePack())
+
+        try:
+            lines = self._writer.execute(found.table.id, Command(cause)).lines
+        except _Replaced:
+            return None
+        voided = [line.body.round for line in lines if line.body.type == "round_voided"]
+        return f"Retired, and round {voided[0]} voided." if voided else "Retired."
+
+    def _reseal(self, loaded: Loaded) -> str | None:
+        table = loaded.table
+        shuffles = [pack.shuffle for pack in table.unrevealed()]
+        if not shuffles:
+            return None
+        if set(shuffles) - loaded.seeds.known.keys():
+            raise MissingSeed
+        fields = list(map(seed_field, shuffles))
+        stored = zip(fields, self._streams.beside(table.id, fields), strict=True)
+        stale = {name: it for name, it in stored if it and self._sealer.is_stale(it)}
+        for name, sealed in stale.items():
+            self._streams.set_beside(table.id, name, self._sealer.reseal(sealed))
+        return "Sealed again." if stale else None
