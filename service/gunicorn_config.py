@@ -26,7 +26,7 @@ control_socket_disable = True
 def on_starting(server: Any) -> None:
     server.log.error_log.addFilter(_not_a_dropped_reader)
     for handler in server.log.error_log.handlers:
-        handler.setFormatter(Redacting())
+        handler.setFormatter(Redacting(_settings.json_logs))
 
 
 def _not_a_dropped_reader(record: logging.LogRecord) -> bool:

@@ -30,6 +30,8 @@ class Settings:
     # Requests a minute for a seat's token. None turns all limits off.
     rate_limit: int | None
     wait_replicas: int
+    json_logs: bool
+    access_log: bool
     web_client: bool
     webhook_allow_private: bool
     webhook_allow_redirects: bool
@@ -48,6 +50,8 @@ class Settings:
             data_dir=Path(env.get("VINGTUN_DATA_DIR") or "~/.vingtun").expanduser().absolute(),
             rate_limit=_rate_limit(env),
             wait_replicas=_number(env, "VINGTUN_WAIT_REPLICAS", 0, 9, least=0),
+            json_logs=_json_logs(env),
+            access_log=_switch(env, "VINGTUN_ACCESS_LOG", "on"),
             web_client=_switch(env, "VINGTUN_WEB_CLIENT", "on"),
             webhook_allow_private=_switch(env, "VINGTUN_WEBHOOK_ALLOW_PRIVATE"),
             webhook_allow_redirects=_switch(env, "VINGTUN_WEBHOOK_ALLOW_REDIRECTS"),
@@ -100,6 +104,13 @@ def _rate_limit(env: Mapping[str, str]) -> int | None:
     if env.get("VINGTUN_RATE_LIMIT", "").strip().lower() == "off":
         return None
     return _number(env, "VINGTUN_RATE_LIMIT", 1200, 1_000_000)
+
+
+def _json_logs(env: Mapping[str, str]) -> bool:
+    text = env.get("VINGTUN_LOG_FORMAT", "").strip().lower() or "json"
+    if text not in ("json", "text"):
+        raise SetupError(f"VINGTUN_LOG_FORMAT must be json or text, not {text!r}.")
+    return text == "json"
 
 
 def _switch(env: Mapping[str, str], name: str, default: str = "off") -> bool:

@@ -7,7 +7,7 @@ from service.store.durability import warn_of_risks
 from service.wiring import Service
 
 _service = Service(Settings.from_env())
-start_logging()
+start_logging(_service.settings)
 warn_of_risks(_service.client)
 _service.meter.start()
 app = create_app(_service)

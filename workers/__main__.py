@@ -19,7 +19,7 @@ from workers.timekeeper import Timekeeper
 @click.group()
 def main() -> None:
     """Vingtun's background workers. Each takes its settings from the environment."""
-    start_logging()
+    start_logging(Settings.from_env())
 
 
 @main.command()

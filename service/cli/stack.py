@@ -81,13 +81,18 @@ def _listen(settings: Settings) -> socket.socket:
 
 
 def environment(settings: Settings) -> dict[str, str]:
-    return os.environ | {
-        "VINGTUN_WEB_WORKERS": str(settings.web_workers),
-        "VINGTUN_RATE_LIMIT": str(settings.rate_limit or "off"),
-        "REDIS_URL": settings.require_redis_url(),
-        "VINGTUN_SECRET_KEY": settings.require_secrets()[0],
-        "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.old_secrets),
-    }
+    for_a_terminal = {"VINGTUN_LOG_FORMAT": "text", "VINGTUN_ACCESS_LOG": "off"}
+    return (
+        for_a_terminal
+        | os.environ
+        | {
+            "VINGTUN_WEB_WORKERS": str(settings.web_workers),
+            "VINGTUN_RATE_LIMIT": str(settings.rate_limit or "off"),
+            "REDIS_URL": settings.require_redis_url(),
+            "VINGTUN_SECRET_KEY": settings.require_secrets()[0],
+            "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.old_secrets),
+        }
+    )
 
 
 def _stop_together(children: list[Child]) -> None:
