@@ -14,6 +14,8 @@ info:
 
     Later releases may add fields, event types and values of enumerations, so ignore what you do not
     know. A request body is at most 65,536 bytes. Every failure is `application/problem+json`.
+    An answer's `X-Request-Id` finds its request in the server's logs. You may send your own, of up to
+    64 letters, digits and hyphens.
 servers:
 - url: /
 security:
@@ -422,9 +424,9 @@ paths:
       summary: Act
       description: |-
         A seat sends any entry of `you.prompt.actions`, with the prompt's id, or of `you.actions`.
-        The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close` and
-        `void_round`. The answer comes only once the events are durable. A seat's 409 carries its
-        open `prompt`, or null.
+        The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close`,
+        `void_round` and `retire_pack`. The answer comes only once the events are durable. A seat's
+        409 carries its open `prompt`, or null.
       parameters:
       - name: table_id
         in: path
@@ -1123,7 +1125,8 @@ paths:
       summary: Read the events of all the app's tables
       description: |-
         Needs a key. Events are in order within each table. Store `next_cursor` once you have handled
-        a page, even an empty one: it can be resumed for at least 7 days.
+        a page, even an empty one: it can be resumed for at least 7 days. If Redis has lost events
+        that you were given, the answer is `log_diverged`, with a `next_cursor` to go on from.
       parameters:
       - in: query
         name: cursor
@@ -1176,6 +1179,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`log_diverged`'
           content:
             application/problem+json:
               schema:
@@ -2396,7 +2405,7 @@ webhooks:
       parameters:
       - name: webhook-id
         in: header
-        description: '`{table_id}_{seq}`, the same on every attempt.'
+        description: '`{table_id}_{seq}_` and 16 digits of `hash`, the same on every attempt.'
         schema:
           type: string
         required: true
@@ -5555,6 +5564,9 @@ components:
         seq:
           description: The event that first used a reference.
           type: integer
+        next_cursor:
+          description: With the feed's `log_diverged`.
+          type: string
       required:
       - type
       - title
@@ -5830,8 +5842,9 @@ components:
         accepted, and `head` is the last of those as a receipt, `SEQ:HASH`.
 
         `shuffles_without_entropy` were cut with empty entropy or by a bot, so the server could have
-        chosen their order. `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took
-        cards from them; both are empty if there is a `fault`.
+        chosen their order. `discarded_shuffles` were retired by the operator between rounds.
+        `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took cards from them; both
+        are empty if there is a `fault`.
       type: object
       properties:
         verdict:
@@ -5875,6 +5888,8 @@ components:
           $ref: '#/components/schemas/NumberTally'
         stacked_shuffles:
           $ref: '#/components/schemas/NumberTally'
+        discarded_shuffles:
+          $ref: '#/components/schemas/NumberTally'
         sealed_shuffles:
           $ref: '#/components/schemas/NumberTally'
         sealed_rounds:
@@ -5897,6 +5912,7 @@ components:
       - receipts_matched
       - shuffles_without_entropy
       - stacked_shuffles
+      - discarded_shuffles
       - sealed_shuffles
       - sealed_rounds
       - voided_rounds

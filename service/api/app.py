@@ -12,6 +12,7 @@ from service.api.browsers import serve_browsers
 from service.api.calls import Call, read_body, read_query
 from service.api.endpoints import Endpoint
 from service.api.fields import load
+from service.api.observing import Observed
 from service.api.openapi import serve_reference
 from service.api.problems import handle_failures
 from service.api.routes import ENDPOINTS, PATH_PATTERNS
@@ -37,6 +38,7 @@ def create_app(service: Service) -> Flask:
         serve_web_client(app)
     handle_failures(app)
     serve_browsers(app)
+    app.wsgi_app = Observed(app.wsgi_app, service.meter, service.settings)  # type: ignore[method-assign]
     app.extensions["hub"] = service.hub
     return app
 

@@ -5,12 +5,13 @@ from flask import Flask, Response, request
 # Any origin may call: a credential is sent only by code that has it, never by a cookie.
 HEADERS = [
     ("Access-Control-Allow-Origin", "*"),
-    ("Access-Control-Expose-Headers", "Retry-After, Content-Disposition"),
+    ("Access-Control-Expose-Headers", "Retry-After, Content-Disposition, X-Request-Id"),
     ("X-Content-Type-Options", "nosniff"),
 ]
 _PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, POST, DELETE",
-    "Access-Control-Allow-Headers": "Authorization, Content-Type, Idempotency-Key, Last-Event-ID",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, "
+    "X-Request-Id",
     "Access-Control-Max-Age": "86400",
 }
 

@@ -64,6 +64,9 @@ class Problem(msgspec.Struct):
     seq: Annotated[int, Meta(description="The event that first used a reference.")] | UnsetType = (
         UNSET
     )
+    next_cursor: Annotated[str, Meta(description="With the feed's `log_diverged`.")] | UnsetType = (
+        UNSET
+    )
 
 
 def handle_failures(app: Flask) -> None:

@@ -27,6 +27,7 @@ def _remarks(report: Report) -> Iterator[str]:
         "Rounds with card order unchecked": report.sealed_rounds,
         "Shuffles without a player's entropy": report.shuffles_without_entropy,
         "Shuffles stacked by the sandbox": report.stacked_shuffles,
+        "Shuffles discarded by the operator": report.discarded_shuffles,
         "Rounds voided": report.voided_rounds,
     }
     for title, tally in tallies.items():

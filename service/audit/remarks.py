@@ -13,6 +13,7 @@ class Remarks:
         self.shuffles = 0
         self.without_entropy = NumberTally(0, [])
         self.stacked = NumberTally(0, [])
+        self.discarded = NumberTally(0, [])
         self.voided = NumberTally(0, [])
         self.reissued = ReissueTally(0, [])
         self._stacks: Sequence[Sequence[str]] = ()
@@ -27,6 +28,8 @@ class Remarks:
             self.shuffles = event.shuffle
             if event.shuffle <= len(self._stacks) and self._stacks[event.shuffle - 1]:
                 _add(self.stacked, event.shuffle)
+        elif type(event) is e.PackRetired and event.reason == "operator":
+            _add(self.discarded, event.shuffle)
         elif type(event) is e.RoundVoided:
             _add(self.voided, event.round)
         elif type(event) is e.TokenReissued:

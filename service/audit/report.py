@@ -52,8 +52,9 @@ class Report(Struct):
     accepted, and `head` is the last of those as a receipt, `SEQ:HASH`.
 
     `shuffles_without_entropy` were cut with empty entropy or by a bot, so the server could have
-    chosen their order. `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took
-    cards from them; both are empty if there is a `fault`.
+    chosen their order. `discarded_shuffles` were retired by the operator between rounds.
+    `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took cards from them; both
+    are empty if there is a `fault`.
     """
 
     verdict: Verdict
@@ -69,6 +70,7 @@ class Report(Struct):
     receipts_matched: int
     shuffles_without_entropy: NumberTally
     stacked_shuffles: NumberTally
+    discarded_shuffles: NumberTally
     sealed_shuffles: NumberTally
     sealed_rounds: NumberTally
     voided_rounds: NumberTally

@@ -101,6 +101,7 @@ class _Audit:
             stacked_shuffles=remarks.stacked,
             sealed_shuffles=tally_of([] if fault else self._card_count.sealed_shuffles()),
             sealed_rounds=tally_of([] if fault else self._card_count.sealed_rounds()),
+            discarded_shuffles=remarks.discarded,
             voided_rounds=remarks.voided,
             reissued_tokens=remarks.reissued,
         )

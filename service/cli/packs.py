@@ -1,13 +1,12 @@
 """`vingtun retire-packs` and `vingtun reseal`: the packs that are in play, all at once."""
 
 import sys
-from collections.abc import Callable
 
 import click
 
 from service.cli.private_redis import any_redis
 from service.settings import Settings
-from service.tables.live_packs import LivePacks, Sweep
+from service.tables.live_packs import Sweep
 from service.wiring import Service
 
 
@@ -21,20 +20,24 @@ def retire_packs(app: str | None, dry_run: bool) -> None:
     still to come may have been seen. Play goes on with new packs.
     """
     done = "would be retired" if dry_run else "retired"
-    _report(lambda packs: packs.retire(app, dry_run), f"Packs {done}")
+    with any_redis(Settings.from_env()) as settings:
+        service = Service(settings)
+        if app not in (None, *service.apps.names()):
+            raise click.BadParameter(f"There is no app {app!a}.", param_hint="'--app'")
+        _report(service.live_packs.retire(app, dry_run), f"Packs {done}")
 
 
 @click.command()
 def reseal() -> None:
     """Seal the seeds in play again under VINGTUN_SECRET_KEY, so that old secrets can go."""
-    _report(LivePacks.reseal, "Tables sealed again")
-
-
-def _report(sweep: Callable[[LivePacks], Sweep], heading: str) -> None:
-    done = failed = 0
     with any_redis(Settings.from_env()) as settings:
-        for table_id, outcome, went_well in sweep(Service(settings).live_packs):
-            click.echo(f"{table_id}: {outcome}")
-            done, failed = done + went_well, failed + (not went_well)
+        _report(Service(settings).live_packs.reseal(), "Tables sealed again")
+
+
+def _report(sweep: Sweep, heading: str) -> None:
+    done = failed = 0
+    for table_id, outcome, went_well in sweep:
+        click.echo(f"{table_id}: {outcome}")
+        done, failed = done + went_well, failed + (not went_well)
     click.echo(f"{heading}: {done:,}." + f" Failed: {failed:,}." * bool(failed))
-    sys.exit(bool(failed))
+    sys.exit(1 if failed else 0)

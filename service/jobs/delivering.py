@@ -18,10 +18,11 @@ from service.jobs.webhooks import Delivery, Retry, Webhook, Webhooks
 from service.log.envelope import Line
 from service.rules.instants import to_instant
 from service.settings import Settings
+from service.store.app_feeds import PlacesLost
 from service.store.records import Records
 from service.store.streams import DAY_MILLIS, Streams
 from service.tables import clock
-from service.tables.app_feed import AppFeed
+from service.tables.app_feed import AppFeed, Item
 from service.tables.meter import Meter
 from service.tables.sealing import Sealer
 
@@ -83,8 +84,11 @@ class Courier:
         for retry in sorted(webhook.retries, key=lambda retry: retry.due):
             if retry.due <= clock.now() and time.monotonic() < until:
                 webhook.retries.remove(retry)
-                [commit] = self._streams.commits_at([(retry.table_id, retry.seq)])
-                yield retry, commit.lines(retry.table_id)[retry.seq - commit.first_seq]
+                # If Redis has lost the event, it is no longer the truth, and is not sent.
+                for commit in self._streams.page(retry.table_id, retry.seq - 1, 1):
+                    line = commit.lines(retry.table_id)[retry.seq - commit.first_seq]
+                    if webhook.wants(line.body.type):
+                        yield retry, line
 
     def _new_events(self, webhook: Webhook) -> Iterator[tuple[Retry, Line]]:
         until = time.monotonic() + _TURN_SECONDS
@@ -93,15 +97,23 @@ class Courier:
             room = len(webhook.retries) < _MOST_RETRIES
             return room and time.monotonic() < until and webhook.resting_until <= clock.now()
 
-        while may_go_on() and (items := self._feed.peek(webhook.app, webhook.cursor, 200)):
+        while may_go_on() and (items := self._peek(webhook)):
             for item in takewhile(may_go_on, items):
                 webhook.cursor.pass_over(item)
-                if not webhook.types or item.line.body.type in webhook.types:
+                if webhook.wants(item.line.body.type):
                     yield Retry(item.table_id, item.line.seq, 0, clock.now(), 0), item.line
+
+    def _peek(self, webhook: Webhook) -> list[Item]:
+        while True:
+            try:
+                return self._feed.peek(webhook.app, webhook.cursor, 200)
+            except PlacesLost as lost:
+                webhook.cursor.go_back(lost)
 
 
 def _headers(retry: Retry, line: Line, signer: standardwebhooks.Webhook) -> dict[str, str]:
-    message_id, sent = f"{retry.table_id}_{retry.seq}", datetime.now(UTC)
+    # After a failover a seq can be used again, and its new event must not pass for a repeat.
+    message_id, sent = f"{retry.table_id}_{retry.seq}_{line.hash[:16]}", datetime.now(UTC)
     return {
         "Content-Type": "application/json",
         "webhook-id": message_id,

@@ -54,6 +54,9 @@ class Webhook(Struct):
     failures_in_a_row: int = 0
     resting_until: int = 0
 
+    def wants(self, event_type: str) -> bool:
+        return not self.types or event_type in self.types
+
 
 class Webhooks:
     def __init__(

@@ -10,7 +10,7 @@ import msgspec
 from service.log.envelope import Line
 from service.rules.refusals import Refusal, bad_field
 from service.store import keys
-from service.store.app_feeds import AppFeeds, Entry, Place
+from service.store.app_feeds import AppFeeds, Entry, Place, PlacesLost
 from service.store.apps import KeyRecord
 from service.store.streams import APP_FEED_MILLIS, DAY_MILLIS, Streams
 from service.tables import clock
@@ -20,6 +20,8 @@ _PROMISED_MILLIS = 7 * DAY_MILLIS
 _ENTRIES = 100
 # A call gives up after this many, so that a filter which matches little cannot hold a process.
 _MOST_SCANNED = 5000
+# Entries are numbered by Redis's clock, and that of a new master may be behind the old one's.
+_CLOCK_SKEW_MILLIS = 60_000
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 _Places = Annotated[
@@ -69,6 +71,12 @@ class Cursor(msgspec.Struct, array_like=True):
     def pass_over(self, item: Item) -> None:
         self.places[item.partition] = item.then
 
+    def go_back(self, lost: PlacesLost) -> None:
+        """To before anything that can have taken the place of what was lost."""
+        for partition in lost.partitions:
+            millis = self.places[partition].millis - _CLOCK_SKEW_MILLIS
+            self.places[partition] = Place(millis, 0)
+
 
 class AppFeed:
     def __init__(self, feeds: AppFeeds, streams: Streams, hub: Hub) -> None:
@@ -80,12 +88,15 @@ class AppFeed:
         return Cursor(clock.now(), self._feeds.ends(app))
 
     def has_more(self, app: str, cursor: Cursor) -> bool:
-        return bool(self._feeds.entries(app, cursor.places, 1))
+        try:
+            return bool(self._entries(app, cursor, 1))
+        except PlacesLost:
+            return True
 
     def peek(self, app: str, cursor: Cursor, events: int) -> list[Item]:
         """About that many of the next events. The caller passes over those that it takes."""
         now = clock.now()
-        entries = self._feeds.entries(app, cursor.places, min(events, _ENTRIES))
+        entries = self._entries(app, cursor, min(events, _ENTRIES))
         cursor.read_until = entries[0].place.millis if entries else now
         chosen: list[Entry] = []
         for entry in entries:
@@ -107,6 +118,24 @@ class AppFeed:
         if cursor.expired:
             detail = "The feed no longer reaches back so far. Read the tables' own events instead."
             raise Refusal("cursor_expired", detail)
+        given = cursor.places.copy()
+        try:
+            return self._wait(key, cursor, types, limit, seconds)
+        except PlacesLost as lost:
+            cursor.places = given
+            cursor.go_back(lost)
+            detail = (
+                "Redis has lost events that this cursor had passed. Check what you hold against "
+                "the tables' own events, and go on from `next_cursor`, which repeats some."
+            )
+            raise Refusal("log_diverged", detail, next_cursor=cursor.text(key.app.name)) from None
+
+    def _entries(self, app: str, cursor: Cursor, count: int) -> list[Entry]:
+        return self._feeds.entries(app, cursor.places, count, clock.now() - _PROMISED_MILLIS)
+
+    def _wait(
+        self, key: KeyRecord, cursor: Cursor, types: frozenset[str], limit: int, seconds: float
+    ) -> tuple[list[Line], bool]:
         app, until = key.app.name, time.monotonic() + seconds
         page = self._scan(app, cursor, types, limit)
         if any(page) or not seconds:

@@ -44,7 +44,8 @@ def test_the_names_in_the_json_are_kept():
     assert set(report) >= {
         "verdict", "summary", "fault", "table_id", "game", "sandbox", "events", "rounds",
         "shuffles", "head", "receipts_matched", "shuffles_without_entropy", "stacked_shuffles",
-        "sealed_shuffles", "sealed_rounds", "voided_rounds", "reissued_tokens",
+        "discarded_shuffles", "sealed_shuffles", "sealed_rounds", "voided_rounds",
+        "reissued_tokens",
     }  # fmt: skip
     assert set(report["fault"]) >= {"check", "seq", "line", "detail"}
     assert report["stacked_shuffles"] == {"count": 2, "first": [1, 2]}

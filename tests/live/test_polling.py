@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from service.store import keys
+from tests.support.processes import losing_writes
 from tests.support.services import api_of, new_service
 
 DAY = 86_400
@@ -125,3 +126,26 @@ def test_a_poll_that_gives_its_hash_is_told_if_the_log_lacks_that_event(api):
     for after in (2, 3):
         answer = table.get(f"/events?after={after}&hash={first['hash']}")
         assert answer.problem == (409, "log_diverged")
+
+
+@pytest.mark.parametrize("taken", [1, 1000], ids=["inside a commit", "after it"])
+def test_a_cursor_past_lost_events_says_so_and_then_skips_nothing(api, redis, taken):
+    table, other = api.table(2), api.table(1)
+    _, cursor = drain(api)
+    with losing_writes(redis):
+        table.play("1 start")
+        cursor = api.get(f"/v1/events?cursor={cursor}&limit={taken}").ok()["next_cursor"]
+    since = [table.buy(), other.buy()]
+    answer = api.get(f"/v1/events?cursor={cursor}")
+    assert answer.problem == (409, "log_diverged")
+    events, cursor = drain(api, answer.json["next_cursor"])
+    assert all(event in events for event in since)
+    assert [table.buy()] == drain(api, cursor)[0]
+
+
+def test_a_cursor_is_not_troubled_by_the_loss_of_what_it_never_read(api, redis):
+    table = api.table(1)
+    _, cursor = drain(api)
+    with losing_writes(redis):
+        table.buy(5)
+    assert [table.buy(7)] == drain(api, cursor)[0]

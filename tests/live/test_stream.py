@@ -186,13 +186,7 @@ def test_a_table_that_is_lost_ends_its_own_streams_and_no_others(api, redis):
         assert [kept.buy()] == until_seq(going, 3)
 
 
-def hub_is_reading(redis):
-    return any(
-        each["cmd"] == "xread" and int(each["idle"]) < 2 for each in redis.client.client_list()
-    )
-
-
-def test_a_slow_reader_is_dropped_and_resumes_while_others_keep_up(api, redis):
+def test_a_slow_reader_is_dropped_and_resumes_while_others_keep_up(api, service, redis):
     with web_server(redis.url) as (url, _), socket.socket() as slow:
         table = api.table(1)
         remote = table.via(Api(url, api.key))
@@ -204,8 +198,9 @@ def test_a_slow_reader_is_dropped_and_resumes_while_others_keep_up(api, redis):
         with stream(remote) as messages:
             assert len(until_seq(messages, 602)) == 602
         writer.join()
-        # The hub stops reading the feed once its last listener has gone.
-        eventually(lambda: table.buy() and not hub_is_reading(redis), seconds=60)
+        eventually(service.meter.streams_everywhere)
+        eventually(lambda: table.buy() and not service.meter.streams_everywhere(), seconds=60)
+        slow.settimeout(30)
         received = slow.makefile("rb").read().partition(b"\r\n\r\n")[2]
         messages = list(parse(received.rpartition(b"\n\n")[0].splitlines(keepends=True)))
         assert 0 < len(messages) < 600

@@ -230,7 +230,7 @@ def test_a_face_down_card_changes_nothing_that_another_viewer_receives(game, sea
 @pytest.mark.parametrize("seats", range(1, 8))
 def test_the_hole_card_changes_nothing_that_anyone_receives(seats):
     felt = Felt(seats, seats, "permanent_bank", max_seats=seats, decks=1, surrender="late")
-    assert twins_compared(felt, random_play(felt, seats, 600)) > 20
+    assert twins_compared(felt, random_play(felt, seats, 900)) > 20
 
 
 @tables

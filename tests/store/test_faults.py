@@ -5,9 +5,9 @@ from redis.crc import key_slot
 
 from service.store import keys
 from tests.support.api import Api
-from tests.support.processes import DURABLE, RedisServer, eventually, free_port, web_server
+from tests.support.processes import DURABLE, RedisServer, losing_writes, web_server
 from tests.support.proxy import lossy_proxy
-from tests.support.services import api_of, new_service, project
+from tests.support.services import api_of, new_service
 
 BUY_IN = {"type": "buy_in", "player_id": "p1", "amount": 5}
 
@@ -78,29 +78,13 @@ def test_a_cut_that_was_never_recorded_leaves_no_order_behind(api, redis):
 @pytest.mark.parametrize("rewritten", [0, 1, 3])
 def test_a_cache_that_saw_events_since_lost_is_dropped(api, redis, rewritten):
     table = api.table(1)
-    backup = {key: redis.client.dump(key) for key in redis.client.keys("*")}
-    table.post("/actions", BUY_IN).ok()
-    for key, value in backup.items():
-        redis.client.restore(key, 0, value, replace=True)
+    with losing_writes(redis):
+        table.post("/actions", BUY_IN).ok()
     elsewhere = table.via(api_of(new_service(redis.url)))
     for _ in range(rewritten):
         elsewhere.post("/actions", BUY_IN | {"amount": 100}).ok()
     after = table.post("/actions", BUY_IN).ok()["table"]
     assert after["seats"][0]["balance"] == 100 * rewritten + 5
-
-
-def test_a_round_is_played_and_projected_where_keys_must_share_a_slot():
-    with RedisServer(
-        "--cluster-enabled", "yes", "--cluster-port", str(free_port()), "--bind", "127.0.0.1"
-    ) as redis:
-        redis.client.execute_command("CLUSTER", "ADDSLOTS", *range(16_384))
-        eventually(lambda: b"cluster_state:ok" in redis.client.execute_command("CLUSTER", "INFO"))
-        api = api_of(new_service(redis.url))
-        table = api.dealt("T 8", "T 9").play("2 stake 10, 1 pass, 2 stand, 1 stand")
-        table.post("/actions", BUY_IN | {"reference": "r"}, once="k").ok()
-        project(redis.client)
-        assert table.get("/ledger").ok()["settle_up"] == [{"from": "p1", "to": "p2", "amount": 10}]
-        assert len(api.get("/v1/tables").ok()["tables"]) == 1
 
 
 def test_partitions_are_spread_evenly_over_the_slots():

@@ -6,11 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from service.cli.stack import http_session
-from service.store.connection import answers, connect
+from service.store.connection import StoreError, connect
 from tests.support.spec import ROOT
 
 SECRET = "a-secret-that-only-tests-use"
@@ -50,7 +50,8 @@ def running(command, **options):
 
 
 class RedisServer:
-    def __init__(self, *flags):
+    def __init__(self, *flags, program="redis-server"):
+        self._program = program
         self._folder = tempfile.TemporaryDirectory(dir="/tmp")
         self.socket, self._flags = f"{self._folder.name}/socket", flags
         self.url = f"unix://{self.socket}"
@@ -61,9 +62,13 @@ class RedisServer:
         listen = ("--port", "0", "--unixsocket", self.socket)
         files = ("--dir", self._folder.name, "--save", "", "--logfile", "log")
         self._process = subprocess.Popen(
-            ("redis-server", *listen, *files, *self._flags), env=clean_env()
+            (self._program, *listen, *files, *self._flags), env=clean_env()
         )
-        eventually(lambda: answers(self.client))
+        eventually(self._is_up)
+
+    def _is_up(self):
+        with suppress(StoreError):
+            return self.client.ping()
 
     def kill(self):
         self._process.kill()
@@ -101,3 +106,14 @@ def web_server(redis_url, port=None, **settings):
     with procfile_process("web", redis_url, **settings) as process:
         eventually(lambda: responds(f"http://127.0.0.1:{port}"))
         yield f"http://127.0.0.1:{port}", process
+
+
+@contextmanager
+def losing_writes(redis):
+    """Afterwards Redis is as it was before, as if a replica that lagged had taken over."""
+    backup = {key: redis.client.dump(key) for key in redis.client.keys("*")}
+    yield
+    transaction = redis.client.pipeline().flushall()
+    for key, value in backup.items():
+        transaction.restore(key, 0, value)
+    transaction.execute()

@@ -93,7 +93,7 @@ def _interfere(felt, luck):
     weights = {
         "take_seat": 12, "buy_in": 8, "sit_in": 14, "start": 8, "resume": 6, "sit_out": 3,
         "leave": 2, "remove_player": 1, "pause": 1, "void_round": 0.5, "reissue_token": 0.5,
-        "open_invite": 0.3, "end_invite": 0.2,
+        "open_invite": 0.3, "end_invite": 0.2, "retire_pack": 1.5,
     }  # fmt: skip
     [kind] = luck.choices(list(weights), list(weights.values()))
     if kind in ("sit_in", "sit_out", "leave"):

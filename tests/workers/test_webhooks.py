@@ -9,7 +9,7 @@ import pytest
 import standardwebhooks
 
 from service.store import keys
-from tests.support.processes import SECRET, eventually, procfile_process
+from tests.support.processes import SECRET, eventually, losing_writes, procfile_process
 from tests.support.receiver import receiver
 from tests.support.services import api_of, new_service
 
@@ -45,7 +45,9 @@ def test_rq_delivers_the_chosen_events_of_one_app_signed(api, service, redis):
     verifier = standardwebhooks.Webhook(hook["secret"])
     events = [verifier.verify(each.body, each.headers) for each in server.received]
     assert events == [event for event in table.events() if event["type"] in hook["types"]]
-    assert server.received[0].headers["webhook-id"] == f"{table.id}_{events[0]['seq']}"
+    assert server.received[0].headers["webhook-id"] == "{table_id}_{seq}_{hash:.16}".format(
+        **events[0]
+    )
 
 
 def test_hanging_receivers_delay_nobody_else_and_a_lost_job_runs_again(api, service, redis):
@@ -236,3 +238,24 @@ def test_a_webhooks_secret_outlasts_the_servers(api, redis, wind):
         run_jobs(new_service(redis.url, **new), wind, 1)
     [received] = server.received
     assert standardwebhooks.Webhook(hook["secret"]).verify(received.body, received.headers)
+
+
+def test_a_seq_that_is_used_again_after_a_loss_is_delivered_under_a_new_id(
+    api, service, redis, wind
+):
+    with receiver(lambda it: 500 if it.event["data"]["amount"] == 2 else 200) as server:
+        table = api.table(1)
+        hook = register(api, server.url, types=["chips_moved"])
+        with losing_writes(redis):
+            table.buy(1), table.buy(2)
+            run_jobs(service, wind, 0)
+            progress = redis.client.dump(keys.webhook(hook["id"]))
+        # On a cluster, a webhook's progress can outlive the events that it has sent.
+        redis.client.restore(keys.webhook(hook["id"]), 0, progress, replace=True)
+        table.buy(3)
+        run_jobs(service, wind, 600)
+    sent = [(it.event["seq"], it.event["data"]["amount"]) for it in server.received]
+    assert sent[:2] == [(3, 1), (4, 2)]
+    assert set(sent[2:]) == {(3, 3)}
+    assert len({it.headers["webhook-id"] for it in server.received}) == 3
+    assert service.webhooks.of_app("test")[0].retries == []

@@ -23,6 +23,8 @@ server) or with a token for one table (watch, invite or seat; safe in a browser)
 
 Later releases may add fields, event types and values of enumerations, so ignore what you do not
 know. A request body is at most 65,536 bytes. Every failure is `application/problem+json`.
+An answer's `X-Request-Id` finds its request in the server's logs. You may send your own, of up to
+64 letters, digits and hyphens.
 """
 
 

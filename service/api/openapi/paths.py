@@ -72,7 +72,7 @@ def _operation(endpoint: Endpoint, components: Components) -> Json:
 
 def describe_webhook() -> Json:
     headers = {
-        "webhook-id": "`{table_id}_{seq}`, the same on every attempt.",
+        "webhook-id": "`{table_id}_{seq}_` and 16 digits of `hash`, the same on every attempt.",
         "webhook-timestamp": "When this attempt was sent, in seconds since 1970.",
         "webhook-signature": "As Standard Webhooks specifies it.",
     }

@@ -53,12 +53,19 @@ def stream_events(call: Call, table_id: str) -> Response:
     return Response(body, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
 
 
-@routes.add("GET", "/v1/events", reply=FeedPage, query=FeedQuery(), refusals=("cursor_expired",))
+@routes.add(
+    "GET",
+    "/v1/events",
+    reply=FeedPage,
+    query=FeedQuery(),
+    refusals=("cursor_expired", "log_diverged"),
+)
 def read_feed(call: Call) -> FeedPage:
     """Read the events of all the app's tables
 
     Needs a key. Events are in order within each table. Store `next_cursor` once you have handled
-    a page, even an empty one: it can be resumed for at least 7 days.
+    a page, even an empty one: it can be resumed for at least 7 days. If Redis has lost events
+    that you were given, the answer is `log_diverged`, with a `next_cursor` to go on from.
     """
     feed, key, query = call.service.app_feed, call.key(), call.query
     match query.get("cursor"):

@@ -50,9 +50,9 @@ def send_action(call: Call, table_id: str) -> ActionResult:
     """Act
 
     A seat sends any entry of `you.prompt.actions`, with the prompt's id, or of `you.actions`.
-    The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close` and
-    `void_round`. The answer comes only once the events are durable. A seat's 409 carries its
-    open `prompt`, or null.
+    The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close`,
+    `void_round` and `retire_pack`. The answer comes only once the events are durable. A seat's
+    409 carries its open `prompt`, or null.
     """
     service, action = call.service, load_action(call.body)
     try:

@@ -1,0 +1,51 @@
+"""Each request's id, its line in the log, and its place in the metrics."""
+
+import re
+import secrets
+import sys
+import time
+from collections.abc import Iterable
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Request
+
+from service import logs
+from service.settings import Settings
+from service.tables.meter import Meter
+
+# It takes a UUID or nginx's $request_id, and no key or token.
+_REQUEST_ID = re.compile("[A-Za-z0-9-]{1,64}")
+
+
+class Observed:
+    def __init__(self, app: WSGIApplication, meter: Meter, settings: Settings) -> None:
+        self._app = app
+        self._meter = meter
+        self._access_log = settings.access_log
+        self._line = logs.json_line if settings.json_logs else logs.text_line
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        began, given = time.perf_counter(), environ.get("HTTP_X_REQUEST_ID", "")
+        request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(16)
+        logs.request_id.set(request_id)
+
+        def start(status: str, headers: list[tuple[str, str]], *failure: Any) -> Any:
+            seconds = time.perf_counter() - began
+            self._record(environ["werkzeug.request"], request_id, status[:3], seconds)
+            headers.append(("X-Request-Id", request_id))
+            return start_response(status, headers, *failure)
+
+        return self._app(environ, start)
+
+    def _record(self, request: Request, request_id: str, status: str, seconds: float) -> None:
+        # Never the path or the query: they may hold a token, or a player's id.
+        operation = request.endpoint or "none"
+        self._meter.requests.labels(operation, status).inc()
+        self._meter.request_seconds.labels(operation).observe(seconds)
+        if self._access_log:
+            fields = {"request_id": request_id, "status": int(status), "ms": round(seconds * 1000)}
+            if request.view_args and "table_id" in request.view_args:
+                fields["table_id"] = request.view_args["table_id"]
+            # Past `logging`, whose record would cost several times as much as the line.
+            sys.stderr.write(self._line("info", "request", operation, fields) + "\n")

@@ -1,0 +1,47 @@
+"""Warnings about a Redis that could lose the ledger."""
+
+import pytest
+
+from tests.support.processes import DURABLE, RedisServer, eventually, procfile_process
+from tests.support.services import api_of, new_service
+
+
+@pytest.mark.parametrize(
+    ("flags", "warnings"),
+    [
+        ("", {}),
+        ("--appendonly no", {"not_durable": "appendonly yes"}),
+        ("--appendfsync everysec", {"not_durable": "appendfsync always"}),
+        ("--no-appendfsync-on-rewrite yes", {"not_durable": "on-rewrite no"}),
+        (
+            "--maxmemory-policy volatile-lru --appendfsync no",
+            {"may_evict": "noeviction", "not_durable": "appendfsync always"},
+        ),
+        ("--rename-command CONFIG elsewhere", {"cannot_tell": "CONFIG GET"}),
+        ("--user default on nopass ~* +@all -info", {"cannot_tell": "does not say"}),
+    ],
+)
+def test_readyz_names_each_risk_and_its_cure(flags, warnings):
+    with RedisServer(*DURABLE, *flags.split()) as redis:
+        ready = api_of(new_service(redis.url)).get("/readyz", "").ok()
+    assert ready["status"] == ("at_risk" if warnings else "ok")
+    assert [it["code"] for it in ready["warnings"]] == list(warnings)
+    assert all(warnings[it["code"]] in it["detail"] for it in ready["warnings"])
+
+
+def test_a_change_to_a_running_redis_is_noticed(durable_redis, wind):
+    api = api_of(new_service(durable_redis.url))
+    assert api.get("/readyz").ok()["status"] == "ok"
+    durable_redis.client.config_set("appendfsync", "no")
+    wind(2)
+    assert api.get("/readyz").ok()["status"] == "at_risk"
+
+
+def test_a_worker_that_starts_before_redis_warns_once_it_is_there(tmp_path):
+    path = tmp_path / "log"
+    with RedisServer() as redis, path.open("w") as log:
+        redis.kill()
+        with procfile_process("projector", redis.url, stderr=log):
+            eventually(lambda: "keeps trying" in path.read_text())
+            redis.start()
+            eventually(lambda: "THE LEDGER IS AT RISK (not_durable)" in path.read_text())

@@ -1,0 +1,73 @@
+"""A real cluster of three masters."""
+
+from contextlib import ExitStack
+
+import pytest
+from redis.crc import key_slot
+
+from service.api.app import create_app
+from service.store import keys
+from tests.scale.servers import Cluster
+from tests.scale.traffic import traffic
+from tests.support.api import Api
+from tests.support.commands import vingtun
+from tests.support.processes import SECRET, eventually, free_port
+from tests.support.services import api_of, new_service
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with ExitStack() as stack:
+        yield Cluster(stack)
+
+
+def slot_of(table):
+    return key_slot(keys.stream(table.id).encode())
+
+
+def test_play_goes_on_through_a_resharding_and_a_failover(cluster, redis):
+    with traffic(cluster.url, 4, VINGTUN_QUEUE_URL=redis.url, VINGTUN_WAIT_REPLICAS=1) as play:
+        play.go_on()
+        table = play.players[0].table
+
+        def half_way():
+            assert table.order("pause").problem == (503, "unavailable")
+
+        cluster.move(slot_of(table), half_way)
+        cluster.move(key_slot(keys.APPS.encode()), lambda: None)
+        play.go_on()
+
+        fallen = cluster.holder_of(slot_of(table))
+        fallen.kill()
+        others = [node for node in cluster.nodes if node is not fallen]
+        eventually(lambda: sum(node.is_master for node in others) == 3)
+        fallen.start()
+        play.go_on()
+        assert not fallen.is_master
+
+
+def test_every_master_takes_tables_and_is_asked_for_its_risks(cluster):
+    eventually(cluster.is_whole)
+    api = api_of(new_service(cluster.url), "spread")
+    careless = cluster.masters[-1].client
+    careless.config_set("maxmemory-policy", "allkeys-lru")
+    assert [it["code"] for it in api.get("/readyz").ok()["warnings"]] == ["may_evict"]
+    careless.config_set("maxmemory-policy", "noeviction")
+    holders = {cluster.holder_of(slot_of(api.table(1))) for _ in range(60)}
+    assert len(holders) == 3
+
+
+def test_a_cluster_that_is_away_is_a_503(redis):
+    key = api_of(new_service(redis.url)).key
+    service = new_service(f"redis+cluster://127.0.0.1:{free_port()}")
+    api = Api(create_app(service), key)
+    assert [api.get(path).status for path in ("/healthz", "/readyz", "/v1/tables")] == [
+        200,
+        503,
+        503,
+    ]
+
+
+def test_the_queue_needs_a_redis_of_its_own(cluster):
+    refused = vingtun("up", REDIS_URL=cluster.url, VINGTUN_SECRET_KEY=SECRET)
+    assert (refused.returncode, "VINGTUN_QUEUE_URL" in refused.stderr) == (1, True)
