@@ -1,9 +1,11 @@
 """What the benchmarks share: a service of their own on loopback, and a lean HTTP client."""
 
 import asyncio
+import subprocess
 import tempfile
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -15,6 +17,9 @@ from service.settings import Settings
 from service.store.apps import Apps
 from service.store.connection import connect
 from service.tables.api_keys import create_key
+
+CONNECTIONS = 64
+Request = Callable[[], Awaitable[object]]
 
 
 @contextmanager
@@ -29,6 +34,29 @@ def fresh_service(**env: str) -> Iterator[tuple[Stack, str]]:
 
 def percentile(values: list[float], share: float) -> float:
     return sorted(values)[int(share * (len(values) - 1))]
+
+
+def kilobytes(stack: Stack) -> dict[str, int]:
+    """The resident memory of each process. The API's is that of its largest worker."""
+    listing = subprocess.check_output(("ps", "-A", "-o", "pid=,ppid=,rss="), text=True)
+    rows = [list(map(int, line.split())) for line in listing.splitlines()]
+    return {
+        child.name: max(size for *family, size in rows if child.pid in family)
+        for child in stack.children
+    }
+
+
+async def load(requests: list[Request], seconds: int) -> list[float]:
+    """Repeat each request, one at a time on its own connection; give every latency."""
+    latencies, end = [], time.perf_counter() + seconds
+
+    async def repeat(request: Request) -> None:
+        while (began := time.perf_counter()) < end:
+            await request()
+            latencies.append(time.perf_counter() - began)
+
+    await asyncio.gather(*map(repeat, requests))
+    return latencies
 
 
 class Connection:

@@ -3,12 +3,12 @@
 import asyncio
 import gc
 import re
-import subprocess
 import time
 
 import click
 
-from bench.harness import Connection, Game, fresh_service, percentile, start_games
+from bench.harness import Connection, Game, fresh_service, kilobytes, percentile, start_games
+from service.cli.stack import Stack
 from service.open_files import allow_open_files
 from service.rules.instants import to_millis
 
@@ -45,20 +45,20 @@ class Subscriber(asyncio.Protocol):
 def main(tables: int, rate: int, seconds: int, view: bool) -> None:
     allow_open_files(tables * 5 + 500)
     with fresh_service(VINGTUN_WEB_WORKERS="1") as (stack, key):
-        [master] = (child.pid for child in stack.children if child.name == "API")
-        asyncio.run(_measure(stack.settings.port, key, master, tables, rate, seconds, view))
+        asyncio.run(_measure(stack, key, tables, rate, seconds, view))
 
 
 async def _measure(
-    port: int, key: str, master: int, tables: int, rate: int, seconds: int, view: bool
+    stack: Stack, key: str, tables: int, rate: int, seconds: int, view: bool
 ) -> None:
+    port = stack.settings.port
     games = await start_games(port, key, tables, seats=5, decision_seconds=None)
     link = await Connection.open(port)
     # So that the tables are at all stages of a round.
     for number, game in enumerate(games):
         for _ in range(1 + number % 14):
             await game.move(link)
-    before = _worker_kilobytes(master)
+    before = kilobytes(stack)["API"]
     subscribers = [
         await _subscribe(port, game, token, view) for game in games for token in game.tokens
     ]
@@ -66,7 +66,7 @@ async def _measure(
     gc.disable()
     events = await _play(link, games, rate, seconds)
     await asyncio.sleep(1)
-    each = (_worker_kilobytes(master) - before) / len(subscribers)
+    each = (kilobytes(stack)["API"] - before) / len(subscribers)
     delays = [delay for subscriber in subscribers for delay in subscriber.delays()]
     click.echo(
         f"{len(subscribers):,} subscribers, {events / seconds:.0f} events/s, "
@@ -94,12 +94,6 @@ async def _play(link: Connection, games: list[Game], rate: int, seconds: int) ->
         events, moves = events + game.view.seq - before, moves + 1
         await asyncio.sleep(start + events / rate - time.monotonic())
     return events
-
-
-def _worker_kilobytes(master: int) -> int:
-    listing = subprocess.check_output(("ps", "-A", "-o", "ppid=,rss="), text=True)
-    rows = (map(int, line.split()) for line in listing.splitlines())
-    return sum(kilobytes for parent, kilobytes in rows if parent == master)
 
 
 if __name__ == "__main__":

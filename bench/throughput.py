@@ -7,7 +7,7 @@ import statistics
 import sys
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -15,14 +15,20 @@ from pathlib import Path
 
 import click
 
-from bench.harness import Connection, fresh_service, percentile, start_games
+from bench.harness import (
+    CONNECTIONS,
+    Connection,
+    Request,
+    fresh_service,
+    load,
+    percentile,
+    start_games,
+)
 from service.cli.children import Child
 from service.cli.stack import environment, is_ready
 from service.settings import Settings
-from service.store.connection import Client, connect
-
-CONNECTIONS = 64
-Request = Callable[[], Awaitable[object]]
+from service.store.connection import Client
+from service.wiring import Service
 
 
 @click.command(help=__doc__)
@@ -58,16 +64,19 @@ async def _compare(settings: Settings, key: str, floor_port: int, seconds: int, 
         partial((await Connection.open(floor_port)).post, f"/{number}", games[0].tokens[0], body)
         for number in range(CONNECTIONS)
     ]
-    ratios = []
+    ratios, service = [], Service(settings)
     for _ in range(runs):
-        floor, ours = await _load(appends, seconds), await _load(moves, seconds)
+        floor = await load(appends, seconds)
+        lags = asyncio.create_task(asyncio.to_thread(_projector_lags, service, seconds))
+        ours = await load(moves, seconds)
         ratios.append(len(ours) / len(floor))
         click.echo(
             f"floor {len(floor) / seconds:6.0f}/s   rounds {len(ours) / seconds:6.0f}/s   "
-            f"ratio {ratios[-1]:.2f}   p99 {percentile(ours, 0.99) * 1000:.0f} ms"
+            f"ratio {ratios[-1]:.2f}   p99 {percentile(ours, 0.99) * 1000:.0f} ms   "
+            f"projector at most {max(await lags):.2f} s behind"
         )
     rounds = sum(game.view.round for game in games)
-    stored = _bytes_stored(connect(settings.require_redis_url()))
+    stored = _bytes_stored(service.client)
     click.echo(f"median ratio {statistics.median(ratios):.2f}")
     click.echo(f"{sum(stored.values()) / rounds:,.0f} bytes a round, over {rounds:,} rounds:")
     click.echo(
@@ -75,17 +84,12 @@ async def _compare(settings: Settings, key: str, floor_port: int, seconds: int, 
     )
 
 
-async def _load(requests: list[Request], seconds: int) -> list[float]:
-    """Repeat each request, one at a time on its own connection; give every latency."""
-    latencies, end = [], time.perf_counter() + seconds
-
-    async def repeat(request: Request) -> None:
-        while (began := time.perf_counter()) < end:
-            await request()
-            latencies.append(time.perf_counter() - began)
-
-    await asyncio.gather(*map(repeat, requests))
-    return latencies
+def _projector_lags(service: Service, seconds: int) -> list[float]:
+    lags, end = [], time.monotonic() + seconds
+    while time.monotonic() < end:
+        lags.append(service.monitor.projector_lag())
+        time.sleep(0.25)
+    return lags
 
 
 def _bytes_stored(client: Client) -> Counter[str]:

@@ -8,7 +8,7 @@ import msgspec
 from flask import Flask, Response, request
 from werkzeug.routing import BaseConverter
 
-from service.api.browsers import serve_browsers
+from service.api.browsers import for_browsers
 from service.api.calls import Call, read_body, read_query
 from service.api.endpoints import Endpoint
 from service.api.fields import load
@@ -37,8 +37,8 @@ def create_app(service: Service) -> Flask:
     if service.settings.web_client:
         serve_web_client(app)
     handle_failures(app)
-    serve_browsers(app)
-    app.wsgi_app = Observed(app.wsgi_app, service.meter, service.settings)  # type: ignore[method-assign]
+    observed = Observed(for_browsers(app.wsgi_app), service.meter, service.settings)
+    app.wsgi_app = observed  # type: ignore[method-assign]
     app.extensions["hub"] = service.hub
     return app
 

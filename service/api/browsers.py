@@ -1,6 +1,8 @@
 """The headers that browsers need, on errors too."""
 
-from flask import Flask, Response, request
+from collections.abc import Iterable
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 # Any origin may call: a credential is sent only by code that has it, never by a cookie.
 HEADERS = [
@@ -16,18 +18,21 @@ _PREFLIGHT = {
 }
 
 
-def serve_browsers(app: Flask) -> None:
-    app.before_request(_answer_preflight)
-    app.after_request(_add_headers)
+def for_browsers(app: WSGIApplication) -> WSGIApplication:
+    """Around Flask, whose own hooks cost a twentieth of a move."""
 
+    def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        # For any path, so that a page can read the 404 of a wrong one.
+        if environ["REQUEST_METHOD"] == "OPTIONS":
+            start_response("204 No Content", [*_PREFLIGHT.items(), *HEADERS])
+            return ()
 
-def _answer_preflight() -> Response | None:
-    """For any path, so that a page can read the 404 of a wrong one."""
-    return Response(status=204, headers=_PREFLIGHT) if request.method == "OPTIONS" else None
+        def start(status: str, headers: list[tuple[str, str]], *failure: Any) -> Any:
+            # Answers hold tokens and face-down cards, which no cache may keep.
+            if "Cache-Control" not in dict(headers):
+                headers.append(("Cache-Control", "no-store"))
+            return start_response(status, headers + HEADERS, *failure)
 
+        return app(environ, start)
 
-def _add_headers(response: Response) -> Response:
-    # Answers hold tokens and face-down cards, which no cache may keep.
-    response.headers.setdefault("Cache-Control", "no-store")
-    response.headers.extend(HEADERS)
-    return response
+    return serve

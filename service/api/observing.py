@@ -5,6 +5,7 @@ import secrets
 import sys
 import time
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -21,7 +22,8 @@ _REQUEST_ID = re.compile("[A-Za-z0-9-]{1,64}")
 class Observed:
     def __init__(self, app: WSGIApplication, meter: Meter, settings: Settings) -> None:
         self._app = app
-        self._meter = meter
+        self._requests = cache(meter.requests.labels)
+        self._request_seconds = cache(meter.request_seconds.labels)
         self._access_log = settings.access_log
         self._line = logs.json_line if settings.json_logs else logs.text_line
 
@@ -32,20 +34,22 @@ class Observed:
 
         def start(status: str, headers: list[tuple[str, str]], *failure: Any) -> Any:
             seconds = time.perf_counter() - began
-            self._record(environ["werkzeug.request"], request_id, status[:3], seconds)
+            self._record(environ.get("werkzeug.request"), request_id, status[:3], seconds)
             headers.append(("X-Request-Id", request_id))
             return start_response(status, headers, *failure)
 
         return self._app(environ, start)
 
-    def _record(self, request: Request, request_id: str, status: str, seconds: float) -> None:
+    def _record(self, request: object, request_id: str, status: str, seconds: float) -> None:
         # Never the path or the query: they may hold a token, or a player's id.
-        operation = request.endpoint or "none"
-        self._meter.requests.labels(operation, status).inc()
-        self._meter.request_seconds.labels(operation).observe(seconds)
+        operation, path = "none", None
+        if isinstance(request, Request) and request.endpoint:
+            operation, path = request.endpoint, request.view_args
+        self._requests(operation, status).inc()
+        self._request_seconds(operation).observe(seconds)
         if self._access_log:
             fields = {"request_id": request_id, "status": int(status), "ms": round(seconds * 1000)}
-            if request.view_args and "table_id" in request.view_args:
-                fields["table_id"] = request.view_args["table_id"]
+            if path and "table_id" in path:
+                fields["table_id"] = path["table_id"]
             # Past `logging`, whose record would cost several times as much as the line.
             sys.stderr.write(self._line("info", "request", operation, fields) + "\n")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from service.log.commits import EMPTY, Commit, Head, decode_commit, encode_commit
 from service.store import keys
+from service.store.batching import BatchedScript
 from service.store.connection import Client, master_of
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
@@ -85,7 +86,7 @@ Outcome = Current | Behind | Repeated | ReferenceUsed
 class Streams:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._append = client.register_script(_APPEND)
+        self._append = BatchedScript(client, _APPEND)
 
     def append(
         self,

@@ -35,6 +35,10 @@ class Monitor(Collector):
             self._risks, self._risks_at = risks(self._client), clock.now()
         return self._risks
 
+    def projector_lag(self) -> float:
+        oldest = Feeds(self._client).oldest_after(self._read_models.checkpoints())
+        return max(clock.now() - oldest, 0) / 1000 if oldest else 0
+
     def exposition(self) -> bytes:
         return generate_latest(self)
 
@@ -51,8 +55,7 @@ class Monitor(Collector):
     def _gauges(self) -> Iterator[Metric]:
         client, now = self._client, clock.now()
         yield _gauge("redis_risks", "Warnings that /readyz gives.", len(self.risks()))
-        oldest = Feeds(client).oldest_after(self._read_models.checkpoints())
-        lag = max(now - oldest, 0) / 1000 if oldest else 0
+        lag = self.projector_lag()
         yield _gauge("projector_lag_seconds", "Age of the oldest commit not yet projected.", lag)
         overdue = Deadlines(client).count_until(now - _OVERDUE_MILLIS)
         yield _gauge("deadlines_overdue", "Tables whose turn is over a second late.", overdue)

@@ -1,0 +1,79 @@
+"""Calls of one script that are ready at the same moment go to Redis together.
+
+A round trip costs a process as much as deciding a move does, so sharing one is the main saving
+under load. No call waits for company, and one that has none goes by itself.
+"""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import redis
+
+from service.store.connection import Client, StoreError, master_of
+
+
+class _Call:
+    __slots__ = ("arguments", "reply", "sent")
+
+    def __init__(self, arguments: tuple[Any, ...]) -> None:
+        self.arguments = arguments
+        self.reply: Any = None
+        self.sent = threading.Lock()
+        self.sent.acquire()
+
+
+class BatchedScript:
+    """The script must be safe to run twice, and must give a reply."""
+
+    def __init__(self, client: Client, source: bytes) -> None:
+        self._client = client
+        self._alone = client.register_script(source)
+        self._lock = threading.Lock()
+        self._gathering: dict[Client, list[_Call]] = defaultdict(list)
+
+    def __call__(self, keys: Sequence[str], values: Sequence[Any]) -> Any:
+        call = _Call(("EVALSHA", self._alone.sha, len(keys), *keys, *values))
+        # A batch for each master, so that one that is slow holds up no other's tables.
+        master = master_of(self._client, keys[0])
+        with self._lock:
+            batch = self._gathering[master]
+            batch.append(call)
+        if batch[0] is call:
+            self._send(master, batch)
+        call.sent.acquire()
+        if isinstance(call.reply, redis.TimeoutError):
+            raise call.reply
+        # The ordinary way loads the script, follows a redirection, or raises the right error.
+        return self._alone(keys, values) if call.reply is None else call.reply
+
+    def _send(self, master: Client, batch: list[_Call]) -> None:
+        try:
+            try:
+                # Under gevent, every request that is ready runs now.
+                time.sleep(0)
+            finally:
+                with self._lock:
+                    del self._gathering[master]
+            if len(batch) > 1:
+                _pipeline(master, batch)
+        finally:
+            for call in batch:
+                call.sent.release()
+
+
+def _pipeline(master: Client, batch: list[_Call]) -> None:
+    pipe = master.pipeline(transaction=False)
+    for call in batch:
+        pipe.execute_command(*call.arguments)
+    try:
+        replies = pipe.execute(raise_on_error=False)
+    except redis.TimeoutError as error:
+        # Going alone would only wait as long again.
+        replies = [redis.TimeoutError(str(error)) for _ in batch]
+    except StoreError:
+        return
+    for call, reply in zip(batch, replies, strict=True):
+        call.reply = None if isinstance(reply, redis.ResponseError) else reply
