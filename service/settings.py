@@ -1,11 +1,18 @@
 """Settings, all from the environment. docs/running.md lists them."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+MOST_ARCHIVE_DAYS = 3650
 
 _SHORTEST_SECRET = 16
+_LONGEST_ARCHIVE_URL = 900
+_BUCKET_URL = re.compile(r"s3://([a-z0-9][a-z0-9.-]{1,61}[a-z0-9])((?:/[\w.=-]+)*)/?", re.ASCII)
 _SERVER = ("redis://", "rediss://", "unix://")
 _SENTINEL = ("redis+sentinel://", "rediss+sentinel://")
 _CLUSTER = ("redis+cluster://", "rediss+cluster://")
@@ -13,6 +20,13 @@ _CLUSTER = ("redis+cluster://", "rediss+cluster://")
 
 class SetupError(Exception):
     """Something that whoever runs the service must put right, said in one sentence."""
+
+
+class ArchivePlace(NamedTuple):
+    """A prefix in a bucket, or with no bucket, a directory."""
+
+    bucket: str | None
+    path: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +44,8 @@ class Settings:
     # Requests a minute for a seat's token. None turns all limits off.
     rate_limit: int | None
     wait_replicas: int
+    archive: ArchivePlace | None
+    archive_after_days: int
     json_logs: bool
     access_log: bool
     web_client: bool
@@ -50,6 +66,10 @@ class Settings:
             data_dir=Path(env.get("VINGTUN_DATA_DIR") or "~/.vingtun").expanduser().absolute(),
             rate_limit=_rate_limit(env),
             wait_replicas=_number(env, "VINGTUN_WAIT_REPLICAS", 0, 9, least=0),
+            archive=_archive(env),
+            archive_after_days=_number(
+                env, "VINGTUN_ARCHIVE_AFTER_DAYS", 30, MOST_ARCHIVE_DAYS, least=0
+            ),
             json_logs=_json_logs(env),
             access_log=_switch(env, "VINGTUN_ACCESS_LOG", "on"),
             web_client=_switch(env, "VINGTUN_WEB_CLIENT", "on"),
@@ -89,6 +109,24 @@ def _redis_url(env: Mapping[str, str], name: str, schemes: tuple[str, ...]) -> s
     if url and not url.startswith(schemes):
         raise SetupError(f"{name} must begin with {', '.join(schemes[:-1])} or {schemes[-1]}.")
     return url or None
+
+
+def _archive(env: Mapping[str, str]) -> ArchivePlace | None:
+    url = env.get("VINGTUN_ARCHIVE_URL", "").strip()
+    if not url:
+        return None
+    path = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
+    if len(url) <= _LONGEST_ARCHIVE_URL:
+        if bucket := _BUCKET_URL.fullmatch(url):
+            return ArchivePlace(bucket[1], bucket[2].lstrip("/"))
+        if path.startswith("/") and path.isprintable():
+            return ArchivePlace(None, path)
+    # The value is not quoted, as it may have a credential in it.
+    raise SetupError(
+        "VINGTUN_ARCHIVE_URL must be an absolute directory, file:///DIRECTORY or "
+        f"s3://BUCKET/PREFIX, of up to {_LONGEST_ARCHIVE_URL} characters. A prefix may have "
+        "letters, digits and `_.=-/`. Credentials and the endpoint go in the AWS_* variables."
+    )
 
 
 def _secret(env: Mapping[str, str], name: str) -> str | None:

@@ -1,5 +1,6 @@
 """The one place where the service's parts are put together."""
 
+from service.jobs.archiving import Archiver
 from service.jobs.audits import AuditRecord, Audits
 from service.jobs.delivering import Courier
 from service.jobs.reconciling import Reconciler
@@ -9,6 +10,9 @@ from service.settings import Settings
 from service.store import keys
 from service.store.app_feeds import AppFeeds
 from service.store.apps import Apps
+from service.store.archive.chapters import Chapters
+from service.store.archive.logs import CACHED_BLOCKS, Archive
+from service.store.archive.releasing import Releasing
 from service.store.connection import connect
 from service.store.deadlines import Deadlines
 from service.store.feeds import Feeds
@@ -52,7 +56,9 @@ class Service:
         self.feeds = Feeds(client)
         self.deadlines = Deadlines(client)
         self.leases = Leases(client)
-        streams, read_models = Streams(client), ReadModels(client)
+        archive = Archive(client, settings.archive, CACHED_BLOCKS)
+        chapters = Chapters(client, archive)
+        streams, read_models = Streams(client, archive), ReadModels(client, chapters)
 
         self.tokens = Tokens(settings.require_secrets())
         self.rate_limits = RateLimits(Rates(client), settings.rate_limit)
@@ -73,7 +79,7 @@ class Service:
         self.reader = Reader(streams, self.loader)
         self.books = Books(read_models, self.feeds)
         self.history = History(streams, read_models, self.reader, self.books)
-        self.accounts = Accounts(Postings(client), read_models, streams, self.books)
+        self.accounts = Accounts(Postings(client, chapters), read_models, streams, self.books)
 
         # Blocking reads have connections of their own, so that commands never wait for them.
         self.hub = Hub(Feeds(connect(url)), streams, self.loader, room)
@@ -84,6 +90,9 @@ class Service:
         self.webhooks = Webhooks(hooks, feed, sealer, settings.webhook_allow_private)
         self.courier = Courier(settings, self.webhooks, hooks, feed, streams, sealer, meter)
 
-        self.reconciler = Reconciler(Projecting(client), streams, self.feeds, self.books)
+        # These judge an archive as it is now, so they read through no cache.
+        uncached = Streams(client, Archive(client, settings.archive))
+        self.archiver = Archiver(Releasing(client), uncached, self.feeds)
+        self.reconciler = Reconciler(Projecting(client), uncached, self.feeds, self.books)
         audits = Records(client, AuditRecord, keys.audit, keys.unfinished_audits)
-        self.audits = Audits(audits, streams, self.feeds, self.books, self.reconciler)
+        self.audits = Audits(audits, uncached, self.feeds, self.books, self.reconciler)

@@ -25,8 +25,9 @@ def main() -> None:
 @main.command()
 def projector() -> None:
     """Write the read models."""
-    client = connect(Settings.from_env().require_redis_url())
-    loop.run("projector", client, Projector(client).step)
+    settings = Settings.from_env()
+    client = connect(settings.require_redis_url())
+    loop.run("projector", client, Projector(client, settings.archive).step)
 
 
 @main.command()
@@ -39,7 +40,7 @@ def timekeeper() -> None:
 
 @main.command("jobs")
 def run_jobs() -> None:
-    """Deliver webhooks and run audits."""
+    """Deliver webhooks, run audits, and archive tables."""
     jobs.run()
 
 

@@ -14,13 +14,14 @@ from rq.timeouts import BaseDeathPenalty
 
 from service.rules.refusals import Refusal
 from service.settings import Settings
+from service.store.archive.shelf import ArchiveError
 from service.store.connection import Client, StoreError, connect_for_queue
 from workers import dispatcher, loop, tasks
 
 log = logging.getLogger(__name__)
 
 # A delivery is nearly all waiting, so each gets a greenlet and a slow receiver takes no one's turn.
-_JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4}
+_JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4, dispatcher.ARCHIVES: 2}
 _NAME_LOOKUPS_AT_ONCE = 200
 
 
@@ -99,5 +100,5 @@ def run() -> None:
 
 def _log_failure(job: Job, kind: type[BaseException], error: BaseException, _: object) -> None:
     if not isinstance(error, StopRequested | StoreError):
-        trace = None if isinstance(error, Refusal) else error
+        trace = None if isinstance(error, Refusal | ArchiveError) else error
         log.error("%s failed, and will be run again: %s", job.description, error, exc_info=trace)

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from service.settings import ArchivePlace
+from service.store.archive.chapters import Chapters
+from service.store.archive.logs import Archive
 from service.store.connection import Client
 from service.store.feeds import Changes, Feeds
 from service.store.keys import PARTITIONS
@@ -13,10 +16,11 @@ REST_SECONDS = 0.2
 
 
 class Projector:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, place: ArchivePlace | None = None) -> None:
+        archive = Archive(client, place)
         self._feeds = Feeds(client)
-        self._read_models = ReadModels(client)
-        self._store = Projecting(client)
+        self._read_models = ReadModels(client, Chapters(client, archive))
+        self._store = Projecting(client, archive)
 
     def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
         changed = self._feeds.since(self._read_models.checkpoints(), partitions)

@@ -1,10 +1,13 @@
 """The functions that RQ calls. Each may be called twice, or at once in two processes."""
 
+import logging
 from collections.abc import Callable
 from functools import cache
 
 from service.settings import Settings
 from service.wiring import Service
+
+log = logging.getLogger(__name__)
 
 
 @cache
@@ -18,6 +21,16 @@ def deliver(webhook_id: str) -> None:
 
 def audit(audit_id: str) -> None:
     _alone(service().audits.run, audit_id)
+
+
+def archive(work_id: str) -> None:
+    _alone(lambda _: _archive_what_is_due(), work_id)
+
+
+def _archive_what_is_due() -> None:
+    for outcome in service().archiver.run(service().settings.archive_after_days):
+        level = logging.INFO if outcome.archived else logging.ERROR
+        log.log(level, "%s: %s", outcome.table_id, outcome.detail)
 
 
 def _alone(work: Callable[[str], None], work_id: str) -> None:

@@ -13,6 +13,7 @@ from service.api.browsers import HEADERS
 from service.projections.views import PromptView
 from service.rules.refusals import FieldError, Refusal
 from service.rules.seeds import MissingSeed
+from service.store.archive.shelf import ArchiveError
 from service.store.connection import StoreError
 
 log = logging.getLogger(__name__)
@@ -70,6 +71,7 @@ def handle_failures(app: Flask) -> None:
     app.register_error_handler(Refusal, problem)
     app.register_error_handler(HTTPException, _from_flask)
     app.register_error_handler(StoreError, _store_away)
+    app.register_error_handler(ArchiveError, _archive_failed)
     app.register_error_handler(MissingSeed, _seed_missing)
     app.register_error_handler(Exception, _bug)
 
@@ -118,6 +120,12 @@ def _store_away(error: StoreError) -> Response:
         "Send it again with the same Idempotency-Key."
     )
     return problem(Refusal("unavailable", detail))
+
+
+def _archive_failed(error: ArchiveError) -> Response:
+    log.error("An archive failed during %s: %s", request.endpoint, error)
+    detail = f"This needs the log of an archived table. {error} If this lasts, tell the operator."
+    return problem(Refusal("unavailable", detail, retry_after=10))
 
 
 def _seed_missing(error: MissingSeed) -> Response:

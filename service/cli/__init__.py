@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from service.cli.archive import archive
 from service.cli.demo import demo
 from service.cli.keys import keys
 from service.cli.packs import reseal, retire_packs
@@ -14,6 +15,7 @@ from service.cli.up import up
 from service.cli.verify import verify
 from service.rules.refusals import Refusal
 from service.settings import SetupError
+from service.store.archive.shelf import ArchiveError
 from service.store.connection import StoreError
 
 
@@ -22,14 +24,15 @@ class _Vingtun(click.Group):
         """What the user can put right is one sentence, not a traceback."""
         try:
             return super().invoke(ctx)
-        except (SetupError, Refusal) as error:
+        except (SetupError, Refusal, ArchiveError) as error:
             raise click.ClickException(str(error)) from None
         except StoreError as error:
             raise click.ClickException(f"Redis failed: {error}") from None
 
 
 @click.group(
-    cls=_Vingtun, commands=[up, keys, rebuild, retire_packs, reseal, demo, verify, replay, simulate]
+    cls=_Vingtun,
+    commands=[up, keys, rebuild, archive, retire_packs, reseal, demo, verify, replay, simulate],
 )
 @click.version_option(package_name="vingtun")
 def main() -> None:

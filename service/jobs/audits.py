@@ -16,6 +16,7 @@ from service.rules.instants import to_instant, to_millis
 from service.rules.refusals import Refusal
 from service.rules.terms import Instant
 from service.store import keys
+from service.store.archive.shelf import ArchiveError
 from service.store.feeds import Feeds
 from service.store.records import Records
 from service.store.streams import APP, Once, Streams
@@ -153,19 +154,27 @@ class Audits:
     def _open_during(self, table_id: str, head: Head, audit: Audit) -> bool:
         """Whether the period overlaps the time from the table's creation to its close."""
         try:
-            first, last = self._streams.commits_at([(table_id, 1), (table_id, head.seq)])
-        except (IndexError, msgspec.DecodeError):
+            created_at, closed_at = self._lifetime(table_id, head)
+        except (IndexError, msgspec.DecodeError, ArchiveError):
             # A log too damaged to date is the last one to leave out.
             return True
-        too_late = audit.until is not None and first.at >= to_millis(audit.until)
-        closed = last.bodies[-1].type == "table_closed"
-        too_early = closed and audit.since is not None and last.at < to_millis(audit.since)
+        too_late = audit.until is not None and created_at >= to_millis(audit.until)
+        too_early = closed_at and audit.since is not None and closed_at < to_millis(audit.since)
         return not (too_late or too_early)
+
+    def _lifetime(self, table_id: str, head: Head) -> tuple[int, int | None]:
+        if log := self._streams.archive.log(table_id):
+            return log.contents.created_at, log.contents.closed_at
+        first, last = self._streams.commits_at([(table_id, 1), (table_id, head.seq)])
+        return first.at, last.at if last.bodies[-1].type == "table_closed" else None
 
     def _examine(self, table_id: str, head: Head) -> TableAudit:
         # The head is kept apart from the stream, so it serves as a receipt for all of it.
         report = verify(self._log(table_id, head), [head])
-        differences = [] if report.fault else self._reconciler.differences(table_id, head)
+        try:
+            differences = [] if report.fault else self._reconciler.differences(table_id, head)
+        except ArchiveError as error:
+            differences = [str(error)]
         return TableAudit(table_id, report, differences)
 
     def _log(self, table_id: str, head: Head) -> Iterator[bytes]:
@@ -178,6 +187,8 @@ class Audits:
             raise Unreadable(
                 seq + 1, f"An entry of the stream after event {seq} is damaged."
             ) from None
+        except ArchiveError as error:
+            raise Unreadable(seq + 1, str(error)) from None
 
 
 def _count(audit: Audit, table: TableAudit) -> None:

@@ -16,6 +16,8 @@ from service.projections.projection import Projection
 from service.projections.snapshots import decode_snapshot
 from service.rules.state import Table
 from service.store import keys
+from service.store.archive.rows import archived_rows
+from service.store.archive.shelf import ShelfAway
 from service.store.connection import StoreError
 from service.store.feeds import Feeds
 from service.store.projecting import Projecting
@@ -34,6 +36,11 @@ _NAMES = {
     "table_postings": "table's entries",
     "app_postings": "app's entries",
     "player_postings": "statements",
+    "closed": "list of tables to archive",
+    "bookmarks": "past snapshots",
+    "table_stretches": "table's entries",
+    "app_stretches": "app's entries",
+    "player_stretches": "statements",
 }
 
 
@@ -53,7 +60,12 @@ class _Expected:
         self.table_id = table_id
         self._projection = Projection(table_id)
         [self.app] = streams.apps_of([table_id])
+        self._archived = streams.archive.holds(table_id)
         self.rows: Rows = {}
+
+    def outdated(self) -> bool:
+        """Whether the table has been archived meanwhile, and so should have other rows."""
+        return self._streams.archive.holds(self.table_id) != self._archived
 
     def fold_to(self, seq: int) -> set[Row]:
         """Returns the rows that this touched."""
@@ -67,7 +79,12 @@ class _Expected:
 
     def reach(self, head: Head) -> Table:
         """Rows may be all that is left of a log that was cut short, and must not be lost."""
-        self.fold_to(head.seq)
+        if self._archived and (log := self._streams.archive.log(self.table_id)):
+            self.rows = archived_rows(self.app, self._projection, log.commits(0, log.last_seq))
+            # It may have closed since `head` was read.
+            head = self._projection.head if head.seq < log.last_seq else head
+        else:
+            self.fold_to(head.seq)
         snapshot = self._projection.snapshot
         if snapshot is None or snapshot.head != head:
             raise ValueError(f"it does not lead to its head, event {head.seq}")
@@ -122,16 +139,27 @@ class Reconciler:
         try:
             expected.reach(head)
             return Outcome(expected.table_id, self._compare(expected, head, stored, repair))
-        except StoreError:
+        except (StoreError, ShelfAway):
             raise
         except Exception as error:
             return Outcome(expected.table_id, [f"Its log cannot be read: {error}"], broken=True)
 
     def _compare(self, expected: _Expected, head: Head, stored: Rows, repair: bool) -> list[str]:
+        wrong = self._correct(expected, head, stored, repair)
+        if not expected.outdated():
+            return _in_words(wrong)
+        afresh = _Expected(self._streams, expected.table_id)
+        afresh.reach(head)
+        # Whatever was just written is now suspect too.
+        return self._compare(afresh, head, stored | wrong, repair)
+
+    def _correct(self, expected: _Expected, head: Head, stored: Rows, repair: bool) -> Rows:
         table_id = expected.table_id
         expected.fold_to(self._target(table_id, head))
         suspects = {r for r in (*expected.rows, *stored) if expected.rows.get(r) != stored.get(r)}
         settled = self._wrong((row for row in suspects if not row.changes), expected)
+        if expected.outdated():
+            return {}
         self._write(settled, repair)
         changing = {row for row in suspects if row.changes}
         found: Rows = {}
@@ -147,7 +175,7 @@ class Reconciler:
 
         while not self._store.write_if_unchanged([table_id], last_look):
             pass
-        return _in_words(settled | found)
+        return settled | found
 
     def _target(self, table_id: str, head: Head) -> int:
         [(_, raw)] = self._store.look_up([Row(keys.projected(table_id), "snapshot")])

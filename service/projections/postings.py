@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import msgspec
 from msgspec import Struct
 
 from service.projections.round_index import IndexedRound
@@ -35,6 +36,18 @@ class Share(Struct, array_like=True):
     bank_sales: int = 0
     net: int = 0
     rounds_ended: list[int] = []
+
+
+_decode_share = msgspec.json.Decoder(Share).decode
+
+
+def share_text(spot: Spot, share: Share) -> str:
+    return f"{spot} {msgspec.json.encode(share).decode()}"
+
+
+def read_share(text: str) -> tuple[Spot, Share]:
+    spot, _, share = text.partition(" ")
+    return Spot.parse(spot), _decode_share(share)
 
 
 class Posting(NamedTuple):

@@ -81,6 +81,10 @@ def beside(table_id: str) -> str:
     return f"{_PREFIXES[partition_of(table_id)]}beside:{table_id}"
 
 
+def archived(table_id: str) -> str:
+    return f"{_PREFIXES[partition_of(table_id)]}archived:{table_id}"
+
+
 def heads(partition: int) -> str:
     return f"{_PREFIXES[partition]}heads"
 
@@ -140,3 +144,23 @@ def app_postings(partition: int, app: str) -> str:
 
 def player_postings(partition: int, app: str, player_id: str) -> str:
     return f"{read_models(partition)}player_postings:{app}:{player_id}"
+
+
+def closed(partition: int) -> str:
+    return f"{read_models(partition)}closed"
+
+
+def bookmarks(table_id: str) -> str:
+    return f"{read_models(partition_of(table_id))}bookmarks:{table_id}"
+
+
+def table_stretches(table_id: str) -> str:
+    return f"{read_models(partition_of(table_id))}table_stretches:{table_id}"
+
+
+def app_stretches(partition: int, app: str) -> str:
+    return f"{read_models(partition)}app_stretches:{app}"
+
+
+def player_stretches(partition: int, app: str, player_id: str) -> str:
+    return f"{read_models(partition)}player_stretches:{app}:{player_id}"

@@ -15,7 +15,9 @@ from service.projections.projection import Projection
 from service.projections.round_index import IndexedRound
 from service.projections.snapshots import decode_snapshot
 from service.store import keys
-from service.store.connection import Client, master_of
+from service.store.archive.logs import Archive
+from service.store.archive.rows import archived_rows
+from service.store.connection import Client, StoreError, master_of
 from service.store.rows import MEMBER, Row, Rows, rows_of, write_rows
 from service.store.streams import APP, PAGE, commits_of
 
@@ -26,8 +28,9 @@ _CHUNK = 1000
 
 
 class Projecting:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, archive: Archive | None = None) -> None:
         self._client = client
+        self._archive = archive or Archive(client)
 
     def advance(self, table_ids: Sequence[str]) -> list[str]:
         """Fold the next commits of some tables of one partition; return those with more to fold."""
@@ -41,7 +44,9 @@ class Projecting:
                 pipe.xrange(keys.stream(projection.table_id), projection.head.seq + 1, count=PAGE)
             replies = pipe.execute()
             for projection, app, tail in zip(projections, replies[::2], replies[1::2], strict=True):
-                folded = self._fold(app.decode(), projection, tail) if tail else {}
+                # With neither a tail nor a snapshot, it is archived and has lost its read models.
+                behind = tail or not projection.snapshot
+                folded = self._fold(app.decode(), projection, tail) if app and behind else {}
                 rows.update(folded)
                 if folded and len(tail) == PAGE:
                     unfinished.append(projection.table_id)
@@ -137,7 +142,12 @@ class Projecting:
 
     def _fold(self, app: str, projection: Projection, entries: list[Any]) -> Rows:
         try:
-            return rows_of(app, projection, projection.advance(commits_of(entries)))
+            if entries:
+                return rows_of(app, projection, projection.advance(commits_of(entries)))
+            it = self._archive.log(projection.table_id)
+            return archived_rows(app, projection, it.commits(0, it.last_seq)) if it else {}
+        except StoreError:
+            raise
         except Exception:
             # The other tables go on, and this app's books say that they are not whole.
             log.exception(

@@ -1,5 +1,6 @@
 """Reading what the projector writes. All of it can be made again from the streams."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,9 +13,12 @@ from service.projections.round_index import IndexedRound
 from service.projections.snapshots import Snapshot, decode_snapshot
 from service.rules.refusals import Refusal
 from service.store import keys
+from service.store.archive.chapters import Chapters
 from service.store.connection import Client
 from service.store.feeds import START
 from service.store.streams import TABLE_NAME
+
+_read_round = msgspec.json.Decoder(IndexedRound | None).decode
 
 
 class Listed(NamedTuple):
@@ -26,8 +30,9 @@ class Listed(NamedTuple):
 
 
 class ReadModels:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, chapters: Chapters) -> None:
         self._client = client
+        self._chapters = chapters
 
     def snapshot(self, table_id: str) -> Snapshot | None:
         raw = self._client.hget(keys.projected(table_id), "snapshot")
@@ -41,25 +46,32 @@ class ReadModels:
         """The nearest that the projector has written."""
         raw = self._client.hget(keys.milestones(table_id), seq // MILESTONE_EVENTS)
         snapshot = decode_snapshot(raw) if raw else self.snapshot(table_id)
-        return snapshot if snapshot and snapshot.head.seq < seq else None
+        if snapshot and snapshot.head.seq < seq:
+            return snapshot
+        return self._chapters.snapshot_before(table_id, seq)
 
     def rounds(self, wanted: Sequence[tuple[str, int]]) -> list[IndexedRound]:
         """By table and number. Each must have been projected, at least in part."""
+        found, missing = self._indexed_rounds(wanted), defaultdict(set)
+        for table_id, number in set(wanted) - found.keys():
+            missing[table_id].add(number)
+        for table_id, numbers in missing.items():
+            found |= {(table_id, it.round): it for it in self._chapters.rounds(table_id, numbers)}
+        if not found.keys() >= set(wanted):
+            raise Refusal("projection_behind", "A round is not indexed. Run `vingtun rebuild`.")
+        return [found[each] for each in wanted]
+
+    def _indexed_rounds(
+        self, wanted: Sequence[tuple[str, int]]
+    ) -> dict[tuple[str, int], IndexedRound]:
         pipe = self._client.pipeline(transaction=False)
         for table_id, number in wanted:
             # In this order, since a round that ends meanwhile moves from the first to the second.
             pipe.hget(keys.projected(table_id), "round").hget(keys.rounds(table_id), number)
-        replies = pipe.execute()
-        stored = (
-            ended or open_now for open_now, ended in zip(replies[::2], replies[1::2], strict=True)
-        )
-        found = [
-            msgspec.json.decode(raw, type=IndexedRound)
-            for raw in stored
-            if raw not in (None, b"null")
-        ]
-        if [each.round for each in found] != [number for _, number in wanted]:
-            raise Refusal("projection_behind", "A round is not indexed. Run `vingtun rebuild`.")
+        replies, found = pipe.execute(), {}
+        for (table_id, _), open_now, ended in zip(wanted, replies[::2], replies[1::2], strict=True):
+            if indexed := _read_round(ended or open_now or b"null"):
+                found[table_id, indexed.round] = indexed
         return found
 
     def lobby(self, app: str, listing: Listing, before: str | None, count: int) -> list[Listed]:

@@ -3,16 +3,19 @@
 A row is a field of a hash with its value, or a member of a sorted set, whose value is empty.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import msgspec
 
+from service.projections.postings import share_text
 from service.projections.projection import Progress, Projection
 from service.store import keys
 from service.store.connection import Client
 
 MEMBER = b""
+# Even, to keep pairs together, and well below the 8,000 that a script can pass on.
+_MOST_ARGUMENTS = 2000
 _encode = msgspec.json.Encoder().encode
 
 
@@ -26,7 +29,7 @@ class Row(NamedTuple):
 
     @property
     def in_hash(self) -> bool:
-        return self.kind in ("table", "milestones", "rounds")
+        return self.kind in ("table", "milestones", "rounds", "bookmarks")
 
     @property
     def changes(self) -> bool:
@@ -50,6 +53,10 @@ def rows_of(app: str, projection: Projection, progress: Progress) -> Rows:
     place = f"{projection.snapshot.table.created_at:013d}.{table_id}"
     for listings, value in ((progress.listed, MEMBER), (progress.unlisted, None)):
         rows.update({Row(keys.lobby(partition, app, each), place): value for each in listings})
+    if projection.snapshot.table.closed:
+        rows[Row(keys.closed(partition), f"{projection.snapshot.table.at:013d}.{table_id}")] = (
+            MEMBER
+        )
     for number, snapshot in progress.milestones.items():
         rows[Row(keys.milestones(table_id), str(number))] = _encode(snapshot)
     for indexed in progress.rounds:
@@ -59,23 +66,28 @@ def rows_of(app: str, projection: Projection, progress: Progress) -> Rows:
             rows[Row(keys.app_postings(partition, app), str(spot))] = MEMBER
             rows[Row(keys.table_postings(table_id), str(spot))] = MEMBER
         for player_id, share in shares.items():
-            member = f"{spot} {_encode(share).decode()}"
+            member = share_text(spot, share)
             rows[Row(keys.player_postings(partition, app, player_id), member)] = MEMBER
     return rows
 
 
 def write_rows(pipe: Client, rows: Mapping[Row, bytes | None]) -> None:
-    """One command for each key, as a command costs this process far more than it costs Redis."""
-    kept: dict[tuple[str, bool], dict[str, bytes | int]] = {}
+    for command, key, arguments in commands_for(rows):
+        pipe.execute_command(command, key, *arguments)
+
+
+def commands_for(rows: Mapping[Row, bytes | None]) -> Iterator[tuple[str, str, list[str | bytes]]]:
+    """Few for each key, as a command costs this process far more than it costs Redis."""
+    batches: dict[tuple[str, str], list[str | bytes]] = {}
     for row, value in rows.items():
-        if value is not None:
-            kept.setdefault((row.key, row.in_hash), {})[row.name] = value or 0
-        elif not row.name:
-            pipe.unlink(row.key)
+        if value is None and not row.name:
+            yield "UNLINK", row.key, []
+        elif value is None:
+            batches.setdefault(("HDEL" if row.in_hash else "ZREM", row.key), []).append(row.name)
+        elif row.in_hash:
+            batches.setdefault(("HSET", row.key), []).extend((row.name, value))
         else:
-            (pipe.hdel if row.in_hash else pipe.zrem)(*row)
-    for (key, in_hash), values in kept.items():
-        if in_hash:
-            pipe.hset(key, mapping=values)
-        else:
-            pipe.zadd(key, values)
+            batches.setdefault(("ZADD", row.key), []).extend(("0", row.name))
+    for (command, key), arguments in batches.items():
+        for start in range(0, len(arguments), _MOST_ARGUMENTS):
+            yield command, key, arguments[start : start + _MOST_ARGUMENTS]

@@ -1,11 +1,16 @@
-"""Each table's stream of commits, and the few things that are kept beside it."""
+"""Each table's stream of commits, and the few things that are kept beside it.
+
+An archived table has no stream, and reads of its commits go on to its archive.
+"""
 
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from itertools import islice
 from typing import Any, NamedTuple
 
 from service.log.commits import EMPTY, Commit, Head, decode_commit, encode_commit
 from service.store import keys
+from service.store.archive.logs import Archive
 from service.store.connection import Client, master_of
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
@@ -83,8 +88,9 @@ Outcome = Current | Behind | Repeated | ReferenceUsed
 
 
 class Streams:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, archive: Archive | None = None) -> None:
         self._client = client
+        self.archive = archive or Archive(client)
         self._append = client.register_script(_APPEND)
 
     def append(
@@ -119,22 +125,32 @@ class Streams:
 
     def page(self, table_id: str, after: int, count: int = PAGE) -> list[Commit]:
         """Commits in order, from the one that holds the event following `after`."""
-        return commits_of(self._client.xrange(keys.stream(table_id), after + 1, count=count))
+        page = self._in_stream(table_id, after, count)
+        if not page and (log := self.archive.log(table_id)):
+            return list(islice(log.commits(after, log.last_seq), count))
+        return page
 
     def commits(self, table_id: str, after: int, until: int) -> Iterator[Commit]:
         """The commits that hold events `after` + 1 to `until`, fetched as they are wanted."""
         # Most readers want only a few, and those that want more soon get full pages.
         count = 8
-        while after < until and (page := self.page(table_id, after, min(count, until - after))):
+        while after < until and (
+            page := self._in_stream(table_id, after, min(count, until - after))
+        ):
             yield from (commit for commit in page if commit.first_seq <= until)
             after, count = page[-1].head.seq, min(count * 4, PAGE)
+        # The stream goes in the step that records the archive, so this order misses nothing.
+        if after < until and (log := self.archive.log(table_id)):
+            yield from log.commits(after, until)
 
     def commits_at(self, places: Sequence[tuple[str, int]]) -> list[Commit]:
         """For each table and seq, the commit that holds that event."""
         pipe = self._client.pipeline(transaction=False)
         for table_id, seq in places:
             pipe.xrange(keys.stream(table_id), seq, count=1)
-        return [commits_of(entries)[0] for entries in pipe.execute()]
+        found = list(zip(places, pipe.execute(), strict=True))
+        archived = self.archive.commits_at([place for place, entries in found if not entries])
+        return [archived.get(place) or commits_of(entries)[0] for place, entries in found]
 
     def beside(self, table_id: str, fields: Sequence[str]) -> list[str | None]:
         values = self._client.hmget(keys.beside(table_id), fields)
@@ -154,6 +170,9 @@ class Streams:
         for table_id in table_ids:
             pipe.hget(keys.beside(table_id), APP)
         return [app.decode() for app in pipe.execute()]
+
+    def _in_stream(self, table_id: str, after: int, count: int) -> list[Commit]:
+        return commits_of(self._client.xrange(keys.stream(table_id), after + 1, count=count))
 
 
 def commits_of(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> list[Commit]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from service.log.commits import read_event
-from service.projections.postings import Share, Spot
+from service.projections.postings import Spot
+from service.projections.stretches import Sums
 from service.rules.events import ChipsMoved
 from service.rules.instants import to_instant
 from service.rules.terms import PLAYER, Instant, PaymentReason
@@ -117,14 +118,17 @@ class Accounts:
         page = list(islice(ends, limit + 1))
         listed = [(spot, number) for spot, share in page[:limit] for number in share.rounds_ended]
         cursor = str(listed[-1][0]) if len(page) > limit else None
-        totals = None if after else _totals(self._postings.of_player(app, player_id, span))
+        totals = None if after else self._totals(app, player_id, span)
         return Statement(player_id, totals, self._rounds(player_id, listed), cursor)
 
     def erase_name(self, app: str, player_id: str) -> None:
         self._books.require_whole(app)
-        sittings = self._postings.of_player(app, player_id, Span())
-        for table_id in {spot.table_id for spot, _ in sittings}:
+        for table_id in self._postings.sums_by_table(app, player_id, Span()):
             self._store.erase_name(table_id, player_id)
+
+    def _totals(self, app: str, player_id: str, span: Span) -> StatementTotals:
+        by_table = self._postings.sums_by_table(app, player_id, span)
+        return StatementTotals(**Sums.total(by_table.values())._asdict())
 
     def _rounds(self, player_id: str, listed: list[tuple[Spot, int]]) -> list[StatementRound]:
         found = self._models.rounds([(spot.table_id, number) for spot, number in listed])
@@ -176,14 +180,3 @@ def _entry(spot: Spot, round_number: int, move: ChipsMoved) -> LedgerEntry:
         reason=move.reason,
         reference=move.reference,
     )
-
-
-def _totals(postings: Iterator[tuple[Spot, Share]]) -> StatementTotals:
-    totals = StatementTotals(0, 0, 0, 0, 0)
-    for _, share in postings:
-        totals.rounds += len(share.rounds_ended)
-        totals.bought_in += share.bought_in
-        totals.cashed_out += share.cashed_out
-        totals.bank_sales += share.bank_sales
-        totals.net += share.net
-    return totals

@@ -45,6 +45,12 @@ class Reader:
         for commit in self._store.commits(table_id, after, until):
             yield from (line for line in commit.lines(table_id) if after < line.seq <= until)
 
+    def whole_log(self, loaded: Loaded) -> Iterator[Line]:
+        """Fails now, and not part of the way through, if the table's archive cannot be read."""
+        if loaded.table.closed and (log := self._store.archive.log(loaded.table.id)):
+            log.check()
+        return self.lines(loaded.table.id, 0, loaded.head.seq)
+
     def with_own_cards(self, viewer: Viewer, lines: list[Line]) -> list[Line]:
         """Add `private` to each face-down deal that went to the viewer."""
         seat = viewer.seat

@@ -7,10 +7,12 @@ import json
 import sys
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 from service.rules.events import ShuffleCommitted
 from service.rules.games import GAMES
 from service.tables import clock
+from tests.archive.history import book_reads, make_history, table_reads
 from tests.golden.dump import dump
 from tests.support.felt import Felt, played
 from tests.support.long_games import play_rounds
@@ -112,8 +114,28 @@ def record_store(folder, redis):
         "webhook": webhook,
         "answers": [[path, who, api.get(path, who).ok()] for path, who in reads],
     }
+    _save(folder, known, redis)
+
+
+def record_archived(folder, redis):
+    """The answers are those from before the tables were archived."""
+    redis.client.flushall()
+    service = new_service(redis.url, VINGTUN_ARCHIVE_URL=str(folder.absolute()))
+    api, times = api_of(service), [clock.now()]
+    with patch.object(clock, "now", lambda: times[-1]):
+        tables = make_history(api, service, lambda s: times.append(times[-1] + s * 1000), 520)
+        reads = [read for table in tables[:3] for read in table_reads(table, table.watch_token)]
+        reads += book_reads(tables, times[0], times[-1])
+        answers = [[path, who, api.get(path, who).ok()] for path, who in reads]
+        # So that the app's feed is trimmed away, as it would be.
+        times.append(times[-1] + 31 * 86_400_000)
+        assert [outcome.archived for outcome in service.archiver.run(30)] == [True] * 3
+    _save(folder, {"now": times[-1], "key": api.key, "answers": answers}, redis, indent=None)
+
+
+def _save(folder, known, redis, indent=1):
     for name, data in (("known", known), ("store", dump(redis.client))):
-        (folder / f"{name}.json").write_text(json.dumps(data, indent=1) + "\n")
+        (folder / f"{name}.json").write_text(json.dumps(data, indent=indent) + "\n")
 
 
 if __name__ == "__main__":
@@ -122,3 +144,4 @@ if __name__ == "__main__":
     record_logs(target)
     with RedisServer() as server:
         record_store(target, server)
+        record_archived(target / "archived", server)

@@ -1,5 +1,6 @@
 """What earlier releases stored must open whole. Never change these files to make a test pass."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tests.golden.dump import load
 from tests.golden.record import SETTINGS, features
 from tests.support.api import Api, Table
 from tests.support.services import new_service, project
+from workers.projector import Projector
 from workers.timekeeper import Timekeeper
 
 HERE = Path(__file__).parent
@@ -52,9 +54,11 @@ def test_version_1_covers_the_hard_parts_of_both_games():
 
 @pytest.fixture(params=sorted(path.parent.name for path in HERE.glob("*/store.json")))
 def known(request, redis, wind):
-    known, store = (
-        json.loads((HERE / request.param / f"{n}.json").read_text()) for n in ("known", "store")
-    )
+    return restored(HERE / request.param, redis, wind)
+
+
+def restored(folder, redis, wind):
+    known, store = (json.loads((folder / f"{n}.json").read_text()) for n in ("known", "store"))
     load(redis.client, store)
     wind((known["now"] - wind(0)) / 1000)
     return known
@@ -79,9 +83,29 @@ def test_a_store_gives_the_same_answers(api, known, redis, read_models):
     if read_models == "made again":
         redis.client.delete(*redis.client.keys("*}:read*"))
     project(redis.client)
-    assert [
-        path for path, who, old in known["answers"] if not holds(api.get(path, who).ok(), old)
-    ] == []
+    assert changed_answers(api, known) == []
+
+
+def changed_answers(api, known):
+    return [path for path, who, old in known["answers"] if not holds(api.get(path, who).ok(), old)]
+
+
+@pytest.mark.parametrize("read_models", ["kept", "made again"])
+@pytest.mark.parametrize("folder", sorted(HERE.glob("*/archived")), ids=lambda p: p.parent.name)
+def test_archived_tables_give_the_same_answers_and_logs(redis, wind, folder, read_models):
+    known = restored(folder, redis, wind)
+    service = new_service(redis.url, VINGTUN_ARCHIVE_URL=str(folder))
+    api = Api(create_app(service), known["key"])
+    if read_models == "made again":
+        redis.client.delete(*redis.client.keys("*}:read*"))
+    Projector(redis.client, service.settings.archive).step()
+    assert changed_answers(api, known) == []
+    logs = {
+        path.name.split(".")[0]: gzip.decompress(path.read_bytes()) for path in folder.glob("*.gz")
+    }
+    assert {table: api.get(f"/v1/tables/{table}/log").text.encode() for table in logs} == logs
+    assert [verify(log.splitlines()).verdict for log in logs.values()] == ["sound"] * 3
+    assert not any(each.differences for each in service.reconciler.everything(repair=False))
 
 
 def test_a_round_left_in_mid_hand_is_played_out_and_audited(api, known, service, wind):

@@ -1,5 +1,7 @@
 """Ledgers and statements."""
 
+from itertools import chain, islice
+
 from flask import Response
 
 from service.api.calls import Call
@@ -49,7 +51,9 @@ def list_entries(call: Call) -> EntryPage | Response:
         return service.accounts.page(app, wanted, limit)
     attachment = {"Content-Disposition": 'attachment; filename="entries.csv"'}
     rows = as_csv(service.accounts.all_entries(app, wanted))
-    return Response(rows, mimetype="text/csv", headers=attachment)
+    # A failure in the header or the first rows is a 503. A later one can only cut the connection.
+    first = list(islice(rows, 2))
+    return Response(chain(first, rows), mimetype="text/csv", headers=attachment)
 
 
 @routes.add(

@@ -45,8 +45,8 @@ def get_log(call: Call, table_id: str) -> Response:
 
     The same bytes for every viewer, with no `private`.
     """
-    head = call.service.reader.viewer(call.who, table_id).loaded.head
-    chunks = _chunks(call.service.reader.lines(table_id, 0, head.seq))
+    reader = call.service.reader
+    chunks = _chunks(reader.whole_log(reader.viewer(call.who, table_id).loaded))
     attachment = {"Content-Disposition": f'attachment; filename="{table_id}.ndjson"'}
     return Response(chunks, mimetype=call.wants(*_LOG_TYPES), headers=attachment)
 

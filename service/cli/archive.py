@@ -1,0 +1,57 @@
+"""`vingtun archive`."""
+
+import sys
+
+import click
+
+from service.cli.private_redis import any_redis
+from service.jobs.archiving import Archiver
+from service.jobs.reconciling import PATIENCE_SECONDS
+from service.settings import MOST_ARCHIVE_DAYS, Settings, SetupError
+from service.wiring import Service
+
+
+@click.command()
+@click.option(
+    "--older-than",
+    "days",
+    type=click.IntRange(0, MOST_ARCHIVE_DAYS),
+    metavar="DAYS",
+    help="Days since a table closed. By default VINGTUN_ARCHIVE_AFTER_DAYS, or 30.",
+)
+@click.option("--dry-run", is_flag=True, help="Only list the tables.")
+def archive(days: int | None, dry_run: bool) -> None:
+    """Move long-closed tables from Redis to VINGTUN_ARCHIVE_URL.
+
+    Each is read back and verified before its copy in Redis goes, and can still be read through
+    the API. Play goes on meanwhile.
+    """
+    wanted = Settings.from_env()
+    if not (wanted.archive or dry_run):
+        raise SetupError(
+            "Set VINGTUN_ARCHIVE_URL to a directory or to s3://BUCKET/PREFIX, here and for every "
+            "process of the service."
+        )
+    with any_redis(wanted) as settings:
+        service = Service(settings)
+        if not service.books.caught_up(PATIENCE_SECONDS):
+            click.echo("The projector is behind. Tables that it has not seen close wait.", err=True)
+        act = _list if dry_run else _move
+        act(service.archiver, settings.archive_after_days if days is None else days)
+
+
+def _list(archiver: Archiver, days: int) -> None:
+    count = 0
+    for table_id in archiver.due(days):
+        click.echo(table_id)
+        count += 1
+    click.echo(f"Tables that would be archived: {count:,}.")
+
+
+def _move(archiver: Archiver, days: int) -> None:
+    moved = failed = 0
+    for outcome in archiver.run(days):
+        click.echo(f"{outcome.table_id}: {outcome.detail}")
+        moved, failed = moved + outcome.archived, failed + (not outcome.archived)
+    click.echo(f"Tables archived: {moved:,}." + f" Failed: {failed:,}." * bool(failed))
+    sys.exit(bool(failed))

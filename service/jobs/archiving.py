@@ -1,0 +1,80 @@
+"""Moving long-closed tables out of Redis.
+
+Redis changes only in the last step, and a file is never replaced. So a run may stop anywhere, and
+any number may go on at once.
+"""
+
+import tempfile
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from service.audit.verify import verify
+from service.log.blocks import write_blocks
+from service.log.commits import Head
+from service.projections.projection import Projection
+from service.store.archive.logs import ArchivedLog, file_name
+from service.store.archive.releasing import Releasing
+from service.store.archive.rows import archived_rows
+from service.store.archive.shelf import ArchiveError, ShelfAway
+from service.store.connection import StoreError
+from service.store.feeds import Feeds
+from service.store.streams import DAY_MILLIS, Streams
+from service.tables import clock
+
+
+class Outcome(NamedTuple):
+    table_id: str
+    detail: str
+    archived: bool
+
+
+class Archiver:
+    def __init__(self, store: Releasing, streams: Streams, feeds: Feeds) -> None:
+        """The archive of `streams` must cache nothing, or reading back would prove nothing."""
+        self._store = store
+        self._streams = streams
+        self._archive = streams.archive
+        self._feeds = feeds
+
+    def due(self, days: int) -> Iterator[str]:
+        return self._store.closed_by(clock.now() - days * DAY_MILLIS)
+
+    def run(self, days: int) -> Iterator[Outcome]:
+        """A table that fails holds up no other. Raises if Redis or the archive store is away."""
+        for table_id in self.due(days):
+            try:
+                if not self._archive.holds(table_id):
+                    yield Outcome(table_id, self._move(table_id), True)
+            except (StoreError, ShelfAway):
+                raise
+            except Exception as error:
+                yield Outcome(table_id, f"It stays in Redis. {error}", False)
+
+    def _move(self, table_id: str) -> str:
+        head, [app] = self._feeds.head(table_id), self._streams.apps_of([table_id])
+        log = self._write(table_id, head)
+        _read_back(log, head)
+        rows = archived_rows(app, Projection(table_id), log.commits(0, head.seq))
+        self._store.release(log, head, app, rows, clock.now())
+        return f"Archived {head.seq:,} events in {log.contents.size:,} bytes."
+
+    def _write(self, table_id: str, head: Head) -> ArchivedLog:
+        with tempfile.TemporaryFile() as file:
+            index = write_blocks(table_id, self._streams.commits(table_id, 0, head.seq), head, file)
+            file.seek(0)
+            self._archive.shelf.add(file_name(table_id), file)
+        return ArchivedLog(self._archive, table_id, index)
+
+
+def _read_back(log: ArchivedLog, head: Head) -> None:
+    """By the path that every later reader takes."""
+    lines = (line.json for it in log.commits(0, head.seq) for line in it.lines(log.table_id))
+    try:
+        report = verify(lines, [head])
+    except ShelfAway:
+        raise
+    except ArchiveError as error:
+        advice = "No file is ever replaced: move any of that name away, and try again."
+        raise ArchiveError(f"{error} {advice}") from None
+    if report.verdict != "sound":
+        raise ArchiveError(f"Its log is {report.verdict}. {report.summary}")

@@ -1,0 +1,75 @@
+"""Archives in an S3-compatible store. boto3 finds the endpoint and the credentials by itself."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import IO, Any
+
+from service.store.archive.shelf import ShelfAway
+
+
+class Bucket:
+    def __init__(self, bucket: str, prefix: str) -> None:
+        self._bucket = bucket
+        self._prefix = f"{prefix}/" if prefix else ""
+
+    def add(self, name: str, content: IO[bytes]) -> None:
+        try:
+            with _as_shelf_away():
+                self._s3.put_object(**self._place(name), Body=content, IfNoneMatch="*")
+        except _Refused as refusal:
+            if refusal.code != "PreconditionFailed":
+                raise
+
+    def read(self, name: str, offset: int, size: int) -> bytes | None:
+        wanted = f"bytes={offset}-{offset + size - 1}"
+        try:
+            with _as_shelf_away():
+                reply = self._s3.get_object(**self._place(name), Range=wanted)
+                with closing(reply["Body"]) as body:
+                    return bytes(body.read(size))
+        except _Refused as refusal:
+            if refusal.code == "NoSuchKey":
+                return None
+            if refusal.code == "InvalidRange":
+                return b""
+            raise
+
+    def _place(self, name: str) -> dict[str, str]:
+        return {"Bucket": self._bucket, "Key": self._prefix + name}
+
+    @cached_property
+    def _s3(self) -> Any:
+        # boto3 is slow to import and large, and most processes never open an archive.
+        import boto3
+        from botocore.config import Config
+
+        config = Config(
+            connect_timeout=3,
+            read_timeout=10,
+            retries={"mode": "standard", "total_max_attempts": 2},
+            # Many compatible stores lack AWS's newer checksums, and every block has one of ours.
+            request_checksum_calculation="when_required",
+            response_checksum_validation="when_required",
+        )
+        return boto3.Session().client("s3", config=config)
+
+
+class _Refused(ShelfAway):
+    def __init__(self, code: str) -> None:
+        super().__init__(f"S3 answers {code}")
+        self.code = code
+
+
+@contextmanager
+def _as_shelf_away() -> Iterator[None]:
+    """Only the kind of failure is passed on. Its message may quote an address or a key."""
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        yield
+    except ClientError as error:
+        raise _Refused(error.response.get("Error", {}).get("Code") or "with an error") from None
+    except (BotoCoreError, OSError, ValueError) as error:
+        kind = type(error).__name__
+        raise ShelfAway(f"S3 fails with {kind}; check it, and the AWS_* variables") from None

@@ -1,0 +1,64 @@
+"""Archives in a directory."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from service.store.archive.shelf import ShelfAway
+
+
+class Directory:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def add(self, name: str, content: IO[bytes]) -> None:
+        draft = self._folder / f".{name}.{secrets.token_hex(4)}.tmp"
+        with _as_shelf_away():
+            # Not its parents: their absence suggests a volume that is not mounted.
+            with suppress(FileExistsError):
+                self._folder.mkdir()
+                _sync(self._folder.parent)
+            try:
+                _write(draft, content)
+                # Unlike a rename, a link never replaces a file.
+                with suppress(FileExistsError):
+                    os.link(draft, self._folder / name)
+            finally:
+                draft.unlink(missing_ok=True)
+            _sync(self._folder)
+
+    def read(self, name: str, offset: int, size: int) -> bytes | None:
+        with _as_shelf_away():
+            with suppress(FileNotFoundError), (self._folder / name).open("rb") as file:
+                file.seek(offset)
+                return file.read(size)
+            # Raises if it is the whole directory that is missing.
+            self._folder.stat()
+            return None
+
+
+def _write(path: Path, content: IO[bytes]) -> None:
+    with path.open("xb") as file:
+        shutil.copyfileobj(content, file)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _as_shelf_away() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ShelfAway(f'its directory gives "{error.strerror}"') from None

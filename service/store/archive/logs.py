@@ -1,0 +1,117 @@
+"""Reading archived logs. No block is used unless it has the digest that Redis holds for it."""
+
+import time
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from service.log.blocks import Block, Index, read_block
+from service.log.commits import Commit
+from service.settings import ArchivePlace
+from service.store import keys
+from service.store.archive.bucket import Bucket
+from service.store.archive.directory import Directory
+from service.store.archive.shelf import ArchiveError, Shelf, ShelfAway
+from service.store.connection import Client
+
+# About 25 MB.
+CACHED_BLOCKS = 64
+
+
+def file_name(table_id: str) -> str:
+    return f"{table_id}.ndjson.gz"
+
+
+class Archive:
+    def __init__(
+        self, client: Client, place: ArchivePlace | None = None, cached_blocks: int = 0
+    ) -> None:
+        self._client = client
+        self._shelf = _shelf_at(place) if place else None
+        self.commits_in = lru_cache(cached_blocks)(self._commits_in)
+
+    @property
+    def shelf(self) -> Shelf:
+        if self._shelf is None:
+            raise ShelfAway("this process has no VINGTUN_ARCHIVE_URL")
+        return self._shelf
+
+    def holds(self, table_id: str) -> bool:
+        return bool(self._client.exists(keys.archived(table_id)))
+
+    def log(self, table_id: str) -> "ArchivedLog | None":
+        """None unless the table is archived. It asks only Redis."""
+        raw = self._client.get(keys.archived(table_id))
+        try:
+            return ArchivedLog(self, table_id, _read_index(raw)) if raw else None
+        except msgspec.DecodeError:
+            detail = "is damaged, or from a later release"
+            raise ArchiveError(f"Redis's index of {file_name(table_id)} {detail}.") from None
+
+    def commits_at(self, places: Sequence[tuple[str, int]]) -> dict[tuple[str, int], Commit]:
+        """Leaves out tables that are not archived. In order, so that no block is fetched twice."""
+        logs = {table_id: self.log(table_id) for table_id in {table_id for table_id, _ in places}}
+        return {
+            (table_id, seq): commit
+            for table_id, seq in sorted(places)
+            if (log := logs[table_id])
+            for commit in log.commits(seq - 1, seq)
+        }
+
+    def fetch(self, table_id: str, block: Block, last: bool) -> bytes:
+        # Reading a file lets no other greenlet run, and a long log is many blocks.
+        time.sleep(0)
+        name = file_name(table_id)
+        # Asking for a byte too many shows whether anything was added to the file.
+        packed = self.shelf.read(name, block.offset, block.size + last)
+        if packed is None:
+            raise ArchiveError(f"The archive {name} is missing.")
+        if not block.matches(packed):
+            raise ArchiveError(f"The archive {name} is damaged, or is another log's.")
+        return packed
+
+    def _commits_in(self, table_id: str, block: Block, last: bool) -> list[Commit]:
+        return read_block(self.fetch(table_id, block, last))
+
+
+class ArchivedLog(NamedTuple):
+    archive: Archive
+    table_id: str
+    contents: Index
+
+    @property
+    def last_seq(self) -> int:
+        return self.contents.blocks[-1].last_seq
+
+    def commits(self, after: int, until: int) -> Iterator[Commit]:
+        """Those that hold events `after` + 1 to `until`."""
+        blocks = self.contents.blocks
+        for block in blocks[bisect_left(blocks, after + 1, key=lambda it: it.last_seq) :]:
+            if after >= until:
+                return
+            found = self.archive.commits_in(self.table_id, block, block is blocks[-1])
+            start = bisect_left(found, after + 1, key=lambda commit: commit.head.seq)
+            yield from (commit for commit in found[start:] if commit.first_seq <= until)
+            after = block.last_seq
+
+    def seq_before_round(self, number: int) -> int:
+        """An event less than a block before the round opened."""
+        blocks = self.contents.blocks
+        found = bisect_left(blocks, number, key=lambda block: block.last_round)
+        return blocks[found - 1].last_seq if found else 0
+
+    def check(self) -> None:
+        """Raises unless the whole file can be read, as it is now."""
+        for block in self.contents.blocks:
+            self.archive.fetch(self.table_id, block, block is self.contents.blocks[-1])
+
+
+_read_index = msgspec.json.Decoder(Index).decode
+
+
+def _shelf_at(place: ArchivePlace) -> Shelf:
+    return Bucket(place.bucket, place.path) if place.bucket else Directory(Path(place.path))
