@@ -54,7 +54,7 @@ def read_models(redis):
 def test_every_read_gives_the_same_bytes(tables, recorded, service, another_service, monkeypatch):
     reads = every_read(tables, recorded)
     before = answers(service, recorded, reads)
-    assert len(before) > len(reads) + 10
+    assert any("&cursor=" in path for path, _, _ in before)
     # Indexes are read in several pages, with some tables archived and then with all.
     monkeypatch.setattr(postings, "_PAGE", 2)
     run = service.archiver.run(0)

@@ -40,7 +40,8 @@ def _has_a_bucket(client):
     with suppress(BotoCoreError, ClientError):
         client.create_bucket(Bucket="logs")
     with suppress(BotoCoreError, ClientError):
-        return client.put_object(Bucket="logs", Key="ready", Body=b"yes")
+        # It takes one write as it starts, and may hold up the next until it has warmed up.
+        return [client.put_object(Bucket="logs", Key=key, Body=b"?") for key in ("one", "two")]
 
 
 @pytest.fixture
