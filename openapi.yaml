@@ -309,6 +309,80 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/tables/{table_id}/watch_token:
+    get:
+      operationId: get_watch_token
+      tags:
+      - tables
+      summary: Get the watch token again
+      description: Needs an operator key. It changes only with the server's secret.
+      parameters:
+      - name: table_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        example: tbl_5d41402abc4b2a76b971
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Watch'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/tables/{table_id}/seats:
     post:
       operationId: take_seat
@@ -7772,6 +7846,14 @@ components:
       - kind
       - deadline
       - hand
+    Watch:
+      description: A token with which anyone can watch a table.
+      type: object
+      properties:
+        watch_token:
+          type: string
+      required:
+      - watch_token
     WebhookList:
       description: The app's receivers, oldest first.
       type: object

@@ -23,6 +23,12 @@ class CreatedTable(Struct):
     watch_token: str
 
 
+class Watch(Struct):
+    """A token with which anyone can watch a table."""
+
+    watch_token: str
+
+
 class TakenSeat(Struct):
     """A seat, and the token that plays it. A bot's token is null."""
 

@@ -16,7 +16,7 @@ from service.rules.instants import to_instant, to_millis
 from service.rules.refusals import Refusal
 from service.rules.terms import Instant
 from service.store import keys
-from service.store.archive.shelf import ArchiveError
+from service.store.archive.shelf import ArchiveError, ShelfAway
 from service.store.feeds import Feeds
 from service.store.records import Records
 from service.store.streams import APP, Once, Streams
@@ -131,6 +131,7 @@ class Audits:
             # Lag is no fault of the tables. The dispatcher will send another job.
             return
         for table_id, head in heads.items():
+            # An archive store that is away is no fault of theirs either. That raises.
             _count(audit, self._examine(table_id, head))
         counts = audit.counts
         audit.verdict = (
@@ -173,6 +174,8 @@ class Audits:
         report = verify(self._log(table_id, head), [head])
         try:
             differences = [] if report.fault else self._reconciler.differences(table_id, head)
+        except ShelfAway:
+            raise
         except ArchiveError as error:
             differences = [str(error)]
         return TableAudit(table_id, report, differences)
@@ -187,6 +190,8 @@ class Audits:
             raise Unreadable(
                 seq + 1, f"An entry of the stream after event {seq} is damaged."
             ) from None
+        except ShelfAway:
+            raise
         except ArchiveError as error:
             raise Unreadable(seq + 1, str(error)) from None
 

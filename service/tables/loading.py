@@ -79,7 +79,10 @@ class Loader:
 
     def keep(self, loaded: Loaded) -> Loaded:
         slot = self.slot(loaded.table.id)
-        if slot.loaded is None or slot.loaded.head.seq <= loaded.head.seq:
+        if len(loaded.seeds.known) < len(loaded.table.unrevealed()):
+            # Its seed is under a secret that we lack, until `vingtun reseal`, which logs nothing.
+            slot.loaded = None
+        elif slot.loaded is None or slot.loaded.head.seq <= loaded.head.seq:
             slot.loaded = loaded
         return loaded
 

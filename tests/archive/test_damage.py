@@ -6,6 +6,7 @@ import pytest
 
 from service.rules.instants import to_instant
 from service.store import keys
+from service.store.archive.shelf import ShelfAway
 from tests.support.services import api_of, new_service
 from workers.projector import Projector
 
@@ -72,6 +73,17 @@ def test_a_process_with_no_archive_store_says_so_and_blames_no_table(api, archiv
     result = vingtun("rebuild", VINGTUN_ARCHIVE_URL="")
     assert (result.exit_code, "no VINGTUN_ARCHIVE_URL" in result.output) == (1, True)
     assert api.get("/v1/ledger/entries").status == 200
+
+
+def test_an_audit_waits_for_an_archive_store_that_is_away(api, service, archived, folder):
+    audit_id = api.post("/v1/audits", {"table_id": archived[0].id}).ok()["id"]
+    away = folder.rename(folder.with_name("away"))
+    with pytest.raises(ShelfAway):
+        service.audits.run(audit_id)
+    assert api.get(f"/v1/audits/{audit_id}").ok()["verdict"] is None
+    away.rename(folder)
+    service.audits.run(audit_id)
+    assert api.get(f"/v1/audits/{audit_id}").ok()["verdict"] == "sound"
 
 
 def test_a_projector_that_cannot_refill_a_table_closes_the_books(api, tables, archived, redis):

@@ -93,9 +93,33 @@ def test_a_pack_under_a_missing_secret_is_named_and_the_others_are_done(api, red
 def test_after_a_reseal_the_old_secret_can_go(api, redis, run):
     table = api.dealt("T 9", "A 8")
     rotating = NEW_SECRET | {"VINGTUN_OLD_SECRET_KEYS": SECRET}
-    assert run(reseal, **rotating)[1].endswith("Tables sealed again: 1.\n")
-    assert run(reseal, **rotating) == (0, "Tables sealed again: 0.\n")
     table = table.via(api_of(new_service(redis.url, **NEW_SECRET)))
     token = table.post("/players/p2/token").ok()["token"]
+    assert table.get("", token).status == 503
+    assert run(reseal, **rotating)[1].endswith("Tables sealed again: 1.\n")
+    assert run(reseal, **rotating) == (0, "Tables sealed again: 0.\n")
     assert table.view(token)["seats"][1]["hands"][0]["cards"] == ["AC"]
     assert audit(table).verdict == "sound"
+
+
+def test_the_steps_after_a_leak_end_old_tokens_and_packs_and_let_play_go_on(api, redis, run):
+    table = api.dealt("T 9", "A 8").via(api_of(new_service(redis.url, **NEW_SECRET)))
+    assert {table.get("", who).status for who in (1, table.watch_token)} == {401}
+    assert run(retire_packs, **NEW_SECRET, VINGTUN_OLD_SECRET_KEYS=SECRET)[0] == 0
+    for seat in (1, 2):
+        table.tokens[seat] = table.post(f"/players/p{seat}/token").ok()["token"]
+    watch_token = table.get("/watch_token").ok()["watch_token"]
+    assert table.play("1 deal").view(watch_token)["round"] == 2
+    assert audit(table).verdict == "sound"
+
+
+def test_only_the_apps_operator_is_given_a_watch_token(api, service):
+    table = api.table(1)
+    others = (
+        1,
+        table.watch_token,
+        api_of(service, role="auditor").key,
+        api_of(service, "other").key,
+    )
+    assert [table.get("/watch_token", who).status for who in others] == [403, 403, 403, 404]
+    assert table.get("/watch_token").ok() == {"watch_token": table.watch_token}
