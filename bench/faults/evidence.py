@@ -1,0 +1,120 @@
+"""What the run saw from outside the service. The checks are given this and nothing else."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+
+from bench.faults.schedule import Fault
+from service.audit.report import Report
+from service.audit.verify import verify
+
+WEBHOOK_TYPES = ("seat_taken", "seat_left", "round_voided", "table_closed")
+
+
+def digest(event: bytes) -> bytes:
+    """Stands for an event's exact bytes, less the card that only its own seat is told."""
+    public, private, _ = event.partition(b',"private":')
+    return hashlib.blake2b(public + b"}" if private else event, digest_size=16).digest()
+
+
+class Command(msgspec.Struct, frozen=True, gc=False):
+    """Enough of an action to know it again as a cause in the log."""
+
+    type: str
+    prompt_id: int | None = None
+    player_id: str | None = None
+    amount: int | None = None
+    reference: str | None = None
+
+
+class Cause(msgspec.Struct, gc=False):
+    by: str
+    action: Command
+
+
+class Event(msgspec.Struct, gc=False):
+    table_id: str
+    seq: int
+    type: str
+    data: msgspec.Raw
+    cause: Cause | None
+
+
+read_event = msgspec.json.Decoder(Event).decode
+
+
+@dataclass(frozen=True)
+class Log:
+    text: bytes = b""
+
+    def lines(self) -> list[bytes]:
+        return self.text.splitlines()
+
+    def events(self) -> list[Event]:
+        return list(map(read_event, self.lines()))
+
+    def digests(self) -> list[bytes]:
+        return list(map(digest, self.lines()))
+
+    def data_of(self, kind: str) -> list[dict[str, Any]]:
+        events = (read_event(line) for line in self.lines() if kind.encode() in line)
+        return [msgspec.json.decode(event.data) for event in events if event.type == kind]
+
+    @cached_property
+    def report(self) -> Report:
+        return verify(self.lines())
+
+
+class Receipt(NamedTuple):
+    seq: int
+    digest: bytes
+
+
+@dataclass
+class TableRecord:
+    id: str
+    # The last event that the players know of.
+    seq: int = 0
+    # Those that were answered with a success, in order.
+    commands: list[Command] = field(default_factory=list)
+    acknowledged: list[Receipt] = field(default_factory=list)
+    # What an outside wallet paid in, by reference.
+    debits: dict[str, int] = field(default_factory=dict)
+    # What the subscriber was sent, if the table had one.
+    streamed: list[bytes] | None = None
+    # Fetched at the end.
+    log: Log = field(default_factory=Log)
+    balances: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Evidence:
+    scheduled: list[Fault]
+    events_wanted: int
+    bitten: list[Fault] = field(default_factory=list)
+    tables: dict[str, TableRecord] = field(default_factory=dict)
+    # By status and code.
+    answers: Counter[tuple[int, str]] = field(default_factory=Counter)
+    resent: int = 0
+    reconnected: int = 0
+    # By table, seq and digest.
+    delivered: Counter[tuple[str, int, bytes]] = field(default_factory=Counter)
+    # Each one's verdict, once it has finished.
+    audits: dict[str, str | None] = field(default_factory=dict)
+    webhook_id: str = ""
+    secrets: set[str] = field(default_factory=set)
+    # The tables, audits and webhooks that Redis holds at the end.
+    stored_ids: set[str] = field(default_factory=set)
+    awaiting_clock: list[str] = field(default_factory=list)
+    # The exit status and output of `vingtun rebuild --check`.
+    rebuild: tuple[int, bytes] = (1, b"It did not end.")
+    output: dict[str, bytes] = field(default_factory=dict)
+    # Of processes that no fault had killed.
+    deaths: list[str] = field(default_factory=list)
+
+    def events_known(self) -> int:
+        return sum(table.seq for table in self.tables.values())

@@ -1,0 +1,70 @@
+"""Keeps a number of tables in play, opening another whenever one closes."""
+
+import asyncio
+from itertools import count
+from random import Random
+
+from bench.faults.choices import Plan, plan
+from bench.faults.client import Client
+from bench.faults.evidence import Evidence
+from bench.faults.party import Party
+from bench.faults.subscriber import Subscriber
+from bench.faults.table import Table
+
+# With enough events, play only has to give the last faults something to strike.
+_IDLING_SECONDS = 0.1
+
+
+class Room:
+    def __init__(self, port: int, key: str, evidence: Evidence, seed: int) -> None:
+        self._port, self._key, self._evidence, self._seed = port, key, evidence, seed
+        # By the table that each is playing.
+        self.clients: dict[str, Client] = {}
+        self.subscribers: list[Subscriber] = []
+        self.idling = self.closing = False
+
+    async def play(self, places: int) -> None:
+        """Ends after `closing` is set, once every table has closed and every stream has ended."""
+        async with asyncio.TaskGroup() as self._tasks:
+            for place in range(places):
+                self._tasks.create_task(self._keep_place(place))
+
+    async def _keep_place(self, place: int) -> None:
+        client = Client(self._port, self._evidence)
+        try:
+            for number in count(place):
+                luck = Random(f"{self._seed}:{place}:{number}")
+                await self._host(client, number, plan(luck, number, slow=place % 3 == 0), luck)
+                if self.closing:
+                    return
+        finally:
+            client.cut()
+
+    async def _host(self, client: Client, number: int, plan: Plan, luck: Random) -> None:
+        body = {"game": plan.game, "options": plan.options}
+        table = await Table.create(client, self._key, self._evidence, body)
+        self.clients[table.record.id] = client
+        if number % 3 == 1:
+            self._tasks.create_task(self._subscribe(table))
+        party = Party(table, plan, luck)
+        await party.sit_down()
+        while not (table.closed or self.closing or table.view.round > plan.rounds):
+            await party.play()
+            if self.idling:
+                await asyncio.sleep(_IDLING_SECONDS)
+        # Before the close, so that some audits race the last round and some find it over.
+        if number % 5 == 0:
+            await table.order_audit()
+        if not plan.abandoned:
+            await table.act({"type": "close"})
+        while not table.closed:
+            await (table.wait() if plan.abandoned else party.move())
+        del self.clients[table.record.id]
+
+    async def _subscribe(self, table: Table) -> None:
+        client = Client(self._port, self._evidence)
+        subscriber = Subscriber(client, self._evidence, table.path, table.watch_token)
+        table.record.streamed = subscriber.seen
+        self.subscribers.append(subscriber)
+        await subscriber.follow()
+        self.subscribers.remove(subscriber)

@@ -1,0 +1,64 @@
+"""One run, from starting the processes to stopping them."""
+
+import asyncio
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from bench.faults.client import Client
+from bench.faults.evidence import WEBHOOK_TYPES, Evidence
+from bench.faults.gathering import gather
+from bench.faults.processes import Processes, running_processes
+from bench.faults.receiver import start_receiver
+from bench.faults.room import Room
+from bench.faults.schedule import Fault
+from bench.faults.striking import Striker
+from bench.faults.waiting import PATIENCE_SECONDS, until
+from service.store.apps import Apps
+from service.tables.api_keys import create_key
+
+
+async def run(folder: Path, seed: int, evidence: Evidence, tables: int) -> None:
+    """`folder` is for Redis's files, the sockets and the processes' output."""
+    with closing(await start_receiver(evidence)) as receiver:
+        async with running_processes(folder) as processes:
+            key = create_key(Apps(processes.redis), "faults", "operator", sandbox=False)
+            evidence.secrets |= {key, processes.secret}
+            with ExitStack() as cleanup:
+                client = Client(processes.port, evidence)
+                cleanup.callback(client.cut)
+                await _register(client, key, receiver.sockets[0].getsockname()[1], evidence)
+                await _play(processes, Room(processes.port, key, evidence, seed), evidence, tables)
+                await gather(processes, client, key, evidence)
+    evidence.output, evidence.deaths = processes.output(), processes.deaths
+
+
+async def _register(client: Client, key: str, port: int, evidence: Evidence) -> None:
+    body = {"url": f"http://127.0.0.1:{port}/", "types": WEBHOOK_TYPES}
+    answer = await asyncio.wait_for(client.ask("/v1/webhooks", key, body), PATIENCE_SECONDS)
+    evidence.webhook_id = answer.json()["id"]
+    evidence.secrets.add(answer.json()["secret"])
+
+
+async def _play(processes: Processes, room: Room, evidence: Evidence, tables: int) -> None:
+    async with asyncio.TaskGroup() as tasks:
+        playing = tasks.create_task(room.play(tables))
+        await _strike_all(Striker(processes, room), room, evidence)
+        room.idling, room.closing = False, True
+        if not await until(playing.done, evidence.events_known):
+            playing.cancel()
+
+
+async def _strike_all(striker: Striker, room: Room, evidence: Evidence) -> None:
+    async def strike(fault: Fault) -> None:
+        if await striker.strike(fault):
+            evidence.bitten.append(fault)
+
+    async def reach(events: int) -> bool:
+        return await until(lambda: evidence.events_known() >= events, evidence.events_known)
+
+    async with asyncio.TaskGroup() as strikes:
+        for fault in evidence.scheduled:
+            if not await reach(fault.after_events):
+                return
+            strikes.create_task(strike(fault))
+        room.idling = await reach(evidence.events_wanted)

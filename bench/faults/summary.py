@@ -1,0 +1,44 @@
+"""What a run prints at its end."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from bench.faults.evidence import Evidence
+from bench.faults.schedule import KINDS
+
+_MOST_COMPLAINTS = 5
+
+
+def figures(evidence: Evidence) -> Iterator[str]:
+    tables, kinds = evidence.tables.values(), Counter(fault.kind for fault in evidence.bitten)
+    reports = [table.log.report for table in tables]
+    causes = (event.cause for table in tables for event in table.log.events() if event.cause)
+    refusals = Counter(code for (_, code), n in evidence.answers.items() if code for _ in range(n))
+    yield _counted("faults", {kind: kinds[kind] for kind in KINDS})
+    yield (
+        f"{sum(report.events for report in reports):,} events "
+        f"({sum(len(table.acknowledged) for table in tables):,} acknowledged), "
+        f"in {sum(report.rounds for report in reports):,} rounds"
+    )
+    yield _counted("tables", Counter(str(report.game) for report in reports))
+    yield _counted("commands", Counter(cause.by for cause in causes))
+    yield _counted("refusals", refusals)
+    yield f"{evidence.answers.total():,} answers, {evidence.resent:,} requests resent"
+    yield (
+        f"{sum(table.streamed is not None for table in tables):,} subscribers "
+        f"({evidence.reconnected:,} reconnections), {len(evidence.delivered):,} webhook events "
+        f"({evidence.delivered.total():,} deliveries), {len(evidence.audits):,} audits"
+    )
+
+
+def results(complaints: Mapping[str, list[str]]) -> Iterator[str]:
+    for claim, found in complaints.items():
+        yield f"{'FAILED' if found else 'ok':7}{claim}"
+        yield from (f"{'':9}{complaint}" for complaint in found[:_MOST_COMPLAINTS])
+        if len(found) > _MOST_COMPLAINTS:
+            yield f"{'':9}and {len(found) - _MOST_COMPLAINTS:,} more"
+
+
+def _counted(what: str, counts: Mapping[str, int]) -> str:
+    each = ", ".join(f"{name} {count:,}" for name, count in counts.items())
+    return f"{sum(counts.values()):,} {what}: {each}"
