@@ -32,8 +32,6 @@ _PROGRESS_SECONDS = 30
 )
 def main(seed: int, faults: int, events: int, tables: int, keep: Path | None) -> None:
     began, evidence = time.monotonic(), Evidence(schedule(seed, faults, events), events)
-    # Being told to stop cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     # A socket's path must be short, which the default folder's is not on macOS.
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         try:
@@ -58,4 +56,6 @@ async def _run_aloud(folder: Path, seed: int, evidence: Evidence, tables: int) -
 
 
 if __name__ == "__main__":
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     main()

@@ -20,6 +20,7 @@ class Plan(NamedTuple):
     dawdling: float
     # If so, nobody orders the close, and the timekeeper alone must finish the table.
     abandoned: bool
+    audited: bool
 
 
 def plan(luck: Random, number: int, slow: bool) -> Plan:
@@ -35,9 +36,9 @@ def plan(luck: Random, number: int, slow: bool) -> Plan:
     if game == "permanent_bank":
         options |= {"next_round_seconds": int(slow), "decks": luck.choice((1, 2, 6))}
         people -= 1
-    if slow:
-        return Plan(game, options, people, luck.randint(1, 2), luck.randint(1, 4), 0.15, abandoned)
-    return Plan(game, options, people, 0, luck.randint(2, 80), 0.001, abandoned)
+    bots, rounds = (luck.randint(1, 2), luck.randint(1, 4)) if slow else (0, luck.randint(2, 80))
+    dawdling = 0.15 if slow else 0.001
+    return Plan(game, options, people, bots, rounds, dawdling, abandoned, audited=number % 5 == 0)
 
 
 def usual_answer(luck: Random, turn: WaitingOn) -> dict[str, Any]:

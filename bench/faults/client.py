@@ -4,7 +4,7 @@ import asyncio
 import re
 import uuid
 from collections.abc import AsyncIterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import msgspec
 
@@ -59,6 +59,12 @@ class Client:
         self._port, self._evidence = port, evidence
         self._writer: asyncio.StreamWriter | None = None
         self.awaiting_post = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cut()
 
     async def ask(self, path: str, credential: str, body: dict[str, Any] | None = None) -> Answer:
         """A POST if there is a body. Never gives up: whoever waits for this sets the limit."""

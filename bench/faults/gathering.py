@@ -13,6 +13,7 @@ from service.store import keys
 from service.store.deadlines import Deadlines
 
 T = TypeVar("T")
+_SLOWEST_EVENTS_A_SECOND = 2000
 
 
 async def gather(processes: Processes, client: Client, key: str, evidence: Evidence) -> None:
@@ -24,10 +25,9 @@ async def gather(processes: Processes, client: Client, key: str, evidence: Evide
             await _in_time(_fetch_balances(client, key, table))
     # Ledgers wait for the projector, so any difference from here on is no mere lag.
     async with asyncio.TaskGroup() as tasks:
-        rebuild = tasks.create_task(processes.run_command("rebuild", "--check"))
+        tasks.create_task(_rebuild(processes, evidence))
         await _await_jobs(client, key, evidence)
         await _verify_logs(evidence)
-    evidence.rebuild = rebuild.result()
     _read_redis(processes, evidence)
 
 
@@ -45,6 +45,13 @@ async def _fetch_balances(client: Client, key: str, table: TableRecord) -> None:
     answer = await client.ask(f"/v1/tables/{table.id}/ledger", key)
     if answer.ok:
         table.balances = {each["account"]: each["balance"] for each in answer.json()["balances"]}
+
+
+async def _rebuild(processes: Processes, evidence: Evidence) -> None:
+    seconds = PATIENCE_SECONDS + evidence.events_known() / _SLOWEST_EVENTS_A_SECOND
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            evidence.rebuild = await processes.run_command("rebuild", "--check")
 
 
 async def _await_jobs(client: Client, key: str, evidence: Evidence) -> None:

@@ -30,36 +30,34 @@ class Room:
                 self._tasks.create_task(self._keep_place(place))
 
     async def _keep_place(self, place: int) -> None:
-        client = Client(self._port, self._evidence)
-        try:
+        """The place decides, and not chance, so that every fault always has something to strike."""
+        slow, watched = place % 3 == 0, place % 5 < 2
+        with Client(self._port, self._evidence) as client:
             for number in count(place):
                 luck = Random(f"{self._seed}:{place}:{number}")
-                await self._host(client, number, plan(luck, number, slow=place % 3 == 0), luck)
+                planned = plan(luck, number, slow)
+                table = await Table.create(client, self._key, self._evidence, planned)
+                if watched:
+                    self._tasks.create_task(self._subscribe(table))
+                self.clients[table.record.id] = client
+                await self._host(table, planned, Party(table, planned, luck))
+                del self.clients[table.record.id]
                 if self.closing:
                     return
-        finally:
-            client.cut()
 
-    async def _host(self, client: Client, number: int, plan: Plan, luck: Random) -> None:
-        body = {"game": plan.game, "options": plan.options}
-        table = await Table.create(client, self._key, self._evidence, body)
-        self.clients[table.record.id] = client
-        if number % 3 == 1:
-            self._tasks.create_task(self._subscribe(table))
-        party = Party(table, plan, luck)
+    async def _host(self, table: Table, plan: Plan, party: Party) -> None:
         await party.sit_down()
         while not (table.closed or self.closing or table.view.round > plan.rounds):
             await party.play()
             if self.idling:
                 await asyncio.sleep(_IDLING_SECONDS)
         # Before the close, so that some audits race the last round and some find it over.
-        if number % 5 == 0:
+        if plan.audited:
             await table.order_audit()
         if not plan.abandoned:
             await table.act({"type": "close"})
         while not table.closed:
             await (table.wait() if plan.abandoned else party.move())
-        del self.clients[table.record.id]
 
     async def _subscribe(self, table: Table) -> None:
         client = Client(self._port, self._evidence)

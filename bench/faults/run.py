@@ -1,7 +1,7 @@
 """One run, from starting the processes to stopping them."""
 
 import asyncio
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 
 from bench.faults.client import Client
@@ -23,9 +23,7 @@ async def run(folder: Path, seed: int, evidence: Evidence, tables: int) -> None:
         async with running_processes(folder) as processes:
             key = create_key(Apps(processes.redis), "faults", "operator", sandbox=False)
             evidence.secrets |= {key, processes.secret}
-            with ExitStack() as cleanup:
-                client = Client(processes.port, evidence)
-                cleanup.callback(client.cut)
+            with Client(processes.port, evidence) as client:
                 await _register(client, key, receiver.sockets[0].getsockname()[1], evidence)
                 await _play(processes, Room(processes.port, key, evidence, seed), evidence, tables)
                 await gather(processes, client, key, evidence)
@@ -44,7 +42,8 @@ async def _play(processes: Processes, room: Room, evidence: Evidence, tables: in
         playing = tasks.create_task(room.play(tables))
         await _strike_all(Striker(processes, room), room, evidence)
         room.idling, room.closing = False, True
-        if not await until(playing.done, evidence.events_known):
+        # Only a close is progress: a table may be stuck in a circle, too.
+        if not await until(playing.done, lambda: len(room.clients)):
             playing.cancel()
 
 

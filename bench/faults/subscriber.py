@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from bench.faults.client import BROKEN, RESEND_SECONDS, Client, request
 from bench.faults.evidence import Evidence, digest
@@ -19,13 +20,9 @@ class Subscriber:
 
     async def follow(self) -> None:
         while True:
-            try:
+            with self._client, suppress(*BROKEN):
                 await self._connect()
-            except BROKEN:
-                pass
-            finally:
-                self._streaming = False
-                self._client.cut()
+            self._streaming = False
             if self._ended:
                 return
             await asyncio.sleep(RESEND_SECONDS)

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import msgspec
 
+from bench.faults.choices import Plan
 from bench.faults.client import Client
 from bench.faults.evidence import Command, Evidence, Receipt, TableRecord, digest, read_event
 from service.projections.views import TableView
@@ -30,8 +31,8 @@ class Table:
         evidence.secrets.add(self.watch_token)
 
     @classmethod
-    async def create(cls, client: Client, key: str, evidence: Evidence, body: Any) -> Self:
-        answer = await client.ask("/v1/tables", key, body)
+    async def create(cls, client: Client, key: str, evidence: Evidence, plan: Plan) -> Self:
+        answer = await client.ask("/v1/tables", key, {"game": plan.game, "options": plan.options})
         return cls(client, key, evidence, _read_result(answer.body))
 
     @property
