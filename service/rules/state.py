@@ -1,10 +1,10 @@
 """A table's state: a fold of its public events, so it holds no secret and may be stored."""
 
 import sys
-from copy import copy
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from service.rules.actions import SeatAmount
 from service.rules.events import ChipsMoved
@@ -142,13 +142,18 @@ class Table(Struct, omit_defaults=True):
 
     def fork(self) -> "Table":
         """A copy that can be evolved while others go on reading this one."""
-        table = copy(self)
-        table.seats = {number: _fork_seat(seat) for number, seat in self.seats.items()}
-        table.pack = copy(self.pack)
-        table.dealer = copy(self.dealer)
-        table.prompts = self.prompts.copy()
-        table.bids = self.bids.copy()
-        return table
+        seats = {
+            number: replace(seat, hands=tuple(map(replace, seat.hands)))
+            for number, seat in self.seats.items()
+        }
+        return replace(
+            self,
+            seats=seats,
+            pack=self.pack and replace(self.pack),
+            dealer=self.dealer and replace(self.dealer),
+            prompts=self.prompts.copy(),
+            bids=self.bids.copy(),
+        )
 
     @property
     def in_round(self) -> bool:
@@ -214,9 +219,3 @@ class Table(Struct, omit_defaults=True):
 def leftwards(seats: list[int] | tuple[int, ...], origin: int) -> list[int]:
     """Ascending `seats` in turn from the left of `origin`, which comes last if it is among them."""
     return [n for n in seats if n > origin] + [n for n in seats if n <= origin]
-
-
-def _fork_seat(seat: Seat) -> Seat:
-    forked = copy(seat)
-    forked.hands = tuple(map(copy, seat.hands))
-    return forked
