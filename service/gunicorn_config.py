@@ -1,6 +1,7 @@
 """gunicorn's settings: `gunicorn --config python:service.gunicorn_config service.wsgi:app`."""
 
 import logging
+import signal
 from typing import Any
 
 from service.logs import Redacting
@@ -15,8 +16,9 @@ workers = _settings.web_workers
 # A request spends most of its time waiting for Redis to fsync, and a stream nearly all of it.
 worker_class = "service.web_worker.WebWorker"
 worker_connections = 15_000
-# Idle keep-alive connections hold a shutdown for all of this time.
-graceful_timeout = 3
+# Room for a request that waits out several Redis timeouts, within the 30 seconds that most
+# platforms allow. A worker leaves as soon as its requests are answered.
+graceful_timeout = 20
 keepalive = 75
 loglevel = "warning"
 # It would be at one path for every instance on the machine.
@@ -27,6 +29,11 @@ def on_starting(server: Any) -> None:
     server.log.error_log.addFilter(_not_a_dropped_reader)
     for handler in server.log.error_log.handlers:
         handler.setFormatter(Redacting(_settings.json_logs))
+
+
+def post_fork(server: Any, worker: Any) -> None:
+    # Until gunicorn does this, the master's handler is still in place, and a stop would be lost.
+    signal.signal(signal.SIGTERM, worker.handle_exit)
 
 
 def _not_a_dropped_reader(record: logging.LogRecord) -> bool:

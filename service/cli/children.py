@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from service.settings import SetupError
 
 _PR_SET_PDEATHSIG = 1
-_STOP_SECONDS = 10
+# Longer than gunicorn's `graceful_timeout`.
+_STOP_SECONDS = 25
 
 
 @dataclass
