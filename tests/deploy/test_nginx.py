@@ -1,0 +1,164 @@
+"""deploy/nginx.conf in a real nginx, with only its addresses and paths changed."""
+
+import http.client
+import json
+import ssl
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from service.cli.stack import http_session
+from service.store.roster import Roster
+from tests.deploy.traffic import steady_traffic
+from tests.support.processes import eventually, free_port, running, web_server
+from tests.support.programs import program
+from tests.support.spec import ROOT
+from tests.support.streams import stream, until_seq
+
+MAIN = """
+daemon off; master_process off; pid pid; error_log error.log; events {}
+http {
+    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
+    uwsgi_temp_path tmp; scgi_temp_path tmp; access_log off;
+    include site.conf;
+}
+"""
+
+
+class Nginx(NamedTuple):
+    url: str
+    tls_port: int
+    folder: Path
+
+    def logged(self, path):
+        lines = (self.folder / "vingtun.log").read_text().splitlines()
+        return [entry for entry in map(json.loads, lines) if entry["path"] == path]
+
+
+def write_site(folder, changes):
+    site = (ROOT / "deploy/nginx.conf").read_text()
+    for old, new in changes.items():
+        assert old in site
+        site = site.replace(old, str(new))
+    (folder / "site.conf").write_text(site)
+    (folder / "nginx.conf").write_text(MAIN)
+
+
+def write_certificate(folder):
+    request = (
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
+        "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
+    )
+    command = (program("openssl"), *request.split())
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+@contextmanager
+def nginx_before(ports, folder):
+    """It also listens without TLS, for the tests' usual clients."""
+    plain, tls = free_port(), free_port()
+    changes = {
+        "listen 443": f"listen 127.0.0.1:{plain}; listen 127.0.0.1:{tls}",
+        ":8001 ": f":{ports[0]} ",
+        ":8002 ": f":{ports[1]} ",
+        "/etc/ssl/vingtun": folder,
+        "/var/log/nginx": folder,
+    }
+    write_site(folder, changes)
+    write_certificate(folder)
+    with running((program("nginx"), "-p", folder, "-c", "nginx.conf")):
+        eventually((folder / "pid").exists)
+        yield Nginx(f"http://127.0.0.1:{plain}", tls, folder)
+
+
+@pytest.fixture(scope="module")
+def start(durable_redis):
+    with ExitStack() as stack:
+        yield lambda port: stack.enter_context(web_server(durable_redis.url, port))[1]
+
+
+@pytest.fixture(scope="module")
+def instances(start):
+    """gunicorn's masters, by port."""
+    return {(port := free_port()): start(port) for _ in range(2)}
+
+
+@pytest.fixture(scope="module")
+def nginx(instances, tmp_path_factory):
+    with nginx_before(list(instances), tmp_path_factory.mktemp("nginx")) as server:
+        yield server
+
+
+def test_it_serves_tls(nginx):
+    trust = ssl.create_default_context(cafile=nginx.folder / "certificate.pem")
+    with closing(http.client.HTTPSConnection("127.0.0.1", nginx.tls_port, context=trust)) as link:
+        link.request("GET", "/readyz")
+        assert json.load(link.getresponse())["status"] == "ok"
+
+
+def test_a_long_poll_waits_for_its_event(nginx, table_at, durable_redis):
+    table = table_at(nginx.url)
+    with ThreadPoolExecutor() as pool:
+        poll = pool.submit(table.get, "/events?after=2&wait=30")
+        eventually(lambda: Roster(durable_redis.client, "streams").sign(""))
+        event = table.buy()
+        assert poll.result().ok()["events"] == [event]
+
+
+def test_each_event_of_a_stream_arrives_before_the_next_is_made(nginx, table_at):
+    table = table_at(nginx.url)
+    with stream(table, 1) as messages:
+        until_seq(messages, 2)
+        for _ in range(3):
+            event = table.buy()
+            assert until_seq(messages, event["seq"]) == [event]
+
+
+def test_restarting_each_instance_in_turn_drops_no_request(nginx, instances, start, table_at):
+    with steady_traffic(table_at(nginx.url)) as go_on:
+        for port, master in instances.items():
+            master.terminate()
+            assert master.wait(30) == 0
+            go_on()
+            instances[port] = start(port)
+
+
+def test_no_log_has_the_token_of_a_stream_even_when_it_fails(tmp_path):
+    path = "/v1/tables/1/stream"
+    with nginx_before([free_port(), free_port()], tmp_path) as nginx, http_session() as session:
+        assert session.get(f"{nginx.url}{path}?token=vt_private").status_code == 502
+        assert session.get(f"{nginx.url}/readyz").status_code == 502
+        eventually(lambda: nginx.logged(path))
+    errors = (tmp_path / "error.log").read_text()
+    assert "/readyz" in errors
+    assert "vt_private" not in errors + (tmp_path / "vingtun.log").read_text()
+
+
+class _TellsTheRequestId(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(self.headers["X-Request-Id"].encode())
+
+
+@pytest.fixture
+def echo_port():
+    with HTTPServer(("127.0.0.1", 0), _TellsTheRequestId) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield server.server_port
+        server.shutdown()
+
+
+def test_a_request_id_is_passed_on_or_made_and_is_logged(echo_port, tmp_path):
+    with nginx_before([echo_port] * 2, tmp_path) as nginx, http_session() as session:
+        given = session.get(nginx.url, headers={"X-Request-Id": "from-the-client"}).text
+        made = session.get(nginx.url).text
+        eventually(lambda: len(nginx.logged("/")) == 2)
+    assert (given, len(made)) == ("from-the-client", 32)
+    assert [entry["request_id"] for entry in nginx.logged("/")] == [given, made]
