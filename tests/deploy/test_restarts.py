@@ -12,6 +12,7 @@ import pytest
 from service.store.connection import TIMEOUT_SECONDS
 from tests.deploy.traffic import BUY_IN, bought, connection_to, start_buying, steady_traffic
 from tests.support.processes import eventually, web_server
+from tests.support.programs import program
 from tests.support.streams import stream, until_seq
 
 
@@ -19,16 +20,14 @@ from tests.support.streams import stream, until_seq
 def served(durable_redis, table_at, tmp_path):
     """A table, and gunicorn's master, which must get through the test with no complaint."""
     log = tmp_path / "log"
-    with (
-        log.open("w") as file,
-        web_server(durable_redis.url, stderr=file, VINGTUN_ACCESS_LOG="off") as (url, master),
-    ):
+    with log.open("w") as file, web_server(durable_redis.url, stderr=file) as (url, master):
         yield table_at(url), master
-    assert (master.returncode, log.read_text()) == (0, "")
+    complaints = [line for line in log.read_text().splitlines() if '"level":"info"' not in line]
+    assert (master.returncode, complaints) == (0, [])
 
 
 def workers_of(master):
-    found = subprocess.run(("pgrep", "-P", str(master.pid)), capture_output=True)
+    found = subprocess.run((program("pgrep"), "-P", str(master.pid)), capture_output=True)
     return set(map(int, found.stdout.split()))
 
 

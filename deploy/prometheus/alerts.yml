@@ -1,0 +1,36 @@
+groups:
+  - name: vingtun
+    rules:
+      - alert: VingtunDown
+        expr: up{job="vingtun"} == 0
+        for: 1m
+        annotations: {summary: "No web process answers, or the metrics token is wrong."}
+      - alert: VingtunRedisDown
+        expr: vingtun_redis_up == 0
+        for: 1m
+        annotations: {summary: "Redis does not answer, so nobody can play."}
+      - alert: VingtunLedgerAtRisk
+        expr: vingtun_redis_risks > 0
+        for: 1m
+        annotations: {summary: "Redis could lose events. /readyz says how."}
+      - alert: VingtunWorkerMissing
+        expr: vingtun_workers == 0
+        for: 1m
+        annotations: {summary: "No {{ $labels.role }} worker is alive."}
+      - alert: VingtunErrors
+        expr: >
+          sum(rate(vingtun_requests_total{status=~"5.."}[5m]))
+          / sum(rate(vingtun_requests_total[5m])) > 0.01
+        for: 5m
+        annotations: {summary: "More than 1% of requests fail."}
+      - alert: VingtunProjectorBehind
+        expr: vingtun_projector_lag_seconds > 5
+        for: 2m
+        annotations: {summary: "The books and the lobby are stale."}
+      - alert: VingtunTurnsLate
+        expr: vingtun_deadlines_overdue > 0
+        for: 2m
+        annotations: {summary: "Defaults and bots are not being played on time."}
+      - alert: VingtunWebhooksGivenUp
+        expr: increase(vingtun_webhook_deliveries_total{outcome="given_up"}[1h]) > 0
+        annotations: {summary: "A webhook's receiver failed every attempt at a delivery."}
