@@ -1,0 +1,94 @@
+"""docs/backup.md, run as it is written."""
+
+import os
+import re
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from service.store.connection import answers, connect
+from tests.support.processes import (
+    DURABLE,
+    PATH,
+    SECRET,
+    clean_env,
+    eventually,
+    free_port,
+    running,
+)
+from tests.support.programs import program
+from tests.support.services import api_of, new_service, project
+from tests.support.spec import ROOT
+
+PAGE = (ROOT / "docs/backup.md").read_text()
+BACK_UP, PUT_BACK, RETIRE, CHECK = map(dedent, re.findall(r"```bash\n(.*?) *```", PAGE, re.DOTALL))
+
+
+def shell(script, folder, **settings):
+    # Redis's other programs are beside the server, of which the PATH may have only a link.
+    path = f"{Path(program('redis-server')).resolve().parent}{os.pathsep}{PATH}"
+    command, env = ("bash", "-euo", "pipefail", "-c", script), clean_env(PATH=path, **settings)
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+
+
+def output_of(script, folder, **settings):
+    result = shell(script, folder, **settings)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@contextmanager
+def redis_in(folder):
+    port = free_port()
+    listen = ("--bind", "127.0.0.1", "--port", str(port), "--requirepass", "for-tests")
+    # Redis would wait five seconds for other readers of the snapshot.
+    files = ("--dir", folder, "--save", "", "--repl-diskless-sync-delay", "0")
+    url = f"redis://default:for-tests@127.0.0.1:{port}"
+    with running((program("redis-server"), *listen, *files, *DURABLE)):
+        eventually(lambda: answers(connect(url)))
+        yield url
+
+
+@pytest.fixture(scope="module")
+def backup(tmp_path_factory):
+    """The folder that it is in, a table in the middle of a round, and that table's events."""
+    folder = tmp_path_factory.mktemp("backup")
+    with redis_in(tmp_path_factory.mktemp("redis")) as url:
+        table = api_of(new_service(url)).table(2, auto_cut=True)
+        table.play("1 start").play(f"{table.view()['waiting_on'][0]['seat']} deal")
+        events = table.events()
+        output_of(BACK_UP, folder, REDIS_URL=url, VINGTUN_SECRET_KEY=SECRET)
+    return folder, table, events
+
+
+def test_a_restored_table_is_whole_gets_a_new_pack_and_stays_durable(backup, tmp_path):
+    folder, table, events = backup
+    output_of(PUT_BACK, folder, REDIS_DIR=tmp_path)
+    with redis_in(tmp_path) as url:
+        assert "Packs retired: 1." in output_of(RETIRE, folder, REDIS_URL=url)
+        project(connect(url))
+        checked = output_of(CHECK, folder, REDIS_URL=url, VINGTUN_SECRET_KEY=SECRET)
+        assert "1 compared, 0 differ" in checked
+    with redis_in(tmp_path) as url:
+        api = api_of(new_service(url))
+        api.key = table.api.key
+        restored = table.via(api).events()
+    assert restored[: len(events)] == events
+    added = {event["type"] for event in restored[len(events) :]}
+    assert {"round_voided", "pack_retired"} <= added
+
+
+def test_a_snapshot_that_is_only_copied_in_is_ignored_and_a_restore_overwrites_nothing(
+    backup, tmp_path
+):
+    folder, *_ = backup
+    shutil.copy(folder / "vingtun.rdb", tmp_path / "dump.rdb")
+    with redis_in(tmp_path) as url:
+        assert connect(url).dbsize() == 0
+    before = {file: file.read_bytes() for file in tmp_path.glob("appendonlydir/*")}
+    assert shell(PUT_BACK, folder, REDIS_DIR=tmp_path).returncode == 1
+    assert {file: file.read_bytes() for file in tmp_path.glob("appendonlydir/*")} == before
