@@ -8,10 +8,11 @@ import msgspec
 from flask import Flask, Response, request
 from werkzeug.routing import BaseConverter
 
-from service.api.browsers import serve_browsers
+from service.api.browsers import for_browsers
 from service.api.calls import Call, read_body, read_query
 from service.api.endpoints import Endpoint
 from service.api.fields import load
+from service.api.observing import Observed
 from service.api.openapi import serve_reference
 from service.api.problems import handle_failures
 from service.api.routes import ENDPOINTS, PATH_PATTERNS
@@ -36,7 +37,8 @@ def create_app(service: Service) -> Flask:
     if service.settings.web_client:
         serve_web_client(app)
     handle_failures(app)
-    serve_browsers(app)
+    observed = Observed(for_browsers(app.wsgi_app), service.meter, service.settings)
+    app.wsgi_app = observed  # type: ignore[method-assign]
     app.extensions["hub"] = service.hub
     return app
 

@@ -10,6 +10,7 @@ from service.rules.instants import to_instant
 from service.rules.refusals import Refusal
 from service.rules.seeds import MissingSeed
 from service.rules.terms import Instant
+from service.store.archive.shelf import ArchiveError
 from service.store.connection import StoreError
 from service.tables import clock
 from service.tables.following import Batch, Heartbeat
@@ -55,7 +56,7 @@ def messages(
                 break
     except Refusal as refusal:
         end.reason = "token_revoked" if refusal.code == "token_revoked" else "log_diverged"
-    except (StoreError, MissingSeed):
+    except (StoreError, MissingSeed, ArchiveError):
         end.reason = "unavailable"
     yield _named(b"end", end)
 
