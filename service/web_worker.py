@@ -29,10 +29,10 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
     _in_flight = 0
 
     def run(self) -> None:
-        # A collection stalls every stream. Young ones stay short by being frequent; a full one
-        # walks all the streams, so it is made rare.
+        # A collection stalls every stream. At this size a young one is short, and is not set off
+        # by the requests in flight alone. A full one walks all the streams, so it is made rare.
         gc.freeze()
-        gc.set_threshold(300, 2, 2_000)
+        gc.set_threshold(5_000, 2, 120)
         connections = Pool(self.worker_connections)
         servers = [self._serve(listener, connections) for listener in self.sockets]
         while self.alive and not self._told_to_stop:

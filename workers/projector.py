@@ -10,6 +10,7 @@ from service.store.feeds import Changes, Feeds
 from service.store.keys import PARTITIONS
 from service.store.projecting import Projecting
 from service.store.read_models import ReadModels
+from workers.together import together
 
 # Resting lets a busy table's commits gather, so that its snapshot is written once for several.
 REST_SECONDS = 0.2
@@ -24,8 +25,7 @@ class Projector:
 
     def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
         changed = self._feeds.since(self._read_models.checkpoints(), partitions)
-        for partition, changes in changed.items():
-            self._follow(partition, changes)
+        together(self._follow, changed.items())
         return 0 if any(changes.more for changes in changed.values()) else REST_SECONDS
 
     def _follow(self, partition: int, changes: Changes) -> None:

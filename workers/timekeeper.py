@@ -8,14 +8,13 @@ import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gevent.pool import Pool
-
 from service.store.connection import StoreError
 from service.store.keys import PARTITIONS
 from service.tables import clock
 from service.tables.timekeeping import NothingDue, turn_due
 from service.tables.writing import Command
 from service.wiring import Service
+from workers.together import together
 
 log = logging.getLogger(__name__)
 
@@ -29,25 +28,14 @@ _BROKEN_TABLE_MILLIS = 10_000
 class Timekeeper:
     def __init__(self, service: Service) -> None:
         self._service = service
-        # Appends that are sent together share an fsync.
-        self._pool = Pool(32)
 
     def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
         now = clock.now()
         coming = self._service.deadlines.until(now + _LOOK_AHEAD_MILLIS, partitions)
         due = [(time, table_id) for time, table_id in coming if time <= now]
-        for failure in self._pool.map(self._attend, due):
-            if failure:
-                raise failure
+        together(self._take_turn, due)
         next_time = coming[0][0] if coming else now + _LOOK_AHEAD_MILLIS
         return max((next_time - clock.now()) / 1000, _SHORTEST_REST_SECONDS)
-
-    def _attend(self, due: tuple[int, str]) -> StoreError | None:
-        try:
-            self._take_turn(*due)
-        except StoreError as error:
-            return error
-        return None
 
     def _take_turn(self, time: int, table_id: str) -> None:
         try:

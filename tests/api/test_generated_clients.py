@@ -1,14 +1,12 @@
 """Clients generated from openapi.yaml each play a whole round."""
 
-import os
 import re
 import shutil
 import subprocess
 import sys
 
-import pytest
-
 from tests.support.processes import clean_env, procfile_process
+from tests.support.programs import program
 from tests.support.spec import ROOT
 
 EXAMPLES = ROOT / "docs/examples"
@@ -45,9 +43,8 @@ def test_python(apis, tmp_path):
     assert options == "FullRotatingBankOptions always\nFullPermanentBankOptions 2\n"
 
 
-@pytest.mark.skipif(not shutil.which("npm") and "CI" not in os.environ, reason="needs npm")
 def test_typescript(apis, durable_redis):
-    run("npm", "run", "build", cwd=EXAMPLES)
+    run(program("npm"), "run", "build", cwd=EXAMPLES)
     with procfile_process("timekeeper", durable_redis.url):
         assert re.fullmatch(
             A_ROUND, run("node", "generated/play.js", *connection(apis), cwd=EXAMPLES)
