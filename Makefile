@@ -6,7 +6,9 @@ BIN := .venv/bin
 run: .venv/installed redis
 	@exec $(BIN)/vingtun up
 
+# Tests start hundreds of processes, and where PYTHONDONTWRITEBYTECODE is set each would compile.
 test: .venv/installed-dev node_modules redis
+	@$(BIN)/python -m compileall -q service workers bench
 	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev node_modules

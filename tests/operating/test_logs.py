@@ -53,7 +53,7 @@ def test_an_unfit_request_id_is_replaced(api, given):
     ("settings", "expected"),
     [
         (
-            {"VINGTUN_LOG_FORMAT": "text"},
+            {"VINGTUN_LOG_FORMAT": "text", "VINGTUN_ACCESS_LOG": "on"},
             r"\S+Z INFO request: get_health request_id=r status=200 ms=\d+\n",
         ),
         ({"VINGTUN_ACCESS_LOG": "off"}, ""),

@@ -11,8 +11,8 @@ from workers.projector import Projector
 
 def new_service(redis_url, **settings):
     """With caches of its own, as another web process would have."""
-    env = {"REDIS_URL": redis_url, "VINGTUN_SECRET_KEY": SECRET, **settings}
-    return Service(Settings.from_env(env))
+    env = {"REDIS_URL": redis_url, "VINGTUN_SECRET_KEY": SECRET, "VINGTUN_ACCESS_LOG": "off"}
+    return Service(Settings.from_env(env | settings))
 
 
 def api_of(service, app="test", role="operator", sandbox=True):
