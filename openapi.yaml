@@ -4987,7 +4987,7 @@ components:
           - string
           - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
-          description: Your own opaque id for the player; made up if left out.
+          description: Your own opaque id for the player; made up if left out. Not `house`, `.` or `..`.
         name:
           type:
           - string

@@ -93,7 +93,9 @@ class LobbyQuery(Schema):
     game = field_for(GameName)
     player_id = field_for(Label, "Only tables where this player has a seat now.")
     cursor = fields.String(
-        validate=Matches(r"^[0-9]{13}\.tbl_[0-9a-f]{20}$", "Must be a `next_cursor` of the lobby."),
+        validate=Matches(
+            rf"^[0-9]{{13}}\.{TABLE_ID_PATTERN}$", "Must be a `next_cursor` of the lobby."
+        ),
         metadata={"description": "The `next_cursor` of the page before."},
     )
     limit = page_limit(50, 200)

@@ -60,7 +60,10 @@ class NewTable(Schema):
 class NewSeat(Schema):
     """A seat to take. A guest may send only `name` and `seat`."""
 
-    player_id = field_for(Label | None, "Your own opaque id for the player; made up if left out.")
+    player_id = field_for(
+        Label | None,
+        "Your own opaque id for the player; made up if left out. Not `house`, `.` or `..`.",
+    )
     name = display_name("Shown at the table, and kept out of the log.")
     seat = field_for(SeatNumber | None, "By default the lowest free seat.")
     buy_in = field_for(AmountOrZero | None, "By default the table's `starting_chips`.")

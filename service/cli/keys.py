@@ -32,7 +32,7 @@ def create(app: str, role: Role, sandbox: bool) -> None:
 @keys.command("list")
 @click.option("--app", help="Only this app's keys.")
 def list_keys(app: str | None) -> None:
-    """List keys by id, which is the part of a key after `vk_`."""
+    """List keys by id, which is the 12 characters of a key after `vk_`."""
     with _apps() as apps:
         records = [record for record in apps.all_keys() if app in (None, record.app.name)]
     click.echo(f"{'ID':14}{'ROLE':10}{'CREATED':26}APP")

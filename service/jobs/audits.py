@@ -65,6 +65,8 @@ class Audit(Struct):
 
 
 class AuditRecord(Struct):
+    """Stored as it is, so a new field here, in `Audit` or in `Report` needs a default."""
+
     id: str
     app: str
     audit: Audit

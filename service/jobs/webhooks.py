@@ -33,6 +33,8 @@ class Delivery(Struct):
 
 
 class Retry(Struct, array_like=True):
+    """The order of these fields is the stored format: add new ones last, with a default."""
+
     table_id: str
     seq: int
     attempts: int
@@ -41,6 +43,8 @@ class Retry(Struct, array_like=True):
 
 
 class Webhook(Struct):
+    """Stored as it is, so a new field here or in `Delivery` needs a default."""
+
     id: str
     app: str
     url: str

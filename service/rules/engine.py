@@ -26,7 +26,8 @@ def create(action: a.CreateTable) -> e.TableCreated:
 def new_table(table_id: str, created: e.TableCreated, at: int) -> Table:
     options = read_options(created.game, created.options)
     idle_deadline = at + options.idle_close_seconds * 1000
-    return Table(table_id, created.game, created.sandbox, options, at, at, idle_deadline)
+    game, version = created.game, created.rules_version
+    return Table(table_id, game, created.sandbox, options, at, at, idle_deadline, version)
 
 
 def decide(table: Table, cause: a.Cause, at: int, cards: Cards) -> list[e.Event]:
@@ -36,8 +37,12 @@ def decide(table: Table, cause: a.Cause, at: int, cards: Cards) -> list[e.Event]
     """
     if table.closed:
         raise Refusal("table_closed", "The table is closed. It can only be read.")
+    game = GAMES[table.game]
+    if table.rules_version != game.rules_version:
+        # During an upgrade. One move by the wrong rules would make the log unsound for ever.
+        raise Refusal("unavailable", "This table needs a newer Vingtun than this one. Try again.")
     begin(table, cause, at)
-    play, game = Play(table, cards), GAMES[table.game]
+    play = Play(table, cards)
     _obey(play, game, cause)
     while _step(play, game):
         pass

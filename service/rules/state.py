@@ -105,6 +105,7 @@ class Table(Struct, omit_defaults=True):
     created_at: int
     at: int
     idle_deadline: int
+    rules_version: int = 1
     idle_extended: bool = False
     seq: int = 1
     phase: Phase = "waiting"

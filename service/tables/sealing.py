@@ -1,4 +1,4 @@
-"""Seeds at rest are sealed under the server's secret, so a copy of Redis shows no card."""
+"""Seeds and webhook secrets are sealed under the server's secret, so Redis shows neither."""
 
 import base64
 from collections.abc import Sequence

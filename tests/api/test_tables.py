@@ -1,8 +1,11 @@
 """Creating, viewing and listing tables."""
 
+from dataclasses import replace
+
 import pytest
 
-from tests.support.services import api_of, project
+from service.rules.games import GAMES
+from tests.support.services import api_of, new_service, project
 
 
 def test_a_new_table_has_every_option_filled_in(api):
@@ -100,3 +103,15 @@ def test_the_lobby_pages_across_partitions_newest_first(api, service):
 def test_the_lobby_says_when_it_is_behind(api):
     api.table()
     assert api.get("/v1/tables").json == {"tables": [], "next_cursor": None, "up_to_date": False}
+
+
+@pytest.mark.parametrize("from_a_snapshot", [False, True])
+def test_a_table_with_later_rules_is_read_but_not_played(api, redis, monkeypatch, from_a_snapshot):
+    with monkeypatch.context() as later:
+        later.setitem(GAMES, "rotating_bank", replace(GAMES["rotating_bank"], rules_version=2))
+        table = api.table(2)
+        if from_a_snapshot:
+            project(redis.client)
+    here = table.via(api_of(new_service(redis.url)))
+    assert here.order("start").problem == (503, "unavailable")
+    assert here.view()["seq"] == 3
