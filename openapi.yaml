@@ -330,7 +330,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Watch'
+                $ref: '#/components/schemas/WatchPass'
         '400':
           description: '`bad_request`'
           content:
@@ -1494,7 +1494,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: '`unavailable`, `projection_behind`'
+          description: '`unavailable`, `projection_behind`, `log_damaged`'
           content:
             application/problem+json:
               schema:
@@ -1594,7 +1594,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: '`unavailable`, `projection_behind`'
+          description: '`unavailable`, `projection_behind`, `log_damaged`'
           content:
             application/problem+json:
               schema:
@@ -1665,7 +1665,7 @@ paths:
               schema:
                 type: integer
         '503':
-          description: '`unavailable`, `projection_behind`'
+          description: '`unavailable`, `projection_behind`, `log_damaged`'
           content:
             application/problem+json:
               schema:
@@ -4887,7 +4887,7 @@ components:
         results:
           type: array
           items:
-            $ref: '#/components/schemas/Result'
+            $ref: '#/components/schemas/PlayerResult'
         settle_up:
           type: array
           items:
@@ -4960,6 +4960,91 @@ components:
       - seq
       - line
       - detail
+    LogReport:
+      description: |-
+        The audit of one table's log.
+
+        `verdict` is `sound` if the table is closed and every check passed, and `incomplete` if no
+        fault was found but the log stops before the close. `unsound` and `unreadable` come with a
+        `fault`. `summary` is the verdict in words. The other fields cover the `events` that were
+        accepted, and `head` is the last of those as a receipt, `SEQ:HASH`.
+
+        `shuffles_without_entropy` were cut with empty entropy or by a bot, so the server could have
+        chosen their order. `discarded_shuffles` were retired by the operator between rounds.
+        `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took cards from them; both
+        are empty if there is a `fault`.
+      type: object
+      properties:
+        verdict:
+          enum:
+          - incomplete
+          - sound
+          - unreadable
+          - unsound
+          type: string
+        summary:
+          type: string
+        fault:
+          anyOf:
+          - $ref: '#/components/schemas/LogFault'
+          - type: 'null'
+        table_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        game:
+          anyOf:
+          - type: string
+          - type: 'null'
+        sandbox:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+        events:
+          type: integer
+        rounds:
+          type: integer
+        shuffles:
+          type: integer
+        head:
+          anyOf:
+          - type: string
+          - type: 'null'
+        receipts_matched:
+          type: integer
+        shuffles_without_entropy:
+          $ref: '#/components/schemas/NumberTally'
+        stacked_shuffles:
+          $ref: '#/components/schemas/NumberTally'
+        discarded_shuffles:
+          $ref: '#/components/schemas/NumberTally'
+        sealed_shuffles:
+          $ref: '#/components/schemas/NumberTally'
+        sealed_rounds:
+          $ref: '#/components/schemas/NumberTally'
+        voided_rounds:
+          $ref: '#/components/schemas/NumberTally'
+        reissued_tokens:
+          $ref: '#/components/schemas/ReissueTally'
+      required:
+      - verdict
+      - summary
+      - fault
+      - table_id
+      - game
+      - sandbox
+      - events
+      - rounds
+      - shuffles
+      - head
+      - receipts_matched
+      - shuffles_without_entropy
+      - stacked_shuffles
+      - discarded_shuffles
+      - sealed_shuffles
+      - sealed_rounds
+      - voided_rounds
+      - reissued_tokens
     NewAudit:
       type: object
       properties:
@@ -5574,6 +5659,23 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/PhaseEnteredData'
+    PlayerResult:
+      description: '`net` is what the player won or lost in play and in sales of the bank.'
+      type: object
+      properties:
+        player_id:
+          type: string
+        bought_in:
+          type: integer
+        cashed_out:
+          type: integer
+        net:
+          type: integer
+      required:
+      - player_id
+      - bought_in
+      - cashed_out
+      - net
     PrivateCard:
       description: Your own face-down card. It is added for you alone, and is not part of the hash.
       type: object
@@ -5623,6 +5725,7 @@ components:
           - internal_error
           - unavailable
           - projection_behind
+          - log_damaged
           type: string
         detail:
           type: string
@@ -5795,10 +5898,26 @@ components:
         warnings:
           type: array
           items:
-            $ref: '#/components/schemas/Risk'
+            $ref: '#/components/schemas/RedisRisk'
       required:
       - status
       - warnings
+    RedisRisk:
+      description: A way in which Redis could lose events, and what to do about it.
+      type: object
+      properties:
+        code:
+          enum:
+          - cannot_tell
+          - may_evict
+          - not_durable
+          - too_old
+          type: string
+        detail:
+          type: string
+      required:
+      - code
+      - detail
     RedoubleAction:
       type: object
       properties:
@@ -5906,108 +6025,6 @@ components:
       required:
       - type
       - player_id
-    Report:
-      description: |-
-        The audit of one table's log.
-
-        `verdict` is `sound` if the table is closed and every check passed, and `incomplete` if no
-        fault was found but the log stops before the close. `unsound` and `unreadable` come with a
-        `fault`. `summary` is the verdict in words. The other fields cover the `events` that were
-        accepted, and `head` is the last of those as a receipt, `SEQ:HASH`.
-
-        `shuffles_without_entropy` were cut with empty entropy or by a bot, so the server could have
-        chosen their order. `discarded_shuffles` were retired by the operator between rounds.
-        `sealed_shuffles` have no seed in the log yet, and `sealed_rounds` took cards from them; both
-        are empty if there is a `fault`.
-      type: object
-      properties:
-        verdict:
-          enum:
-          - incomplete
-          - sound
-          - unreadable
-          - unsound
-          type: string
-        summary:
-          type: string
-        fault:
-          anyOf:
-          - $ref: '#/components/schemas/LogFault'
-          - type: 'null'
-        table_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-        game:
-          anyOf:
-          - type: string
-          - type: 'null'
-        sandbox:
-          anyOf:
-          - type: boolean
-          - type: 'null'
-        events:
-          type: integer
-        rounds:
-          type: integer
-        shuffles:
-          type: integer
-        head:
-          anyOf:
-          - type: string
-          - type: 'null'
-        receipts_matched:
-          type: integer
-        shuffles_without_entropy:
-          $ref: '#/components/schemas/NumberTally'
-        stacked_shuffles:
-          $ref: '#/components/schemas/NumberTally'
-        discarded_shuffles:
-          $ref: '#/components/schemas/NumberTally'
-        sealed_shuffles:
-          $ref: '#/components/schemas/NumberTally'
-        sealed_rounds:
-          $ref: '#/components/schemas/NumberTally'
-        voided_rounds:
-          $ref: '#/components/schemas/NumberTally'
-        reissued_tokens:
-          $ref: '#/components/schemas/ReissueTally'
-      required:
-      - verdict
-      - summary
-      - fault
-      - table_id
-      - game
-      - sandbox
-      - events
-      - rounds
-      - shuffles
-      - head
-      - receipts_matched
-      - shuffles_without_entropy
-      - stacked_shuffles
-      - discarded_shuffles
-      - sealed_shuffles
-      - sealed_rounds
-      - voided_rounds
-      - reissued_tokens
-    Result:
-      description: '`net` is what the player won or lost in play and in sales of the bank.'
-      type: object
-      properties:
-        player_id:
-          type: string
-        bought_in:
-          type: integer
-        cashed_out:
-          type: integer
-        net:
-          type: integer
-      required:
-      - player_id
-      - bought_in
-      - cashed_out
-      - net
     ResumeAction:
       type: object
       properties:
@@ -6054,21 +6071,6 @@ components:
           type: string
       required:
       - type
-    Risk:
-      description: A way in which Redis could lose events, and what to do about it.
-      type: object
-      properties:
-        code:
-          enum:
-          - cannot_tell
-          - may_evict
-          - not_durable
-          type: string
-        detail:
-          type: string
-      required:
-      - code
-      - detail
     RotatingBankOptions:
       type: object
       properties:
@@ -7307,7 +7309,7 @@ components:
         table_id:
           type: string
         report:
-          $ref: '#/components/schemas/Report'
+          $ref: '#/components/schemas/LogReport'
         differences:
           type: array
           items:
@@ -7846,7 +7848,7 @@ components:
       - kind
       - deadline
       - hand
-    Watch:
+    WatchPass:
       description: A token with which anyone can watch a table.
       type: object
       properties:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bench.faults.schedule import Fault
-from service.audit.report import Report
+from service.audit.report import LogReport
 from service.audit.verify import verify
 
 WEBHOOK_TYPES = ("seat_taken", "seat_left", "round_voided", "table_closed")
@@ -65,7 +65,7 @@ class Log:
         return [msgspec.json.decode(event.data) for event in events if event.type == kind]
 
     @cached_property
-    def report(self) -> Report:
+    def report(self) -> LogReport:
         return verify(self.lines())
 
 

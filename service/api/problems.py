@@ -47,6 +47,7 @@ STATUS = {
     "internal_error": 500,
     "unavailable": 503,
     "projection_behind": 503,
+    "log_damaged": 503,
 }
 
 

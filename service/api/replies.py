@@ -7,7 +7,7 @@ from msgspec import Meta, Raw, Struct
 
 from service.log.envelope import Line
 from service.projections.views import TableView
-from service.store.durability import Risk
+from service.store.durability import RedisRisk
 
 EventJson = Annotated[Raw, Meta(extra_json_schema={"$ref": "#/components/schemas/Event"})]
 
@@ -23,7 +23,7 @@ class CreatedTable(Struct):
     watch_token: str
 
 
-class Watch(Struct):
+class WatchPass(Struct):
     """A token with which anyone can watch a table."""
 
     watch_token: str
@@ -81,4 +81,4 @@ class Readiness(Struct):
     """The process can serve tables. `at_risk` means that Redis, as it is set up, may lose some."""
 
     status: Literal["ok", "at_risk"]
-    warnings: list[Risk]
+    warnings: list[RedisRisk]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from service.audit.report import Report
+from service.audit.report import LogReport
 
 _MOST_SHOWN = 20
 
 
-def findings(report: Report) -> Iterator[str]:
+def findings(report: LogReport) -> Iterator[str]:
     yield f"{report.verdict}: {report.summary}"
     if not report.events:
         return
@@ -21,7 +21,7 @@ def findings(report: Report) -> Iterator[str]:
     yield from _remarks(report)
 
 
-def _remarks(report: Report) -> Iterator[str]:
+def _remarks(report: LogReport) -> Iterator[str]:
     tallies = {
         "Shuffles still sealed": report.sealed_shuffles,
         "Rounds with card order unchecked": report.sealed_rounds,

@@ -43,7 +43,7 @@ class ReissueTally(Struct):
     first: list[Reissue]
 
 
-class Report(Struct):
+class LogReport(Struct):
     """The audit of one table's log.
 
     `verdict` is `sound` if the table is closed and every check passed, and `incomplete` if no

@@ -11,7 +11,7 @@ from service.audit.logged_cards import LoggedCards
 from service.audit.plain_text import plain_detail
 from service.audit.remarks import Remarks, tally_of
 from service.audit.replaying import Replayer
-from service.audit.report import LogFault, Report, Verdict
+from service.audit.report import LogFault, LogReport, Verdict
 from service.log.commits import Head
 from service.log.entries import Entry, read_entries
 from service.log.faults import Unreadable, Unsound
@@ -22,7 +22,7 @@ from service.rules import events as e
 READ_AHEAD = 2_000
 
 
-def verify(lines: Iterable[bytes], receipts: Sequence[Head] = ()) -> Report:
+def verify(lines: Iterable[bytes], receipts: Sequence[Head] = ()) -> LogReport:
     """Judge a log, given as its lines with or without their ends. No content makes it raise."""
     with closing(Conduct()) as conduct:
         audit = _Audit(conduct, receipts)
@@ -82,10 +82,10 @@ class _Audit:
                 raise Unsound(entry.seq, "receipt", f"{detail} It or an earlier event was changed.")
             self._receipts_matched += 1
 
-    def report(self, fault: LogFault | None) -> Report:
+    def report(self, fault: LogFault | None) -> LogReport:
         last, created, remarks = self._last, self._created, self._remarks
         verdict, summary = _verdict(fault, last)
-        return Report(
+        return LogReport(
             verdict=verdict,
             summary=summary,
             fault=fault,

@@ -1,10 +1,9 @@
 """`vingtun archive`."""
 
-import sys
-
 import click
 
 from service.cli.private_redis import any_redis
+from service.cli.sweeps import report
 from service.jobs.archiving import Archiver
 from service.jobs.reconciling import PATIENCE_SECONDS
 from service.settings import MOST_ARCHIVE_DAYS, Settings, SetupError
@@ -36,8 +35,11 @@ def archive(days: int | None, dry_run: bool) -> None:
         service = Service(settings)
         if not service.books.caught_up(PATIENCE_SECONDS):
             click.echo("The projector is behind. Tables that it has not seen close wait.", err=True)
-        act = _list if dry_run else _move
-        act(service.archiver, settings.archive_after_days if days is None else days)
+        days = settings.archive_after_days if days is None else days
+        if dry_run:
+            _list(service.archiver, days)
+        else:
+            report(service.archiver.run(days), "Tables archived")
 
 
 def _list(archiver: Archiver, days: int) -> None:
@@ -46,12 +48,3 @@ def _list(archiver: Archiver, days: int) -> None:
         click.echo(table_id)
         count += 1
     click.echo(f"Tables that would be archived: {count:,}.")
-
-
-def _move(archiver: Archiver, days: int) -> None:
-    moved = failed = 0
-    for outcome in archiver.run(days):
-        click.echo(f"{outcome.table_id}: {outcome.detail}")
-        moved, failed = moved + outcome.archived, failed + (not outcome.archived)
-    click.echo(f"Tables archived: {moved:,}." + f" Failed: {failed:,}." * bool(failed))
-    sys.exit(bool(failed))

@@ -14,7 +14,7 @@ import requests
 
 from service.audit.findings import findings
 from service.audit.narration import Narrator
-from service.audit.report import Report
+from service.audit.report import LogReport
 from service.audit.verify import verify
 from service.bots.strategies import choose
 from service.cli.private_redis import running_redis
@@ -57,6 +57,8 @@ def _service(settings: Settings) -> Iterator[Settings]:
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         own = replace(settings, host="127.0.0.1", port=0, data_dir=folder)
+        # Nothing of a deployment's is touched, whatever this shell's settings are.
+        own = replace(own, redis_url=None, queue_url=None, wait_replicas=0, archive=None)
         yield cleanup.enter_context(running_stack(own)).settings
 
 
@@ -94,7 +96,7 @@ class _DemoTable:
         view = self._act(self._key, {"type": "close"})
         return Head(view.seq, view.hash)
 
-    def audit(self, receipt: Head) -> Report:
+    def audit(self, receipt: Head) -> LogReport:
         return verify(self._call("/log", self._key).content.splitlines(), [receipt])
 
     def ledger(self) -> LedgerView:

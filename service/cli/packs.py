@@ -1,12 +1,10 @@
 """`vingtun retire-packs` and `vingtun reseal`: the packs that are in play, all at once."""
 
-import sys
-
 import click
 
 from service.cli.private_redis import any_redis
+from service.cli.sweeps import report
 from service.settings import Settings
-from service.tables.live_packs import Sweep
 from service.wiring import Service
 
 
@@ -24,20 +22,11 @@ def retire_packs(app: str | None, dry_run: bool) -> None:
         service = Service(settings)
         if app not in (None, *service.apps.names()):
             raise click.BadParameter(f"There is no app {app!a}.", param_hint="'--app'")
-        _report(service.live_packs.retire(app, dry_run), f"Packs {done}")
+        report(service.live_packs.retire(app, dry_run), f"Packs {done}")
 
 
 @click.command()
 def reseal() -> None:
     """Seal the seeds in play again under VINGTUN_SECRET_KEY, so that old secrets can go."""
     with any_redis(Settings.from_env()) as settings:
-        _report(Service(settings).live_packs.reseal(), "Tables sealed again")
-
-
-def _report(sweep: Sweep, heading: str) -> None:
-    done = failed = 0
-    for table_id, outcome, went_well in sweep:
-        click.echo(f"{table_id}: {outcome}")
-        done, failed = done + went_well, failed + (not went_well)
-    click.echo(f"{heading}: {done:,}." + f" Failed: {failed:,}." * bool(failed))
-    sys.exit(1 if failed else 0)
+        report(Service(settings).live_packs.reseal(), "Tables sealed again")

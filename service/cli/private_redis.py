@@ -14,7 +14,8 @@ from urllib.parse import quote
 
 from service.cli.children import Child
 from service.settings import Settings, SetupError
-from service.store.connection import answers, connect
+from service.store.connection import Client, answers, connect
+from service.store.durability import TOO_OLD, risks
 
 # The kernel's limit on a socket's path, on macOS; Linux allows four bytes more.
 _LONGEST_SOCKET_PATH = 103
@@ -43,8 +44,14 @@ def any_redis(settings: Settings) -> Iterator[Settings]:
 
 
 def require_answer(settings: Settings) -> None:
-    if not answers(connect(settings.require_redis_url())):
+    if not answers(client := connect(settings.require_redis_url())):
         raise SetupError("The Redis at REDIS_URL does not answer; start it, or correct the URL.")
+    _require_version(client)
+
+
+def _require_version(client: Client) -> None:
+    if TOO_OLD in risks(client):
+        raise SetupError(TOO_OLD.detail)
 
 
 @contextmanager
@@ -63,6 +70,7 @@ def private_redis(settings: Settings) -> Iterator[tuple[Settings, Child]]:
         cleanup.callback(child.stop)
         client = connect(url)
         child.wait_until(lambda: answers(client), f"see {log}")
+        _require_version(client)
         (folder / "url").write_text(url)
         yield _private(settings, url), child
 

@@ -89,6 +89,9 @@ def environment(settings: Settings) -> dict[str, str]:
             "VINGTUN_WEB_WORKERS": str(settings.web_workers),
             "VINGTUN_RATE_LIMIT": str(settings.rate_limit or "off"),
             "REDIS_URL": settings.require_redis_url(),
+            "VINGTUN_QUEUE_URL": settings.queue_url or "",
+            "VINGTUN_WAIT_REPLICAS": str(settings.wait_replicas),
+            "VINGTUN_ARCHIVE_URL": os.environ["VINGTUN_ARCHIVE_URL"] if settings.archive else "",
             "VINGTUN_SECRET_KEY": settings.require_secrets()[0],
             "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.old_secrets),
         }

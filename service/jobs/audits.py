@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from service.audit.report import Report
+from service.audit.report import LogReport
 from service.audit.verify import verify
 from service.jobs.reconciling import PATIENCE_SECONDS, Reconciler
 from service.log.commits import Head
@@ -34,7 +34,7 @@ class TableAudit(Struct):
     """One table's `report` from the verifier, and how its read models differ from its log."""
 
     table_id: str
-    report: Report
+    report: LogReport
     differences: list[str]
 
 
@@ -65,7 +65,7 @@ class Audit(Struct):
 
 
 class AuditRecord(Struct):
-    """Stored as it is, so a new field here, in `Audit` or in `Report` needs a default."""
+    """Stored as it is, so a new field here, in `Audit` or in `LogReport` needs a default."""
 
     id: str
     app: str

@@ -44,7 +44,7 @@ class Balance(Struct):
     balance: int
 
 
-class Result(Struct):
+class PlayerResult(Struct):
     """`net` is what the player won or lost in play and in sales of the bank."""
 
     player_id: str
@@ -66,14 +66,14 @@ class LedgerView(Struct):
 
     as_of_seq: int
     balances: list[Balance]
-    results: list[Result]
+    results: list[PlayerResult]
     settle_up: list[Payment]
 
 
 def ledger_view(ledger: Ledger) -> LedgerView:
     accounts = sorted(ledger.accounts.items())
     results = [
-        Result(name.removeprefix(PLAYER), account.bought_in, account.cashed_out, account.net)
+        PlayerResult(name.removeprefix(PLAYER), account.bought_in, account.cashed_out, account.net)
         for name, account in accounts
         if name.startswith(PLAYER)
     ]

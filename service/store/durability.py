@@ -13,34 +13,40 @@ from service.store.connection import Client, StoreError, masters
 
 log = logging.getLogger(__name__)
 
+OLDEST_VERSION = 7
 
-class Risk(Struct, frozen=True):
+
+class RedisRisk(Struct, frozen=True):
     """A way in which Redis could lose events, and what to do about it."""
 
-    code: Literal["not_durable", "may_evict", "cannot_tell"]
+    code: Literal["not_durable", "may_evict", "too_old", "cannot_tell"]
     detail: str
 
 
-_NO_FILE = Risk("not_durable", "Redis keeps no append-only file. Set `appendonly yes`.")
-_FAILING = Risk("not_durable", "Redis cannot write its append-only file. Check its disk.")
-_LATE = Risk("not_durable", "Redis answers before it has synced. Set `appendfsync always`.")
-_LAPSES = Risk(
+_NO_FILE = RedisRisk("not_durable", "Redis keeps no append-only file. Set `appendonly yes`.")
+_FAILING = RedisRisk("not_durable", "Redis cannot write its append-only file. Check its disk.")
+_LATE = RedisRisk("not_durable", "Redis answers before it has synced. Set `appendfsync always`.")
+_LAPSES = RedisRisk(
     "not_durable",
     "Redis stops syncing while it rewrites its file. Set `no-appendfsync-on-rewrite no`.",
 )
-_EVICTS = Risk("may_evict", "Redis deletes keys when full. Set `maxmemory-policy noeviction`.")
-_NO_CONFIG = Risk(
+_EVICTS = RedisRisk("may_evict", "Redis deletes keys when full. Set `maxmemory-policy noeviction`.")
+TOO_OLD = RedisRisk(
+    "too_old",
+    f"Redis is too old, and may fail half way through a write. Use version {OLDEST_VERSION} or later.",
+)
+_NO_CONFIG = RedisRisk(
     "cannot_tell",
     "Redis refuses CONFIG GET, so it may not be durable. Make sure of `appendfsync always`.",
 )
-_NO_INFO = Risk(
+_NO_INFO = RedisRisk(
     "cannot_tell",
     "Redis does not say whether it is durable or may evict. Make sure of `appendonly yes`, "
     "`appendfsync always` and `maxmemory-policy noeviction`.",
 )
 
 
-def risks(client: Client) -> list[Risk]:
+def risks(client: Client) -> list[RedisRisk]:
     """Those of any master, each once."""
     return list(dict.fromkeys(risk for master in masters(client) for risk in _risks_of(master)))
 
@@ -61,13 +67,16 @@ def _warn(client: Client) -> None:
         log.warning("THE LEDGER IS AT RISK (%s): %s", risk.code, risk.detail)
 
 
-def _risks_of(master: Client) -> Iterator[Risk]:
+def _risks_of(master: Client) -> Iterator[RedisRisk]:
     try:
         info = master.info()
         policy, has_file = info["maxmemory_policy"], info["aof_enabled"]
+        version = int(str(info["redis_version"]).partition(".")[0])
     except (ResponseError, KeyError):
         yield _NO_INFO
         return
+    if version < OLDEST_VERSION:
+        yield TOO_OLD
     if policy != "noeviction":
         yield _EVICTS
     if not has_file:
@@ -78,7 +87,7 @@ def _risks_of(master: Client) -> Iterator[Risk]:
         yield from _syncing(master)
 
 
-def _syncing(master: Client) -> Iterator[Risk]:
+def _syncing(master: Client) -> Iterator[RedisRisk]:
     """INFO leaves this out, and managed services often block CONFIG."""
     try:
         config = master.config_get("*appendfsync*")

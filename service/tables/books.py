@@ -57,7 +57,7 @@ class Books:
             )
         if table_id := self._read_models.broken_log(app):
             detail = f"The log of {table_id} is damaged. Restore it, and run `vingtun rebuild`."
-            raise Refusal("projection_behind", detail)
+            raise Refusal("log_damaged", detail, retry_after=60)
 
     def rebuilding(self) -> bool:
         return self._read_models.rebuilding()

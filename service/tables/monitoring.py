@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from service.store.connection import Client, StoreError
 from service.store.deadlines import Deadlines
-from service.store.durability import Risk, risks
+from service.store.durability import RedisRisk, risks
 from service.store.feeds import Feeds
 from service.store.read_models import ReadModels
 from service.store.roster import Roster
@@ -27,10 +27,10 @@ class Monitor(Collector):
         self._meter = meter
         self._read_models = read_models
         self._crews = {role: Roster(client, role) for role in ("projector", "timekeeper", "jobs")}
-        self._risks: list[Risk] = []
+        self._risks: list[RedisRisk] = []
         self._risks_at = 0
 
-    def risks(self) -> list[Risk]:
+    def risks(self) -> list[RedisRisk]:
         if clock.now() - self._risks_at >= _RISKS_KEPT_MILLIS:
             self._risks, self._risks_at = risks(self._client), clock.now()
         return self._risks

@@ -61,7 +61,7 @@ def test_a_rebuild_keeps_the_rows_of_a_lost_archive_until_it_is_back(
     backup = path.rename(folder / "backup")
     result = vingtun("rebuild")
     assert (result.exit_code, f"{path.name} is missing" in result.output) == (1, True)
-    assert api.get("/v1/ledger/entries").problem == (503, "projection_behind")
+    assert api.get("/v1/ledger/entries").problem == (503, "log_damaged")
     backup.rename(path)
     assert vingtun("rebuild").output == "Tables: 4 compared, 0 corrected.\n"
     assert api.get("/v1/ledger/entries").ok() == whole
@@ -89,7 +89,7 @@ def test_an_audit_waits_for_an_archive_store_that_is_away(api, service, archived
 def test_a_projector_that_cannot_refill_a_table_closes_the_books(api, tables, archived, redis):
     redis.client.delete(*redis.client.keys("*:read1:*"))
     Projector(redis.client).step()
-    assert api.get("/v1/ledger/entries").problem == (503, "projection_behind")
+    assert api.get("/v1/ledger/entries").problem == (503, "log_damaged")
     assert tables[3].get("/ledger").status == 200
 
 

@@ -16,6 +16,16 @@ def test_the_demo_plays_on_a_running_service_and_leaves_no_key(home):
     assert result.stdout.index("The ledger") < result.stdout.index("The audit\nsound: ")
 
 
+def test_a_demo_with_a_service_of_its_own_leaves_the_shells_redis_alone(home, redis):
+    deployment = {
+        "REDIS_URL": redis.url,
+        "VINGTUN_QUEUE_URL": redis.url,
+        "VINGTUN_WAIT_REPLICAS": 1,
+    }
+    result = vingtun("demo", "--rounds", 1, **home, **deployment)
+    assert (result.returncode, redis.client.keys("*")) == (0, [])
+
+
 def test_the_demo_runs_from_a_wheel_outside_the_checkout(home, tmp_path):
     site = tmp_path / "site"
     install = ("-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target")

@@ -18,6 +18,7 @@ from tests.support.felt import Felt, played
 from tests.support.long_games import play_rounds
 from tests.support.processes import RedisServer
 from tests.support.random_play import random_play, random_table
+from tests.support.receiver import receiver
 from tests.support.services import api_of, new_service, project
 
 SETTINGS = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
@@ -80,8 +81,10 @@ def _stacked_rounds():
 def record_store(folder, redis):
     service = new_service(redis.url, **SETTINGS)
     api = api_of(service)
-    webhook = api.post("/v1/webhooks", {"url": "http://127.0.0.1/hook"}).ok()
-    closed = play_rounds(api.table(3, starting_chips=100), 8)
+    with receiver(lambda _: 500) as server:
+        webhook = api.post("/v1/webhooks", {"url": server.url}).ok()
+        closed = play_rounds(api.table(3, starting_chips=100), 8)
+        service.courier.deliver(webhook["id"])
     closed.order("close").ok()
     shoe = [["2C", "8H", "AS", "8D", "7D", "3C", "TC"]]
     casino = api.table(1, "permanent_bank", auto_cut=True, stacked_packs=shoe)
@@ -103,6 +106,10 @@ def record_store(folder, redis):
     reads += [(casino.path + tail, casino.tokens[1]) for tail in tails]
     paths = ("tables", "ledger/entries", "players/p2/statement", "webhooks", f"audits/{audit}")
     reads += [(f"/v1/{path}", api.key) for path in paths]
+    reads.append((f"/v1/webhooks/{webhook['id']}/deliveries", api.key))
+    for path in (f"/v1/{path}" for path in paths[:3]):
+        onward = api.get(f"{path}?limit=1").ok()["next_cursor"]
+        reads.append((f"{path}?limit=1&cursor={onward}", api.key))
     known = {
         "now": clock.now(),
         "key": api.key,

@@ -129,4 +129,5 @@ def test_a_round_left_in_mid_hand_is_played_out_and_audited(api, known, service,
 def test_a_webhook_keeps_its_secret_and_its_backlog(known, service):
     [webhook] = service.webhooks.of_app("test")
     assert service.webhooks.secret(webhook) == known["webhook"]["secret"]
-    assert service.app_feed.peek("test", webhook.cursor, 1)[0].line.seq == 1
+    assert [(retry.seq, retry.attempts) for retry in webhook.retries] == [(1, 1)]
+    assert service.app_feed.peek("test", webhook.cursor, 1)[0].line.seq == 2

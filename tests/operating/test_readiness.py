@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.support.processes import DURABLE, RedisServer, eventually, procfile_process
+from service.cli.private_redis import any_redis
+from service.settings import Settings, SetupError
+from service.store import durability
+from tests.support.processes import DURABLE, PATH, RedisServer, eventually, procfile_process
 from tests.support.services import api_of, new_service
 
 
@@ -45,3 +48,14 @@ def test_a_worker_that_starts_before_redis_warns_once_it_is_there(tmp_path):
             eventually(lambda: "keeps trying" in path.read_text())
             redis.start()
             eventually(lambda: "THE LEDGER IS AT RISK (not_durable)" in path.read_text())
+
+
+def test_a_redis_that_is_too_old_is_a_warning_and_stops_a_command(monkeypatch, tmp_path):
+    monkeypatch.setattr(durability, "OLDEST_VERSION", 99)
+    monkeypatch.setenv("PATH", PATH)
+    with RedisServer(*DURABLE) as redis:
+        [warning] = api_of(new_service(redis.url)).get("/readyz").ok()["warnings"]
+        assert warning["code"] == "too_old"
+        for env in ({"REDIS_URL": redis.url}, {"VINGTUN_DATA_DIR": str(tmp_path)}):
+            with pytest.raises(SetupError, match="too old"), any_redis(Settings.from_env(env)):
+                pass

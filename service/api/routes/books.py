@@ -15,6 +15,7 @@ from service.tables.accounts import EntryFilter, EntryPage, Statement
 routes = Routes("books", "Who won what.")
 
 _BEHIND = ("projection_behind",)
+_NOT_WHOLE = (*_BEHIND, "log_damaged")
 
 
 @routes.add(
@@ -36,7 +37,7 @@ def get_ledger(call: Call, table_id: str) -> LedgerView:
     reply=EntryPage,
     texts={"text/csv": "All the matching entries, whatever `limit` is, under a header row."},
     query=EntriesQuery(),
-    refusals=(*_BEHIND, "not_found"),
+    refusals=(*_NOT_WHOLE, "not_found"),
 )
 def list_entries(call: Call) -> EntryPage | Response:
     """Read the ledger entries of all the app's tables
@@ -61,7 +62,7 @@ def list_entries(call: Call) -> EntryPage | Response:
     "/v1/players/{player_id}/statement",
     reply=Statement,
     query=StatementQuery(),
-    refusals=_BEHIND,
+    refusals=_NOT_WHOLE,
 )
 def get_statement(call: Call, player_id: str) -> Statement:
     """Read a player's statement
@@ -73,7 +74,7 @@ def get_statement(call: Call, player_id: str) -> Statement:
     return call.service.accounts.statement(app, player_id, span, query["limit"])
 
 
-@routes.add("DELETE", "/v1/players/{player_id}/name", status=204, refusals=_BEHIND)
+@routes.add("DELETE", "/v1/players/{player_id}/name", status=204, refusals=_NOT_WHOLE)
 def erase_name(call: Call, player_id: str) -> None:
     """Erase a player's display names
 

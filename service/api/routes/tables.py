@@ -4,7 +4,7 @@ from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.fields import load
 from service.api.queries import LobbyQuery, ViewQuery
-from service.api.replies import CreatedTable, Watch
+from service.api.replies import CreatedTable, WatchPass
 from service.api.schemas import OPTION_SCHEMAS, NewTable
 from service.projections.lobby import Listing
 from service.projections.views import TableView
@@ -54,11 +54,11 @@ def get_table(call: Call, table_id: str) -> TableView:
     return viewer.view()
 
 
-@routes.add("GET", "/v1/tables/{table_id}/watch_token", reply=Watch)
-def get_watch_token(call: Call, table_id: str) -> Watch:
+@routes.add("GET", "/v1/tables/{table_id}/watch_token", reply=WatchPass)
+def get_watch_token(call: Call, table_id: str) -> WatchPass:
     """Get the watch token again
 
     Needs an operator key. It changes only with the server's secret.
     """
     call.service.reader.viewer(call.operator_key(), table_id)
-    return Watch(call.service.tokens.sign(WatchToken(table_id)))
+    return WatchPass(call.service.tokens.sign(WatchToken(table_id)))
