@@ -5903,13 +5903,14 @@ components:
       - status
       - warnings
     RedisRisk:
-      description: A way in which Redis could lose events, and what to do about it.
+      description: A way in which Redis could lose events or refuse them, and what to do about it.
       type: object
       properties:
         code:
           enum:
           - cannot_tell
           - may_evict
+          - nearly_full
           - not_durable
           - too_old
           type: string

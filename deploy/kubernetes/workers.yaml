@@ -115,4 +115,5 @@ spec:
             - {name: tmp, mountPath: /tmp}
       volumes:
         - name: tmp
-          emptyDir: {medium: Memory, sizeLimit: 64Mi}
+          # On disk, since a table's whole archive is put together here.
+          emptyDir: {}

@@ -4,7 +4,7 @@ groups:
       - alert: VingtunDown
         expr: up{job="vingtun"} == 0
         for: 1m
-        annotations: {summary: "No web process answers, or the metrics token is wrong."}
+        annotations: {summary: "No web process is ready, as when Redis is down, or the token is wrong."}
       - alert: VingtunRedisDown
         expr: vingtun_redis_up == 0
         for: 1m
@@ -12,7 +12,7 @@ groups:
       - alert: VingtunLedgerAtRisk
         expr: vingtun_redis_risks > 0
         for: 1m
-        annotations: {summary: "Redis could lose events. /readyz says how."}
+        annotations: {summary: "Redis could lose events, or is nearly full. /readyz says how."}
       - alert: VingtunWorkerMissing
         expr: vingtun_workers == 0
         for: 1m

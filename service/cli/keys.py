@@ -52,5 +52,5 @@ def revoke(key_id: str) -> None:
 
 @contextmanager
 def _apps() -> Iterator[Apps]:
-    with any_redis(Settings.from_env()) as settings:
+    with any_redis(Settings.from_env(), may_be_new=True) as settings:
         yield Apps(connect(settings.require_redis_url()))

@@ -4,7 +4,7 @@ import click
 
 from service.cli.private_redis import any_redis
 from service.cli.sweeps import report
-from service.settings import Settings
+from service.settings import Settings, SetupError
 from service.wiring import Service
 
 
@@ -29,4 +29,10 @@ def retire_packs(app: str | None, dry_run: bool) -> None:
 def reseal() -> None:
     """Seal the seeds in play again under VINGTUN_SECRET_KEY, so that old secrets can go."""
     with any_redis(Settings.from_env()) as settings:
+        if len(set(settings.require_secrets())) == 1:
+            # It may be the old one, which would then be dropped with every pack still under it.
+            raise SetupError(
+                "This command has only one secret; set VINGTUN_SECRET_KEY and "
+                "VINGTUN_OLD_SECRET_KEYS here as the service has them."
+            )
         report(Service(settings).live_packs.reseal(), "Tables sealed again")

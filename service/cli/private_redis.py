@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from service.cli.children import Child
 from service.settings import Settings, SetupError
-from service.store.connection import Client, answers, connect
+from service.store.connection import Client, answers, connect, refuses_login
 from service.store.durability import TOO_OLD, risks
 
 # The kernel's limit on a socket's path, on macOS; Linux allows four bytes more.
@@ -33,11 +33,17 @@ def running_redis(settings: Settings) -> Settings | None:
 
 
 @contextmanager
-def any_redis(settings: Settings) -> Iterator[Settings]:
+def any_redis(settings: Settings, *, may_be_new: bool = False) -> Iterator[Settings]:
     """For a short command: the Redis in use, or the private one for as long as it takes."""
     if found := running_redis(settings):
         require_answer(found)
         yield found
+    elif not (may_be_new or (settings.data_dir / "redis").exists()):
+        # In a new, empty Redis the command would find nothing to do, and report success.
+        raise SetupError(
+            f"REDIS_URL is not set, and {settings.data_dir} has no private Redis; set REDIS_URL "
+            "or VINGTUN_DATA_DIR as the service has it."
+        )
     else:
         with private_redis(settings) as (private, _):
             yield private
@@ -45,6 +51,8 @@ def any_redis(settings: Settings) -> Iterator[Settings]:
 
 def require_answer(settings: Settings) -> None:
     if not answers(client := connect(settings.require_redis_url())):
+        if refuses_login(client):
+            raise SetupError("Redis refuses the login; correct the user and password in REDIS_URL.")
         raise SetupError("The Redis at REDIS_URL does not answer; start it, or correct the URL.")
     _require_version(client)
 

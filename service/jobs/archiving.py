@@ -6,6 +6,7 @@ any number may go on at once.
 
 import tempfile
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from service.audit.verify import verify
@@ -20,6 +21,9 @@ from service.store.connection import StoreError
 from service.store.feeds import Feeds
 from service.store.streams import DAY_MILLIS, Streams
 from service.tables import clock
+
+# Several, so that one lost file does not stop all archiving.
+_EARLIER_FILES_TRIED = 20
 
 
 class Outcome(NamedTuple):
@@ -41,6 +45,8 @@ class Archiver:
 
     def run(self, days: int) -> Iterator[Outcome]:
         """A table that fails holds up no other. Raises if Redis or the archive store is away."""
+        if any(self.due(days)):
+            self._require_the_same_store()
         for table_id in self.due(days):
             try:
                 if not self._archive.holds(table_id):
@@ -49,6 +55,15 @@ class Archiver:
                 raise
             except Exception as error:
                 yield Outcome(table_id, f"It stays in Redis. {error}", False)
+
+    def _require_the_same_store(self) -> None:
+        """A mistyped URL, or a bare mount point, would pass the read back and get the only copy."""
+        earlier = [file_name(it) for it in islice(self._store.released(), _EARLIER_FILES_TRIED)]
+        if earlier and all(self._archive.shelf.read(name, 0, 1) is None for name in earlier):
+            raise ShelfAway(
+                f"it lacks the earlier archives, such as {earlier[0]}; check VINGTUN_ARCHIVE_URL, "
+                "and that its volume is mounted"
+            )
 
     def _move(self, table_id: str) -> str:
         head, [app] = self._feeds.head(table_id), self._streams.apps_of([table_id])
@@ -74,7 +89,10 @@ def _read_back(log: ArchivedLog, head: Head) -> None:
     except ShelfAway:
         raise
     except ArchiveError as error:
-        advice = "No file is ever replaced: move any of that name away, and try again."
+        advice = (
+            "No file is ever replaced: move any of that name away, and try again. Keep it, since "
+            "after a restore of Redis it is the only record of the play that was lost."
+        )
         raise ArchiveError(f"{error} {advice}") from None
     if report.verdict != "sound":
         raise ArchiveError(f"Its log is {report.verdict}. {report.summary}")

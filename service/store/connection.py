@@ -74,6 +74,14 @@ def answers(client: Client) -> bool:
     return True
 
 
+def refuses_login(client: Client) -> bool:
+    try:
+        client.exists("vingtun")
+    except StoreError as error:
+        return isinstance(error, redis.AuthenticationError)
+    return False
+
+
 def _client(url: str, **defaults: Any) -> Client:
     address = _parse(url)
     options = {"protocol": 2, **defaults, **address.options}

@@ -17,9 +17,9 @@ OLDEST_VERSION = 7
 
 
 class RedisRisk(Struct, frozen=True):
-    """A way in which Redis could lose events, and what to do about it."""
+    """A way in which Redis could lose events or refuse them, and what to do about it."""
 
-    code: Literal["not_durable", "may_evict", "too_old", "cannot_tell"]
+    code: Literal["not_durable", "may_evict", "nearly_full", "too_old", "cannot_tell"]
     detail: str
 
 
@@ -31,9 +31,12 @@ _LAPSES = RedisRisk(
     "Redis stops syncing while it rewrites its file. Set `no-appendfsync-on-rewrite no`.",
 )
 _EVICTS = RedisRisk("may_evict", "Redis deletes keys when full. Set `maxmemory-policy noeviction`.")
+_NEARLY_FULL = RedisRisk(
+    "nearly_full", "Redis is over 80% full, and play stops at 100%. Archive, or raise `maxmemory`."
+)
 TOO_OLD = RedisRisk(
     "too_old",
-    f"Redis is too old, and may fail half way through a write. Use version {OLDEST_VERSION} or later.",
+    f"Redis is too old, and can fail in mid-write. Use {OLDEST_VERSION}.0 or later.",
 )
 _NO_CONFIG = RedisRisk(
     "cannot_tell",
@@ -79,6 +82,8 @@ def _risks_of(master: Client) -> Iterator[RedisRisk]:
         yield TOO_OLD
     if policy != "noeviction":
         yield _EVICTS
+    if 0 < info.get("maxmemory", 0) * 0.8 < info.get("used_memory", 0):
+        yield _NEARLY_FULL
     if not has_file:
         yield _NO_FILE
     elif info.get("aof_last_write_status") == "err":

@@ -1,6 +1,7 @@
 """`vingtun archive`, and the job."""
 
 import gzip
+import os
 
 import pytest
 from rq import Queue
@@ -235,3 +236,28 @@ def test_the_command_says_what_it_lacks(tables, vingtun, folder):
     assert "0<=x<=3650" in vingtun("archive", "--older-than", "-1").output
     unmounted = vingtun("archive", "--older-than", "0", VINGTUN_ARCHIVE_URL=f"{folder}/below")
     assert (unmounted.exit_code, "No such file or directory" in unmounted.output) == (1, True)
+
+
+def test_nothing_moves_to_a_store_that_lacks_the_earlier_archives(
+    archived, tables, redis, vingtun, folder
+):
+    tables[3].order("close").ok()
+    project(redis.client)
+    bare = folder.with_name("mount point")
+    bare.mkdir()
+    refused = vingtun("archive", "--older-than", "0", VINGTUN_ARCHIVE_URL=str(bare))
+    assert (refused.exit_code, in_redis(redis, tables[3:]), list(bare.iterdir())) == (1, [True], [])
+    assert "lacks the earlier archives" in refused.output
+    (folder / f"{archived[0].id}.ndjson.gz").unlink()
+    assert vingtun("archive", "--older-than", "0").output.endswith("Tables archived: 1.\n")
+
+
+def test_a_file_is_as_readable_as_its_directory_whatever_the_umask(tables, vingtun, folder):
+    folder.mkdir()
+    folder.chmod(0o750)
+    before = os.umask(0o077)
+    try:
+        vingtun("archive", "--older-than", "0")
+    finally:
+        os.umask(before)
+    assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o640}

@@ -78,7 +78,7 @@ def test_half_rebuilt_books_are_never_served_and_play_goes_on(
     whole = api.get("/v1/ledger/entries").ok()
     redis.client.delete(*read_models(redis))
     for _ in service.reconciler.everything(repair=True):
-        assert api.get("/v1/ledger/entries").problem == (503, "log_damaged")
+        assert api.get("/v1/ledger/entries").problem == (503, "projection_behind")
         assert not api.get("/v1/tables").ok()["up_to_date"]
         assert others[0].view()["seats"][0]["balance"] == 5
     assert api.get("/v1/ledger/entries").ok() == whole

@@ -92,3 +92,38 @@ def test_a_snapshot_that_is_only_copied_in_is_ignored_and_a_restore_overwrites_n
     before = {file: file.read_bytes() for file in tmp_path.glob("appendonlydir/*")}
     assert shell(PUT_BACK, folder, REDIS_DIR=tmp_path).returncode == 1
     assert {file: file.read_bytes() for file in tmp_path.glob("appendonlydir/*")} == before
+
+
+def test_a_backup_that_fails_says_so_and_keeps_the_last_one(backup, tmp_path):
+    folder = shutil.copytree(backup[0], tmp_path / "backup")
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    with redis_in(tmp_path) as url:
+        wrong_password = {"REDIS_URL": url.replace("for-tests", "no"), "VINGTUN_SECRET_KEY": "new"}
+        for settings in (wrong_password, {"REDIS_URL": url}):
+            assert shell(f"set +e\n{BACK_UP}", folder, **settings).returncode
+            assert {file: file.read_bytes() for file in before} == before
+
+
+def test_the_snapshot_for_containers_can_be_restored(tmp_path):
+    [snapshot] = set(re.findall(r"exec (?:-T redis|vingtun-redis-0 --) (.*?)`", PAGE))
+    with redis_in(tmp_path) as url:
+        connect(url).set("kept", 1)
+        local = snapshot.replace("redis-cli", 'redis-cli -u "$REDIS_URL"')
+        output_of(local, tmp_path, REDIS_URL=url)
+    shutil.rmtree(tmp_path / "appendonlydir")
+    output_of(PUT_BACK, tmp_path, REDIS_DIR=tmp_path)
+    with redis_in(tmp_path) as url:
+        assert connect(url).get("kept") == b"1"
+
+
+@pytest.mark.parametrize("step", [RETIRE, CHECK], ids=["retire", "check"])
+def test_a_step_without_redis_url_is_no_success_on_an_empty_redis(backup, tmp_path, step):
+    result = shell(step, backup[0], VINGTUN_DATA_DIR=tmp_path)
+    assert (result.returncode, "REDIS_URL is not set" in result.stderr) == (1, True)
+
+
+def test_resealing_needs_more_than_the_private_redis_s_own_secret(tmp_path):
+    output_of("vingtun keys list", tmp_path, VINGTUN_DATA_DIR=tmp_path)
+    result = shell("vingtun reseal", tmp_path, VINGTUN_DATA_DIR=tmp_path)
+    assert (result.returncode, "only one secret" in result.stderr) == (1, True)
+    output_of("vingtun reseal", tmp_path, VINGTUN_DATA_DIR=tmp_path, VINGTUN_SECRET_KEY=SECRET)

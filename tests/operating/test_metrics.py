@@ -99,6 +99,6 @@ def test_they_are_served_while_redis_is_full_or_away():
         api = api_of(new_service(redis.url, **SETTINGS))
         api.table()
         redis.client.config_set("maxmemory", 1)
-        assert (metric(api, "redis_up"), metric(api, "redis_risks")) == (1, 1)
+        assert (metric(api, "redis_up"), metric(api, "redis_risks")) == (1, 2)
         redis.kill()
         assert "vingtun_redis_up 0.0" in api.get("/metrics", TOKEN).text

@@ -20,6 +20,7 @@ from tests.support.services import api_of, new_service
             "--maxmemory-policy volatile-lru --appendfsync no",
             {"may_evict": "noeviction", "not_durable": "appendfsync always"},
         ),
+        ("--maxmemory 1gb", {}),
         ("--rename-command CONFIG elsewhere", {"cannot_tell": "CONFIG GET"}),
         ("--user default on nopass ~* +@all -info", {"cannot_tell": "does not say"}),
     ],
@@ -40,6 +41,24 @@ def test_a_change_to_a_running_redis_is_noticed(durable_redis, wind):
     assert api.get("/readyz").ok()["status"] == "at_risk"
 
 
+def test_a_redis_that_is_nearly_full_is_a_warning_before_it_refuses_anything():
+    with RedisServer(*DURABLE) as redis:
+        api = api_of(new_service(redis.url))
+        redis.client.setrange("ballast", 30_000_000, "x")
+        redis.client.config_set("maxmemory", redis.client.info()["used_memory"] * 10 // 9)
+        assert [it["code"] for it in api.get("/readyz").ok()["warnings"]] == ["nearly_full"]
+        assert api.table(1).view()["seq"] == 2
+
+
+@pytest.mark.parametrize("login", ["", "?password=wrong"])
+def test_a_command_says_when_redis_refuses_the_login(login):
+    with RedisServer() as redis:
+        redis.client.config_set("requirepass", "right")
+        settings = Settings.from_env({"REDIS_URL": redis.url + login})
+        with pytest.raises(SetupError, match="refuses the login"), any_redis(settings):
+            pass
+
+
 def test_a_worker_that_starts_before_redis_warns_once_it_is_there(tmp_path):
     path = tmp_path / "log"
     with RedisServer() as redis, path.open("w") as log:
@@ -57,5 +76,6 @@ def test_a_redis_that_is_too_old_is_a_warning_and_stops_a_command(monkeypatch, t
         [warning] = api_of(new_service(redis.url)).get("/readyz").ok()["warnings"]
         assert warning["code"] == "too_old"
         for env in ({"REDIS_URL": redis.url}, {"VINGTUN_DATA_DIR": str(tmp_path)}):
-            with pytest.raises(SetupError, match="too old"), any_redis(Settings.from_env(env)):
+            settings = Settings.from_env(env)
+            with pytest.raises(SetupError, match="too old"), any_redis(settings, may_be_new=True):
                 pass

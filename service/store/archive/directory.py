@@ -17,7 +17,7 @@ class Directory:
 
     def add(self, name: str, content: IO[bytes]) -> None:
         draft = self._folder / f".{name}.{secrets.token_hex(4)}.tmp"
-        with _as_shelf_away():
+        with _as_shelf_away(name):
             # Not its parents: their absence suggests a volume that is not mounted.
             with suppress(FileExistsError):
                 self._folder.mkdir()
@@ -32,7 +32,7 @@ class Directory:
             _sync(self._folder)
 
     def read(self, name: str, offset: int, size: int) -> bytes | None:
-        with _as_shelf_away():
+        with _as_shelf_away(name):
             with suppress(FileNotFoundError), (self._folder / name).open("rb") as file:
                 file.seek(offset)
                 return file.read(size)
@@ -43,6 +43,8 @@ class Directory:
 
 def _write(path: Path, content: IO[bytes]) -> None:
     with path.open("xb") as file:
+        # Whoever may read the directory, whatever the umask of the shell that archives.
+        os.fchmod(file.fileno(), path.parent.stat().st_mode & 0o644 | 0o600)
         shutil.copyfileobj(content, file)
         file.flush()
         os.fsync(file.fileno())
@@ -57,8 +59,8 @@ def _sync(folder: Path) -> None:
 
 
 @contextmanager
-def _as_shelf_away() -> Iterator[None]:
+def _as_shelf_away(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ShelfAway(f'its directory gives "{error.strerror}"') from None
+        raise ShelfAway(f'its directory gives "{error.strerror}" for {name}') from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.resources import files
+from itertools import compress, islice
 
 import msgspec
 
@@ -28,6 +29,16 @@ class Releasing:
             while page := self._client.zrangebylex(key, low, f"({millis + 1:013d}", 0, _PAGE):
                 yield from (member.decode().partition(".")[2] for member in page)
                 low = b"(" + page[-1]
+
+    def released(self) -> Iterator[str]:
+        """Archived tables, in no order."""
+        for partition in keys.PARTITIONS:
+            heads = self._client.hscan_iter(keys.heads(partition), count=_PAGE)
+            while page := [table_id.decode() for table_id, _ in islice(heads, _PAGE)]:
+                pipe = self._client.pipeline(transaction=False)
+                for table_id in page:
+                    pipe.exists(keys.archived(table_id))
+                yield from compress(page, pipe.execute())
 
     def release(self, log: ArchivedLog, head: Head, app: str, rows: Rows, now: int) -> None:
         """Does nothing if another archiver was first."""
