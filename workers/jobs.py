@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 # A delivery is nearly all waiting, so each gets a greenlet and a slow receiver takes no one's turn.
 _JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4, dispatcher.ARCHIVES: 2}
 _NAME_LOOKUPS_AT_ONCE = 200
+# RQ waits 15 seconds less than this for a job, and 5 less for a Redis that has hung.
+_WORKER_SECONDS = 17
 
 
 class _NoTimeLimit(BaseDeathPenalty):
@@ -78,6 +80,7 @@ class _Crew:
                     [self._queue],
                     connection=self._client,
                     serializer=JSONSerializer,
+                    worker_ttl=_WORKER_SECONDS,
                     exception_handlers=[_log_failure],
                 )
                 worker.jobs = self._jobs

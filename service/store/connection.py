@@ -1,7 +1,11 @@
 """The Redis client for a URL: one server, a master behind Sentinel, or a cluster."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import inspect
+import threading
+import time
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import unquote, urlsplit
@@ -24,7 +28,10 @@ StoreError = redis.RedisError
 TIMEOUT_SECONDS = 4
 _CONNECTIONS = 48
 _SENTINEL_SECONDS = 1
+_FOLLOW_SECONDS = 0.25
 _PORTS = {"": 6379, "cluster": 6379, "sentinel": 26379}
+_OPTIONS = {*inspect.signature(redis.Redis).parameters, "connection_class", "path", "timeout"}
+_OPTIONS |= {"sentinel_username", "sentinel_password"}
 
 
 class _Address(NamedTuple):
@@ -49,7 +56,7 @@ def connect(url: str) -> Client:
 
 
 def connect_for_queue(url: str) -> Client:
-    """RQ blocks for minutes at a time, and sets the timeout to suit."""
+    """RQ blocks while it waits for a job, and sets the timeout to suit."""
     return _client(url)
 
 
@@ -61,8 +68,16 @@ def master_of(client: Client, key: str) -> Client:
     return client.master_of(key) if isinstance(client, _Cluster) else client
 
 
-def masters(client: Client) -> list[Client]:
-    return client.masters() if isinstance(client, _Cluster) else [client]
+def masters(client: Client, keys: Sequence[str]) -> list[Client]:
+    """The servers that hold these keys now, each once."""
+    if not isinstance(client, _Cluster):
+        return [client]
+    # Only an ordinary command puts the map right, and a process that is not ready is sent none.
+    pipe = client.pipeline(transaction=False)
+    for key in keys:
+        pipe.exists(key)
+    pipe.execute()
+    return list(dict.fromkeys(map(client.master_of, keys)))
 
 
 def answers(client: Client) -> bool:
@@ -84,6 +99,8 @@ def refuses_login(client: Client) -> bool:
 
 def _client(url: str, **defaults: Any) -> Client:
     address = _parse(url)
+    for name in address.options.keys() - _OPTIONS:
+        raise SetupError(f"A Redis URL has no option {name[:40]!a}.")
     options = {"protocol": 2, **defaults, **address.options}
     if address.topology == "cluster":
         return _Cluster(address.hosts, options)
@@ -117,6 +134,24 @@ def _parse(url: str) -> _Address:
 
 class _SentinelPool(_redis.SentinelConnectionPool, _redis.BlockingConnectionPool):  # type: ignore[misc]
     """redis-py's own would raise, instead of waiting, when all its connections are in use."""
+
+    _following = False
+
+    def get_connection(self, *args: Any, **options: Any) -> Any:
+        if not self._following:
+            self._following = True
+            threading.Thread(target=_follow_master, args=(weakref.ref(self),), daemon=True).start()
+        return super().get_connection(*args, **options)
+
+
+def _follow_master(pool_ref: "weakref.ref[_SentinelPool]") -> None:
+    """redis-py asks only when it connects, and a replaced master takes writes for ten seconds."""
+    while pool := pool_ref():
+        with suppress(StoreError):
+            # If it has changed, this drops the connections to the old one.
+            pool.get_master_address()
+        del pool
+        time.sleep(_FOLLOW_SECONDS)
 
 
 def _behind_sentinel(address: _Address, options: dict[str, Any]) -> Client:
@@ -178,6 +213,3 @@ class _Cluster:
     def master_of(self, key: str) -> Client:
         with _as_store_error():
             return self._nodes.get_redis_connection(self._nodes.get_node_from_key(key))
-
-    def masters(self) -> list[Client]:
-        return [self._nodes.get_redis_connection(node) for node in self._nodes.get_primaries()]

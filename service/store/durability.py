@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from redis import ResponseError
 
+from service.store import keys
 from service.store.connection import Client, StoreError, masters
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,8 @@ _NO_INFO = RedisRisk(
 
 def risks(client: Client) -> list[RedisRisk]:
     """Those of any master, each once."""
-    return list(dict.fromkeys(risk for master in masters(client) for risk in _risks_of(master)))
+    holders = masters(client, [keys.APPS, *map(keys.heads, keys.PARTITIONS)])
+    return list(dict.fromkeys(risk for master in holders for risk in _risks_of(master)))
 
 
 def warn_of_risks(client: Client) -> None:

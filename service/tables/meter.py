@@ -15,7 +15,7 @@ from service.rules.refusals import Refusal
 from service.store.connection import StoreError
 from service.store.roster import BEAT_SECONDS, Roster
 from service.store.totals import Totals
-from service.tables.turns import in_turn
+from service.tables.locks import in_turn
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 3, 10)
 
@@ -40,6 +40,9 @@ class Meter:
             "deadline_lateness_seconds", "How long after its time the timekeeper took a turn."
         )
         self.deliveries = self._counter("webhook_deliveries", "Attempts to deliver.", "outcome")
+        # Prometheus sees no increase in a series that begins at 1.
+        for outcome in ("delivered", "will_retry", "given_up"):
+            self.deliveries.labels(outcome)
 
     def start(self) -> None:
         threading.Thread(target=self._keep_reporting, daemon=True).start()

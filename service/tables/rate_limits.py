@@ -7,8 +7,8 @@ from service.store.apps import KeyRecord
 from service.store.rates import Rates
 from service.tables import clock
 from service.tables.access import Credential
+from service.tables.locks import in_turn
 from service.tables.tokens import InviteToken, SeatToken
-from service.tables.turns import in_turn
 
 # A process draws its allowance from Redis a fiftieth at a time, so most requests cost no round
 # trip. The limit is never passed, and is reached early by at most what other processes hold.

@@ -16,10 +16,10 @@ from service.store.replicas import Replicas
 from service.store.streams import Behind, Known, Once, ReferenceUsed, Repeated, Streams, Write
 from service.tables import clock
 from service.tables.loading import Loaded, Loader, no_seeds
+from service.tables.locks import busy, in_turn
 from service.tables.meter import Meter
 from service.tables.sealing import Sealer
 from service.tables.timekeeping import next_turn
-from service.tables.turns import busy, in_turn
 
 # Each conflict means that another process got its command in, so this many is a stampede.
 _ATTEMPTS = 50

@@ -3,7 +3,7 @@
 import pytest
 
 from service.tables.api_keys import revoke_key
-from tests.support.processes import SECRET
+from tests.support.processes import SECRET, losing_writes
 from tests.support.services import api_of, new_service, project
 
 READS = ("", "/events", "/log", "/ledger", "/rounds", "?at=1")
@@ -91,3 +91,14 @@ def test_redis_holds_no_key_token_or_unrevealed_seed(api, service, redis):
     for secret in (sealed, api.key[-48:], table.watch_token, table.tokens[1], "private"):
         assert secret.encode() not in stored
     assert bytes.fromhex(sealed) not in stored
+
+
+def test_reissuing_ends_a_token_whose_own_event_redis_has_lost(api, redis):
+    table = api.dealt("T 9", "T 8")
+    with losing_writes(redis):
+        table.buy(), table.buy()
+        stolen = table.post("/players/p2/token").ok()["token"]
+    fresh = table.post("/players/p2/token").ok()["token"]
+    assert table.view(fresh)["you"]["seat"] == 2
+    assert not table.get("", stolen).json.get("you")
+    assert table.post("/actions", table.action(fresh, "stake", amount=10), stolen).status == 403

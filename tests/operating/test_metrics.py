@@ -102,3 +102,9 @@ def test_they_are_served_while_redis_is_full_or_away():
         assert (metric(api, "redis_up"), metric(api, "redis_risks")) == (1, 2)
         redis.kill()
         assert "vingtun_redis_up 0.0" in api.get("/metrics", TOKEN).text
+
+
+def test_a_count_that_is_alerted_on_is_there_before_it_grows(api):
+    """Prometheus sees no increase in a series that begins at 1."""
+    exposed = api.get("/metrics", TOKEN).text
+    assert 'vingtun_webhook_deliveries_total{outcome="given_up"} 0.0' in exposed

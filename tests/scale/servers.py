@@ -1,10 +1,12 @@
 """Replicas, Sentinels and a cluster, on loopback."""
 
+import signal
 import socket
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import combinations, pairwise
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from service.store.connection import StoreError, connect
 from tests.support.processes import (
@@ -32,6 +34,9 @@ class Node(RedisServer):
 
     def do(self, command, *arguments):
         return self.client.execute_command(*command.split(), *arguments)
+
+    def hang(self):
+        self._process.send_signal(signal.SIGSTOP)
 
     @property
     def is_master(self):
@@ -72,6 +77,19 @@ def sentinel(master):
             eventually(lambda: _knows_replicas(asking))
             hosts = f"127.0.0.1:{deaf.getsockname()[1]},127.0.0.1:{port}"
             yield f"redis+sentinel://{LOGIN}@{hosts}/ledger?sentinel_password=watchword"
+
+
+def hand_over(url):
+    """A planned failover, after which the old master lives on."""
+    asking = connect(f"redis://:watchword@{urlsplit(url).netloc.rpartition(',')[2]}")
+
+    def begun():
+        with suppress(StoreError):
+            return asking.execute_command("SENTINEL", "FAILOVER", "ledger")
+
+    before = asking.sentinel_master("ledger")["port"]
+    eventually(begun)
+    eventually(lambda: asking.sentinel_master("ledger")["port"] != before)
 
 
 def _knows_replicas(asking):

@@ -1,9 +1,10 @@
 """A real cluster of three masters."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 from redis.crc import key_slot
+from redis.exceptions import MovedError
 
 from service.api.app import create_app
 from service.store import keys
@@ -55,6 +56,27 @@ def test_every_master_takes_tables_and_is_asked_for_its_risks(cluster):
     careless.config_set("maxmemory-policy", "noeviction")
     holders = {cluster.holder_of(slot_of(api.table(1))) for _ in range(60)}
     assert len(holders) == 3
+
+
+def test_a_process_that_gets_only_probes_is_ready_again_after_a_failover(cluster):
+    eventually(cluster.is_whole)
+    api = Api(create_app(new_service(cluster.url)), "")
+    api.get("/readyz", "").ok()
+    # Not the master that is asked whether Redis answers.
+    fallen = next(node for node in cluster.masters if not _serves(node, "vingtun"))
+    fallen.kill()
+    try:
+        others = [node for node in cluster.nodes if node is not fallen]
+        eventually(lambda: sum(node.is_master for node in others) == 3)
+        eventually(lambda: all(b"cluster_state:ok" in it.do("CLUSTER INFO") for it in others))
+        eventually(lambda: api.get("/readyz", "").status == 200, seconds=15)
+    finally:
+        fallen.start()
+
+
+def _serves(node, key):
+    with suppress(MovedError):
+        return node.client.exists(key) == 0
 
 
 def test_a_cluster_that_is_away_is_a_503(redis):

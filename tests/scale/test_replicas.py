@@ -1,13 +1,16 @@
 """Sentinel, waiting for a replica, and Valkey."""
 
+import time
+
 import pytest
 
 from service.settings import SetupError
 from service.store.connection import connect
-from tests.scale.servers import replicated, sentinel
-from tests.scale.traffic import traffic
-from tests.support.processes import DURABLE, RedisServer, eventually
+from tests.scale.servers import hand_over, replicated, sentinel
+from tests.scale.traffic import patiently, traffic
+from tests.support.processes import DURABLE, RedisServer, eventually, procfile_process
 from tests.support.programs import program
+from tests.support.receiver import receiver
 from tests.support.services import api_of, new_service
 
 BUY_IN = {"type": "buy_in", "player_id": "p1", "amount": 5, "reference": "order-1"}
@@ -23,6 +26,38 @@ def test_play_goes_on_behind_sentinel_through_a_failover():
         master.kill()
         eventually(lambda: any(node.is_master for node in replicas))
         play.go_on()
+
+
+def test_a_master_that_sentinel_has_replaced_is_left_though_it_still_takes_writes():
+    with replicated(1) as (master, replica), sentinel(master) as url:
+        service = new_service(url)
+        table = api_of(service).table(1)
+        eventually(lambda: replica.client.dbsize() == master.client.dbsize())
+        hand_over(url)
+        eventually(lambda: service.client.info()["tcp_port"] == replica.port)
+        assert master.is_master
+        answered = table.buy()
+        assert table.via(api_of(new_service(replica.url))).view()["hash"] == answered["hash"]
+
+
+def test_jobs_go_on_when_the_master_of_their_queue_hangs():
+    private = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
+    with (
+        replicated(1) as (master, replica),
+        sentinel(master) as url,
+        receiver() as hooked,
+        procfile_process("jobs", url, **private),
+    ):
+        api = api_of(new_service(url, **private))
+        api.post("/v1/webhooks", {"url": hooked.url}).ok()
+        table = api.table(1)
+        eventually(lambda: hooked.received)
+        # Until the worker is waiting for its next job.
+        time.sleep(2)
+        master.hang()
+        eventually(lambda: replica.is_master)
+        [event] = patiently(lambda: table.post("/actions", BUY_IN, once="once")).ok()["events"]
+        eventually(lambda: any(it.event["hash"] == event["hash"] for it in hooked.received))
 
 
 def test_both_games_are_played_on_valkey():
@@ -54,6 +89,8 @@ def test_nothing_is_acknowledged_until_a_replica_has_it():
     [
         ("redis://:hunter/2@127.0.0.1", "percent-encode"),
         ("redis+cluster://:hunter@127.0.0.1:7000,127.0.0.1:port", "ports"),
+        ("redis://:hunter@127.0.0.1?pasword=hunter", "no option 'pasword'"),
+        ("redis+cluster://:hunter@127.0.0.1?typo=1", "no option 'typo'"),
         ("redis+sentinel://:hunter@127.0.0.1:26379", "master's name"),
     ],
 )
