@@ -93,7 +93,7 @@ def read_body(request: Request) -> dict[str, Any]:
     raw = _bounded_body(request)
     if not raw:
         return {}
-    if not request.is_json:
+    if request.content_type != "application/json" and not request.is_json:
         raise Refusal("unsupported_media_type", "Send JSON, with Content-Type: application/json.")
     try:
         body = msgspec.json.decode(raw.decode("utf-8-sig"))

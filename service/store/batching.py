@@ -1,18 +1,22 @@
-"""Calls of one script that are ready at the same moment go to Redis together.
+"""Calls of one script go to Redis together, if they come while it is busy with earlier ones.
 
 A round trip costs a process as much as deciding a move does, so sharing one is the main saving
-under load. No call waits for company, and one that has none goes by itself.
+under load. A call that finds nothing under way goes at once, with any others that are ready.
 """
 
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import redis
 
 from service.store.connection import Client, StoreError, master_of
+
+# The batch ahead takes one fsync. If it takes much longer, waiting for it saves nothing.
+_PATIENCE_SECONDS = 0.05
 
 
 class _Call:
@@ -33,6 +37,7 @@ class BatchedScript:
         self._alone = client.register_script(source)
         self._lock = threading.Lock()
         self._gathering: dict[Client, list[_Call]] = defaultdict(list)
+        self._under_way: dict[Client, threading.Lock] = defaultdict(threading.Lock)
 
     def __call__(self, keys: Sequence[str], values: Sequence[Any]) -> Any:
         call = _Call(("EVALSHA", self._alone.sha, len(keys), *keys, *values))
@@ -42,24 +47,32 @@ class BatchedScript:
             batch = self._gathering[master]
             batch.append(call)
         if batch[0] is call:
-            self._send(master, batch)
+            with self._sending(master, batch):
+                if len(batch) == 1:
+                    return self._alone(keys, values)
+                _pipeline(master, batch)
         call.sent.acquire()
         if isinstance(call.reply, redis.TimeoutError):
             raise call.reply
         # The ordinary way loads the script, follows a redirection, or raises the right error.
         return self._alone(keys, values) if call.reply is None else call.reply
 
-    def _send(self, master: Client, batch: list[_Call]) -> None:
+    @contextmanager
+    def _sending(self, master: Client, batch: list[_Call]) -> Iterator[None]:
+        """Waits for the batch ahead, and closes this one. However that ends, its callers wake."""
+        under_way, held = self._under_way[master], False
         try:
             try:
+                held = under_way.acquire(timeout=_PATIENCE_SECONDS)
                 # Under gevent, every request that is ready runs now.
                 time.sleep(0)
             finally:
                 with self._lock:
                     del self._gathering[master]
-            if len(batch) > 1:
-                _pipeline(master, batch)
+            yield
         finally:
+            if held:
+                under_way.release()
             for call in batch:
                 call.sent.release()
 

@@ -30,6 +30,9 @@ class RateLimits:
         if minute != self._minute:
             self._minute, self._allowances = minute, {}
         allowance = self._allowances.get(who) or self._allowances.setdefault(who, _Allowance())
+        if allowance.left > 0:
+            allowance.left -= 1
+            return
         caller, limit = _terms(who, self._seat_limit)
         with in_turn(allowance.lock):
             if allowance.left == 0:

@@ -1,6 +1,11 @@
 """Requests that are wrong before any table is consulted."""
 
+from itertools import product
+
 import pytest
+
+from service.api.schemas import ACTION_SCHEMAS, load_action
+from service.rules.refusals import Refusal
 
 START = b'{"type": "start"}'
 
@@ -69,3 +74,35 @@ def test_a_bug_is_a_problem_that_tells_nothing(api, service, monkeypatch):
     )
     assert (answer.status_code, answer.json["code"]) == (500, "internal_error")
     assert "face-down" not in answer.text
+
+
+@pytest.mark.parametrize("name", ACTION_SCHEMAS)
+def test_an_action_is_accepted_exactly_when_its_schema_accepts_it(name):
+    schema = ACTION_SCHEMAS[name]
+    values = [
+        None,
+        True,
+        -1,
+        0,
+        1,
+        1.0,
+        7,
+        8,
+        415,
+        416,
+        10**12,
+        10**12 + 1,
+        2**53,
+        2**70,
+        "1",
+        "a\n",
+    ]
+    names = [*(key for key in schema.fields if key != "type"), "other"]
+    bodies = [{}, *({key: value} for key in names for value in values)]
+    for base, change in product(({}, {"prompt_id": 1}, dict.fromkeys(names[:-1], 1)), bodies):
+        body = {"type": name, **base, **change}
+        try:
+            accepted = bool(load_action(body))
+        except Refusal:
+            accepted = False
+        assert accepted == (not schema.validate(body)), body
