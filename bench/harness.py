@@ -26,7 +26,9 @@ Request = Callable[[], Awaitable[object]]
 def fresh_service(**env: str) -> Iterator[tuple[Stack, str]]:
     """Everything that `vingtun up` runs, with `appendfsync always`, and an operator key."""
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings.from_env({"VINGTUN_DATA_DIR": folder, **env})
+        settings = Settings.from_env(
+            {"VINGTUN_DATA_DIR": folder, "VINGTUN_ACCESS_LOG": "off", **env}
+        )
         with running_stack(replace(settings, port=0)) as stack:
             apps = Apps(connect(stack.settings.require_redis_url()))
             yield stack, create_key(apps, "bench", "operator", sandbox=False)

@@ -28,6 +28,10 @@ class ArchivePlace(NamedTuple):
     bucket: str | None
     path: str
 
+    @property
+    def url(self) -> str:
+        return f"s3://{self.bucket}/{self.path}" if self.bucket else self.path
+
 
 @dataclass(frozen=True)
 class Settings:

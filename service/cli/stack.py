@@ -91,7 +91,7 @@ def environment(settings: Settings) -> dict[str, str]:
             "REDIS_URL": settings.require_redis_url(),
             "VINGTUN_QUEUE_URL": settings.queue_url or "",
             "VINGTUN_WAIT_REPLICAS": str(settings.wait_replicas),
-            "VINGTUN_ARCHIVE_URL": os.environ["VINGTUN_ARCHIVE_URL"] if settings.archive else "",
+            "VINGTUN_ARCHIVE_URL": settings.archive.url if settings.archive else "",
             "VINGTUN_SECRET_KEY": settings.require_secrets()[0],
             "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.old_secrets),
         }

@@ -10,8 +10,8 @@ from service.tables.access import Credential
 from service.tables.locks import in_turn
 from service.tables.tokens import InviteToken, SeatToken
 
-# A process draws its allowance from Redis a fiftieth at a time, so most requests cost no round
-# trip. The limit is never passed, and is reached early by at most what other processes hold.
+# A process draws its allowance from Redis a fiftieth at a time, and takes each minute's first on
+# credit, so most callers cost no round trip. The limit is off by at most a share for each process.
 _SHARES = 50
 _SPENT = -1
 
@@ -29,7 +29,10 @@ class RateLimits:
         minute, elapsed = divmod(clock.now(), 60_000)
         if minute != self._minute:
             self._minute, self._allowances = minute, {}
-        allowance = self._allowances.get(who) or self._allowances.setdefault(who, _Allowance())
+        allowance = self._allowances.get(who)
+        if allowance is None:
+            credit = _terms(who, self._seat_limit)[1] // _SHARES
+            allowance = self._allowances.setdefault(who, _Allowance(credit))
         if allowance.left > 0:
             allowance.left -= 1
             return
@@ -37,7 +40,8 @@ class RateLimits:
         with in_turn(allowance.lock):
             if allowance.left == 0:
                 share = max(limit // _SHARES, 1)
-                before = self._rates.count(caller, minute, share) - share
+                before = self._rates.count(caller, minute, allowance.owed + share) - share
+                allowance.owed = 0
                 allowance.left = min(share, limit - before) if before < limit else _SPENT
             if allowance.left != _SPENT:
                 allowance.left -= 1
@@ -48,10 +52,10 @@ class RateLimits:
 
 
 class _Allowance:
-    __slots__ = ("left", "lock")
+    __slots__ = ("left", "lock", "owed")
 
-    def __init__(self) -> None:
-        self.left = 0
+    def __init__(self, credit: int) -> None:
+        self.left = self.owed = credit
         # Or a burst would draw a share for each of its requests at once.
         self.lock = threading.Lock()
 

@@ -39,8 +39,17 @@ def test_shared_tokens_get_ten_times_a_seats_limit_and_keys_a_hundred(redis, win
 
 
 def test_limits_can_be_turned_off(redis):
-    api_of(new_service(redis.url, VINGTUN_RATE_LIMIT="off")).table(1).view(1)
+    table = api_of(new_service(redis.url, VINGTUN_RATE_LIMIT="off")).table(1)
+    assert {table.get("", 1).status for _ in range(30)} == {200}
     assert redis.client.keys("vingtun:rate:*") == []
+
+
+def test_a_minutes_first_share_costs_no_write_and_is_counted_with_the_next(api, redis, wind):
+    table, counted = api.table(1), []
+    for _ in range(25):
+        table.view(1)
+        counted.append(redis.client.mget(redis.client.keys("vingtun:rate:*") or ["none"]))
+    assert counted == [[None]] * 24 + [[b"48"]]
 
 
 def test_the_reference_page_loads_nothing_from_another_host(api):
