@@ -17,6 +17,7 @@ from service.settings import Settings
 from service.store.apps import Apps
 from service.store.connection import connect
 from service.tables.api_keys import create_key
+from service.wiring import Service
 
 CONNECTIONS = 64
 Request = Callable[[], Awaitable[object]]
@@ -59,6 +60,15 @@ async def load(requests: list[Request], seconds: int) -> list[float]:
 
     await asyncio.gather(*map(repeat, requests))
     return latencies
+
+
+async def worst_lag(service: Service, seconds: int) -> float:
+    """The projector's, looked at four times a second."""
+    lags, end = [], time.monotonic() + seconds
+    while time.monotonic() < end:
+        lags.append(await asyncio.to_thread(service.monitor.projector_lag))
+        await asyncio.sleep(0.25)
+    return max(lags)
 
 
 class Connection:

@@ -17,8 +17,10 @@ from bench.harness import (
     kilobytes,
     load,
     start_games,
+    worst_lag,
 )
 from service.cli.stack import Stack
+from service.wiring import Service
 
 _TIMES = 10
 
@@ -26,7 +28,7 @@ _TIMES = 10
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(1, 100), default=5, help="History of a small table.")
 @click.option("--seconds", type=click.IntRange(1, 60), default=4, help="Length of each run.")
-@click.option("--runs", type=click.IntRange(1, 20), default=5, help="Runs of each, alternating.")
+@click.option("--runs", type=click.IntRange(1, 20), default=9, help="Runs of each, alternating.")
 def main(rounds: int, seconds: int, runs: int) -> None:
     with fresh_service() as large:
         asyncio.run(_compare(*large, rounds, seconds, runs))
@@ -39,17 +41,19 @@ async def _compare(stack: Stack, key: str, rounds: int, seconds: int, runs: int)
             await large.rate(1)
         memory = ", ".join(f"{name} {size / 1024:.0f}" for name, size in kilobytes(stack).items())
         click.echo(f"{sum(game.view.seq for game in large.games):9,} events   MiB: {memory}")
-    ratios = []
+    ratios, service = [], Service(stack.settings)
     for _ in range(runs):
         # A new one each time, as the runs themselves make history.
         with fresh_service() as fresh:
             small = await _Hall.open(*fresh, CONNECTIONS)
             await small.rate(1)
-            base, ours = await small.rate(seconds), await large.rate(seconds)
+            base = await small.rate(seconds)
+            ours, lag = await asyncio.gather(large.rate(seconds), worst_lag(service, seconds))
         ratios.append(ours / base)
         click.echo(
             f"{len(small.games)} tables, to round {small.round:.0f}: {base:5.0f}/s   "
-            f"{len(large.games)} tables, to round {large.round:.0f}: {ours:5.0f}/s"
+            f"{len(large.games)} tables, to round {large.round:.0f}: {ours:5.0f}/s   "
+            f"projector at most {lag:.2f} s behind"
         )
     click.echo(f"median ratio {statistics.median(ratios):.2f}")
 

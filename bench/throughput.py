@@ -5,7 +5,6 @@ import os
 import socket
 import statistics
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +22,7 @@ from bench.harness import (
     load,
     percentile,
     start_games,
+    worst_lag,
 )
 from service.cli.children import Child
 from service.cli.stack import environment, is_ready
@@ -32,8 +32,8 @@ from service.wiring import Service
 
 
 @click.command(help=__doc__)
-@click.option("--seconds", type=click.IntRange(1, 60), default=8, help="Length of each run.")
-@click.option("--runs", type=click.IntRange(1, 20), default=3, help="Runs of each, alternating.")
+@click.option("--seconds", type=click.IntRange(1, 60), default=5, help="Length of each run.")
+@click.option("--runs", type=click.IntRange(1, 20), default=9, help="Runs of each, alternating.")
 def main(seconds: int, runs: int) -> None:
     with fresh_service() as (stack, key), _floor(stack.settings) as floor_port:
         asyncio.run(_compare(stack.settings, key, floor_port, seconds, runs))
@@ -67,13 +67,12 @@ async def _compare(settings: Settings, key: str, floor_port: int, seconds: int, 
     ratios, service = [], Service(settings)
     for _ in range(runs):
         floor = await load(appends, seconds)
-        lags = asyncio.create_task(asyncio.to_thread(_projector_lags, service, seconds))
-        ours = await load(moves, seconds)
+        ours, lag = await asyncio.gather(load(moves, seconds), worst_lag(service, seconds))
         ratios.append(len(ours) / len(floor))
         click.echo(
             f"floor {len(floor) / seconds:6.0f}/s   rounds {len(ours) / seconds:6.0f}/s   "
             f"ratio {ratios[-1]:.2f}   p99 {percentile(ours, 0.99) * 1000:.0f} ms   "
-            f"projector at most {max(await lags):.2f} s behind"
+            f"projector at most {lag:.2f} s behind"
         )
     rounds = sum(game.view.round for game in games)
     stored = _bytes_stored(service.client)
@@ -82,14 +81,6 @@ async def _compare(settings: Settings, key: str, floor_port: int, seconds: int, 
     click.echo(
         "  " + ", ".join(f"{kind} {size / rounds:,.0f}" for kind, size in stored.most_common(6))
     )
-
-
-def _projector_lags(service: Service, seconds: int) -> list[float]:
-    lags, end = [], time.monotonic() + seconds
-    while time.monotonic() < end:
-        lags.append(service.monitor.projector_lag())
-        time.sleep(0.25)
-    return lags
 
 
 def _bytes_stored(client: Client) -> Counter[str]:

@@ -1,5 +1,6 @@
 """Running a worker until it is told to stop."""
 
+import gc
 import logging
 import signal
 from collections.abc import Callable, Sequence
@@ -20,6 +21,9 @@ def run(name: str, client: Client, step: Callable[[Sequence[int]], float]) -> No
 
     `step` returns the seconds to rest.
     """
+    # A step holds many tables at once, which would set off collection after collection.
+    gc.freeze()
+    gc.set_threshold(50_000)
     warn_of_risks(client)
     stop, share = Event(), Share(client, name)
     for number in (signal.SIGTERM, signal.SIGINT):

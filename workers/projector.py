@@ -1,5 +1,6 @@
 """Folds the streams into the read models. Any number of these may run."""
 
+import time
 from collections.abc import Sequence
 
 from service.settings import ArchivePlace
@@ -14,6 +15,8 @@ from workers.together import together
 
 # Resting lets a busy table's commits gather, so that its snapshot is written once for several.
 REST_SECONDS = 0.2
+# A busy projector rests longer, so long as no commit is likely to wait more than this.
+_LAG_SECONDS = 0.8
 
 
 class Projector:
@@ -24,9 +27,14 @@ class Projector:
         self._store = Projecting(client, archive)
 
     def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
+        began = time.monotonic()
         changed = self._feeds.since(self._read_models.checkpoints(), partitions)
         together(self._follow, changed.items())
-        return 0 if any(changes.more for changes in changed.values()) else REST_SECONDS
+        if any(changes.more for changes in changed.values()):
+            return 0
+        # A commit that just misses a step waits out that step, the rest, and the next step.
+        steps = 2 * (time.monotonic() - began)
+        return max(REST_SECONDS, min(2 * steps, _LAG_SECONDS - steps))
 
     def _follow(self, partition: int, changes: Changes) -> None:
         batches = self._feeds.all_tables(partition) if changes.gap else [changes.tables]
