@@ -69,7 +69,7 @@ class Service:
             allow_open_files(_OPEN_FILES) * 2 // 3, shared_out=settings.rate_limit is not None
         )
         self.meter = meter = Meter(Totals(client), Roster(client, "streams"), room.held)
-        self.monitor = Monitor(client, meter, read_models)
+        self.monitor = Monitor(client, meter, read_models, self.feeds, self.deadlines)
 
         self.loader = Loader(streams, read_models, sealer)
         replicas = Replicas(client, settings.wait_replicas)

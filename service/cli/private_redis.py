@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 from service.cli.children import Child
 from service.settings import Settings, SetupError
-from service.store.connection import Client, answers, connect, refuses_login
+from service.store.connection import Client, LoginRefused, answers, connect, probe
 from service.store.durability import TOO_OLD, risks
 
 # The kernel's limit on a socket's path, on macOS; Linux allows four bytes more.
@@ -50,9 +50,11 @@ def any_redis(settings: Settings, *, may_be_new: bool = False) -> Iterator[Setti
 
 
 def require_answer(settings: Settings) -> None:
-    if not answers(client := connect(settings.require_redis_url())):
-        if refuses_login(client):
-            raise SetupError("Redis refuses the login; correct the user and password in REDIS_URL.")
+    client = connect(settings.require_redis_url())
+    failure = probe(client)
+    if isinstance(failure, LoginRefused):
+        raise SetupError("Redis refuses the login; correct the user and password in REDIS_URL.")
+    if failure:
         raise SetupError("The Redis at REDIS_URL does not answer; start it, or correct the URL.")
     _require_version(client)
 

@@ -24,12 +24,13 @@ _redis: Any = redis
 
 # Away, loading, full, read-only or moving: in each case the same request may work later.
 StoreError = redis.RedisError
+LoginRefused = redis.AuthenticationError
 
 TIMEOUT_SECONDS = 4
 _CONNECTIONS = 48
 _SENTINEL_SECONDS = 1
 _FOLLOW_SECONDS = 0.25
-_PORTS = {"": 6379, "cluster": 6379, "sentinel": 26379}
+_PORTS = {"cluster": 6379, "sentinel": 26379}
 _OPTIONS = {*inspect.signature(redis.Redis).parameters, "connection_class", "path", "timeout"}
 _OPTIONS |= {"sentinel_username", "sentinel_password"}
 
@@ -80,21 +81,18 @@ def masters(client: Client, keys: Sequence[str]) -> list[Client]:
     return list(dict.fromkeys(map(client.master_of, keys)))
 
 
-def answers(client: Client) -> bool:
+def probe(client: Client) -> StoreError | None:
+    """Why Redis cannot be used, if it cannot."""
     try:
         # A command with a key, since a cluster that is down still answers PING.
         client.exists("vingtun")
-    except StoreError:
-        return False
-    return True
-
-
-def refuses_login(client: Client) -> bool:
-    try:
-        client.exists("vingtun")
     except StoreError as error:
-        return isinstance(error, redis.AuthenticationError)
-    return False
+        return error
+    return None
+
+
+def answers(client: Client) -> bool:
+    return probe(client) is None
 
 
 def _client(url: str, **defaults: Any) -> Client:

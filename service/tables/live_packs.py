@@ -4,26 +4,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from service.rules.actions import Cause, RetirePack
-from service.rules.refusals import Refusal
 from service.rules.seeds import MissingSeed
 from service.store.connection import StoreError
 from service.store.deadlines import Deadlines
 from service.store.streams import Streams, seed_field
 from service.tables.loading import Loaded, Loader
 from service.tables.sealing import Sealer
+from service.tables.timekeeping import NothingDue
 from service.tables.writing import Command, Writer
 
 # Each table that needed something, what came of it, and whether that went well.
 Sweep = Iterator[tuple[str, str, bool]]
 
 _NO_SECRET = "Its pack was sealed under a secret that is not in VINGTUN_OLD_SECRET_KEYS."
-
-
-class _Replaced(Refusal):
-    """Play moved on to a new pack meanwhile."""
-
-    def __init__(self) -> None:
-        super().__init__("nothing_due", "Its packs are all new.")
 
 
 class LivePacks:
@@ -63,12 +56,13 @@ class LivePacks:
 
         def cause(loaded: Loaded, at: int) -> Cause:
             if not any(pack.shuffle in suspect for pack in loaded.table.unrevealed()):
-                raise _Replaced
+                # Play has moved on to a new pack meanwhile.
+                raise NothingDue
             return Cause("operator", None, RetirePack())
 
         try:
             lines = self._writer.execute(found.table.id, Command(cause)).lines
-        except _Replaced:
+        except NothingDue:
             return None
         voided = [line.body.round for line in lines if line.body.type == "round_voided"]
         return f"Retired, and round {voided[0]} voided." if voided else "Retired."
@@ -78,7 +72,7 @@ class LivePacks:
         shuffles = [pack.shuffle for pack in table.unrevealed()]
         if not shuffles:
             return None
-        if set(shuffles) - loaded.seeds.known.keys():
+        if loaded.lacks_a_seed:
             raise MissingSeed
         fields = list(map(seed_field, shuffles))
         stored = zip(fields, self._streams.beside(table.id, fields), strict=True)

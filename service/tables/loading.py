@@ -34,6 +34,11 @@ class Loaded(NamedTuple):
     def known(self) -> Known:
         return Known(self.head, self.erasures)
 
+    @property
+    def lacks_a_seed(self) -> bool:
+        """Whether a pack in play is sealed under a secret that this process does not have."""
+        return len(self.seeds.known) < len(self.table.unrevealed())
+
 
 @dataclass
 class Slot:
@@ -79,8 +84,8 @@ class Loader:
 
     def keep(self, loaded: Loaded) -> Loaded:
         slot = self.slot(loaded.table.id)
-        if len(loaded.seeds.known) < len(loaded.table.unrevealed()):
-            # Its seed is under a secret that we lack, until `vingtun reseal`, which logs nothing.
+        if loaded.lacks_a_seed:
+            # `vingtun reseal` can mend that, and logs nothing that would refresh a kept copy.
             slot.loaded = None
         elif slot.loaded is None or slot.loaded.head.seq <= loaded.head.seq:
             slot.loaded = loaded

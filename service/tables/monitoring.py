@@ -22,10 +22,19 @@ _RISKS_KEPT_MILLIS = 2000
 
 
 class Monitor(Collector):
-    def __init__(self, client: Client, meter: Meter, read_models: ReadModels) -> None:
+    def __init__(
+        self,
+        client: Client,
+        meter: Meter,
+        read_models: ReadModels,
+        feeds: Feeds,
+        deadlines: Deadlines,
+    ) -> None:
         self._client = client
         self._meter = meter
         self._read_models = read_models
+        self._feeds = feeds
+        self._deadlines = deadlines
         self._crews = {role: Roster(client, role) for role in ("projector", "timekeeper", "jobs")}
         self._risks: list[RedisRisk] = []
         self._risks_at = 0
@@ -36,7 +45,7 @@ class Monitor(Collector):
         return self._risks
 
     def projector_lag(self) -> float:
-        oldest = Feeds(self._client).oldest_after(self._read_models.checkpoints())
+        oldest = self._feeds.oldest_after(self._read_models.checkpoints())
         return max(clock.now() - oldest, 0) / 1000 if oldest else 0
 
     def exposition(self) -> bytes:
@@ -53,11 +62,11 @@ class Monitor(Collector):
         return [_gauge("redis_up", "Whether Redis answers.", bool(found)), *found]
 
     def _gauges(self) -> Iterator[Metric]:
-        client, now = self._client, clock.now()
+        now = clock.now()
         yield _gauge("redis_risks", "Warnings that /readyz gives.", len(self.risks()))
         lag = self.projector_lag()
         yield _gauge("projector_lag_seconds", "Age of the oldest commit not yet projected.", lag)
-        overdue = Deadlines(client).count_until(now - _OVERDUE_MILLIS)
+        overdue = self._deadlines.count_until(now - _OVERDUE_MILLIS)
         yield _gauge("deadlines_overdue", "Tables whose turn is over a second late.", overdue)
         yield _gauge("streams", "Open streams and long polls.", self._meter.streams_everywhere())
         workers = GaugeMetricFamily("vingtun_workers", "Workers that are alive.", labels=["role"])

@@ -16,7 +16,7 @@ _luck = SystemRandom()
 
 
 class NothingDue(Refusal):
-    """A player, or another timekeeper, got there first."""
+    """A player, or another process, got there first."""
 
     def __init__(self) -> None:
         super().__init__("nothing_due", "Nothing is due.")
