@@ -3723,9 +3723,9 @@ paths:
       - operations
       summary: Can the process serve tables?
       description: |-
-        503, with the cause, while Redis does not answer, refuses us or is read-only. A Redis that may
-        evict, is not durable or will not say gets a 200 with `warnings`, as does a dead queue, so that
-        a load balancer does not turn a risk into an outage.
+        503, with the cause, while Redis does not answer or refuses us, and while writes are stopped
+        because it could lose them. A risk that stops nothing, such as a Redis that is nearly full or a
+        dead queue, gets a 200 with `warnings`.
       parameters: []
       security: []
       responses:

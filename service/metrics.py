@@ -39,6 +39,9 @@ class Metrics:
         self.appends = self._counter("appends", "Commands written to logs.")
         self.events = self._counter("events", "Events written to logs.")
         self.conflicts = self._counter("conflicts", "Commands decided again on a newer table.")
+        self.exposed_packs = self._counter(
+            "exposed_packs", "Packs retired because Redis may have lost writes."
+        )
         self.deadline_lateness = self._histogram(
             "deadline_lateness_seconds", "How long after its time the timekeeper took a turn."
         )

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -14,6 +14,9 @@ MOST_CONNECTIONS = 48
 # The jobs process keeps a connection waiting on each of its queues.
 QUEUE_WAITS = 3
 
+_NAME = re.compile(r"VINGTUN_\w+|AWS_\w+|REDIS_URL|PORT")
+_NEXT_SETTING = re.compile(rf"[\s;,](?:{_NAME.pattern})=|[\r\n]\s*[A-Z]+_[A-Z_]+=")
+_HOST = re.compile(r"[\w.:%-]{1,255}", re.ASCII)
 _SHORTEST_SECRET = 16
 _LONGEST_REDIS_OPTIONS = 8000
 _LONGEST_ARCHIVE_URL = 900
@@ -24,7 +27,7 @@ _CLUSTER = ("redis+cluster://", "rediss+cluster://")
 
 
 class SetupError(Exception):
-    """Something that whoever runs the service must put right, said in one sentence."""
+    """Something that whoever runs the service must put right. It quotes no setting's value."""
 
 
 class ArchivePlace(NamedTuple):
@@ -52,10 +55,14 @@ class Settings:
     data_dir: Path
     # Requests a minute for a seat's token. None turns all limits off.
     rate_limit: int | None
-    wait_replicas: int
+    # None waits for one wherever one could be promoted.
+    wait_replicas: int | None
+    accept_data_loss: bool
     # The size of each pool of connections for commands.
     connections: int
     archive: ArchivePlace | None
+    # Whether to leave even the private Redis without an archive.
+    archive_off: bool
     archive_after_days: int
     json_logs: bool
     access_log: bool
@@ -64,8 +71,13 @@ class Settings:
     webhook_allow_redirects: bool
 
     @classmethod
-    def from_env(cls, env: Mapping[str, str] = os.environ) -> "Settings":
+    def from_env(cls, given: Mapping[str, str] | None = None) -> "Settings":
+        env = _trimmed(os.environ if given is None else given)
+        if given is None:
+            # boto3 reads the AWS_* variables for itself.
+            os.environ.update(env)
         web_workers = _number(env, "VINGTUN_WEB_WORKERS", 2, 256)
+        archive_off = env.get("VINGTUN_ARCHIVE_URL", "").lower() == "off"
         return cls(
             redis_url=_with_options(
                 _redis_url(env, "REDIS_URL", _SERVER + _SENTINEL + _CLUSTER), env
@@ -74,14 +86,16 @@ class Settings:
             metrics_token=_secret(env, "VINGTUN_METRICS_TOKEN"),
             secret=_secret(env, "VINGTUN_SECRET_KEY"),
             old_secrets=tuple(env.get("VINGTUN_OLD_SECRET_KEYS", "").split()),
-            host=env.get("VINGTUN_HOST", "").strip("[] ") or "127.0.0.1",
+            host=_host(env),
             port=_number(env, "PORT", 8000, 65_535),
             web_workers=web_workers,
             data_dir=Path(env.get("VINGTUN_DATA_DIR") or "~/.vingtun").expanduser().absolute(),
             rate_limit=_rate_limit(env),
-            wait_replicas=_number(env, "VINGTUN_WAIT_REPLICAS", 0, 9, least=0),
+            wait_replicas=_wait_replicas(env),
+            accept_data_loss=_switch(env, "VINGTUN_ACCEPT_DATA_LOSS"),
             connections=_connections(env, web_workers),
-            archive=_archive(env),
+            archive=None if archive_off else _archive(env),
+            archive_off=archive_off,
             archive_after_days=_number(
                 env, "VINGTUN_ARCHIVE_AFTER_DAYS", 30, MOST_ARCHIVE_DAYS, least=0
             ),
@@ -109,18 +123,45 @@ class Settings:
             )
         return url
 
+    def with_new_secret(self, secret: str) -> "Settings":
+        """These settings, with the secret in use moved among the old ones."""
+        old = (self.secret, *self.old_secrets) if self.secret else self.old_secrets
+        return replace(self, secret=secret, old_secrets=old)
+
     def require_secrets(self) -> tuple[str, ...]:
         """The secret in use, then those that it replaced."""
         if self.secret is None:
             raise SetupError(
-                "With REDIS_URL, set VINGTUN_SECRET_KEY too, for example to the output of "
-                "`openssl rand -hex 32`, and keep it."
+                "This store's secret is needed, so set VINGTUN_SECRET_KEY. For a new store, take "
+                "the output of `openssl rand -hex 32`, and keep it."
             )
         return (self.secret, *self.old_secrets)
 
 
+def _trimmed(env: Mapping[str, str]) -> dict[str, str]:
+    """Our settings, without the spaces and line ends that a file of them may leave around each."""
+    ours = {name: value.strip() for name, value in env.items() if _NAME.fullmatch(name)}
+    for name, value in ours.items():
+        # An error may name a host or a folder, which must then not hold the next line's secret.
+        if _NEXT_SETTING.search(value):
+            raise SetupError(f"{name} runs on into another setting. Put each on a line of its own.")
+    return ours
+
+
+def _host(env: Mapping[str, str]) -> str:
+    host = env.get("VINGTUN_HOST", "").strip("[]") or "127.0.0.1"
+    if not _HOST.fullmatch(host):
+        raise SetupError("VINGTUN_HOST must be an IP address or a host's name.")
+    return host
+
+
+def _wait_replicas(env: Mapping[str, str]) -> int | None:
+    name = "VINGTUN_WAIT_REPLICAS"
+    return _number(env, name, 0, 9, least=0) if env.get(name) else None
+
+
 def _redis_url(env: Mapping[str, str], name: str, schemes: tuple[str, ...]) -> str | None:
-    url = env.get(name, "").strip()
+    url = env.get(name, "")
     if url and not url.startswith(schemes):
         raise SetupError(f"{name} must begin with {', '.join(schemes[:-1])} or {schemes[-1]}.")
     return url or None
@@ -128,7 +169,7 @@ def _redis_url(env: Mapping[str, str], name: str, schemes: tuple[str, ...]) -> s
 
 def _with_options(url: str | None, env: Mapping[str, str]) -> str | None:
     """REDIS_URL with more options. A platform that sets the URL leaves no way to add to it."""
-    options = env.get("VINGTUN_REDIS_OPTIONS", "").strip().lstrip("?")
+    options = env.get("VINGTUN_REDIS_OPTIONS", "").lstrip("?")
     if len(options) > _LONGEST_REDIS_OPTIONS or (options and "=" not in options):
         raise SetupError(
             "VINGTUN_REDIS_OPTIONS must be a URL's query, such as `ssl_ca_certs=ca.pem`, of up to "
@@ -140,9 +181,9 @@ def _with_options(url: str | None, env: Mapping[str, str]) -> str | None:
 def _connections(env: Mapping[str, str], web_workers: int) -> int:
     """Each pool's equal share of a cap that is for one of each of the Procfile's processes."""
     name = "VINGTUN_REDIS_CONNECTIONS"
-    if not env.get(name, "").strip():
+    if not env.get(name, ""):
         return MOST_CONNECTIONS
-    if env.get("REDIS_URL", "").strip().startswith(_CLUSTER):
+    if env.get("REDIS_URL", "").startswith(_CLUSTER):
         raise SetupError(f"{name} is not for a cluster; put `max_connections` in REDIS_URL.")
     # One in each web process and each worker, and one for the queue.
     pools = web_workers + 4
@@ -156,7 +197,7 @@ def _connections(env: Mapping[str, str], web_workers: int) -> int:
 
 
 def _archive(env: Mapping[str, str]) -> ArchivePlace | None:
-    url = env.get("VINGTUN_ARCHIVE_URL", "").strip()
+    url = env.get("VINGTUN_ARCHIVE_URL", "")
     if not url:
         return None
     path = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
@@ -174,7 +215,7 @@ def _archive(env: Mapping[str, str]) -> ArchivePlace | None:
 
 
 def _secret(env: Mapping[str, str], name: str) -> str | None:
-    secret = env.get(name, "").strip()
+    secret = env.get(name, "")
     if not secret:
         return None
     if len(secret) < _SHORTEST_SECRET or len(secret.split()) > 1:
@@ -183,27 +224,27 @@ def _secret(env: Mapping[str, str], name: str) -> str | None:
 
 
 def _rate_limit(env: Mapping[str, str]) -> int | None:
-    if env.get("VINGTUN_RATE_LIMIT", "").strip().lower() == "off":
+    if env.get("VINGTUN_RATE_LIMIT", "").lower() == "off":
         return None
     return _number(env, "VINGTUN_RATE_LIMIT", 1200, 1_000_000)
 
 
 def _json_logs(env: Mapping[str, str]) -> bool:
-    text = env.get("VINGTUN_LOG_FORMAT", "").strip().lower() or "json"
+    text = env.get("VINGTUN_LOG_FORMAT", "").lower() or "json"
     if text not in ("json", "text"):
-        raise SetupError(f"VINGTUN_LOG_FORMAT must be json or text, not {text!r}.")
+        raise SetupError("VINGTUN_LOG_FORMAT must be json or text.")
     return text == "json"
 
 
 def _switch(env: Mapping[str, str], name: str, default: str = "off") -> bool:
-    text = env.get(name, "").strip().lower() or default
+    text = env.get(name, "").lower() or default
     if text not in ("on", "true", "1", "off", "false", "0"):
-        raise SetupError(f"{name} must be on or off, not {text!r}.")
+        raise SetupError(f"{name} must be on or off.")
     return text in ("on", "true", "1")
 
 
 def _number(env: Mapping[str, str], name: str, default: int, most: int, least: int = 1) -> int:
-    text = env.get(name, "").strip() or str(default)
+    text = env.get(name, "") or str(default)
     if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
-        raise SetupError(f"{name} must be a whole number from {least} to {most}, not {text!r}.")
+        raise SetupError(f"{name} must be a whole number from {least} to {most}.")
     return int(text)

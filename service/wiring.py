@@ -28,6 +28,7 @@ from service.rooms.directory import Directory
 from service.rooms.joining import Doorkeeper
 from service.rooms.seating import Seater
 from service.settings import Settings
+from service.startup import StoreCheck
 from service.store import keys
 from service.store.apps.apps import Apps
 from service.store.apps.records import Records
@@ -40,12 +41,12 @@ from service.store.coordination.leases import Leases
 from service.store.coordination.membership import Membership
 from service.store.coordination.rates import Rates
 from service.store.coordination.totals import Totals
+from service.store.durability import Durability
 from service.store.events.app_feeds import AppFeeds
 from service.store.events.deadlines import Deadlines
 from service.store.events.feeds import Feeds
 from service.store.events.follow_ups import FollowUps
 from service.store.events.references import References
-from service.store.events.replicas import Replicas
 from service.store.events.shared_feeds import feeds_to_wait_on
 from service.store.events.streams import Streams
 from service.store.players.leaderboard import Standings
@@ -75,6 +76,10 @@ class Service:
         self.settings = settings
         url = settings.require_redis_url()
         self.client = client = connect(url, settings.connections)
+        self.durability = durability = Durability(
+            client, settings.wait_replicas, settings.accept_data_loss
+        )
+        self.store_check = StoreCheck(client, settings.require_secrets())
         self.apps = Apps(client)
         self.feeds = Feeds(client)
         self.deadlines = Deadlines(client)
@@ -91,26 +96,36 @@ class Service:
 
         limits = ListenerLimits(allow_sockets(settings), per_caller=settings.rate_limit is not None)
         self.metrics = metrics = Metrics(Totals(client), Membership(client, "streams"), limits.held)
-        self.monitor = Monitor(client, metrics, read_models, self.feeds, self.deadlines)
+        self.monitor = Monitor(client, durability, metrics, read_models, self.feeds, self.deadlines)
 
         self.cache = TableCache(streams, read_models, sealer)
-        replicas = Replicas(client, settings.wait_replicas)
-        self.writer = Writer(streams, self.cache, sealer, replicas, metrics)
+        self.writer = Writer(streams, self.cache, sealer, durability, metrics)
         self.live_packs = LivePacks(self.deadlines, streams, self.cache, self.writer, sealer)
 
         self.follow_ups = FollowUps(client)
-        self.players = players = Players(client, replicas)
+        self.players = players = Players(client, durability)
         self.player_tokens = PlayerTokens(players, sealer)
-        references, wallet_streams = References(client, replicas), WalletStreams(client, replicas)
+        references, wallet_streams = (
+            References(client, durability),
+            WalletStreams(client, durability),
+        )
         self.wallets = wallets = Wallets(wallet_streams, references, metrics)
         self.guests = Guests(self.apps, self.player_tokens, wallets, self.rate_limits)
         buy_ins = BuyIns(self.writer, wallets)
 
-        rooms, places = Rooms(client, replicas), Places(client, replicas)
+        rooms, places = Rooms(client, durability), Places(client, durability)
         self.directory = Directory(rooms, places)
         self.seater = Seater(places, references, self.writer, self.cache, buy_ins, wallets, metrics)
         self.doorkeeper = Doorkeeper(
-            rooms, places, self.seater, references, wallets, players, self.cache, streams, replicas
+            rooms,
+            places,
+            self.seater,
+            references,
+            wallets,
+            players,
+            self.cache,
+            streams,
+            durability,
         )
 
         self.commands = Commands(self.writer, self.cache, streams, self.tokens, buy_ins, rooms)

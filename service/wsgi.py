@@ -1,13 +1,26 @@
 """The application that gunicorn serves."""
 
+import logging
+import sys
+
+from gunicorn.arbiter import Arbiter
+
 from service.api.app import create_app
 from service.logging_setup import start_logging
-from service.settings import Settings
-from service.store.durability import warn_of_risks
+from service.settings import Settings, SetupError
+from service.startup import start_on_store
+from service.store.connection import StoreError
 from service.wiring import Service
 
-_service = Service(Settings.from_env())
-start_logging(_service.settings)
-warn_of_risks(_service.client)
+try:
+    _service = Service(Settings.from_env())
+    start_logging(_service.settings)
+    start_on_store(_service.durability, _service.store_check)
+except SetupError as error:
+    print(error, file=sys.stderr)
+    # With this status gunicorn stops, where it would otherwise start the worker again.
+    sys.exit(Arbiter.APP_LOAD_ERROR)
+except StoreError as error:
+    logging.warning("Redis cannot be used, so requests get 503 until it can: %s", error)
 _service.metrics.start()
 app = create_app(_service)

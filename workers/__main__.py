@@ -9,7 +9,9 @@ import click
 
 from service.logging_setup import start_logging
 from service.settings import Settings, SetupError
+from service.startup import StoreCheck
 from service.store.connection import connect
+from service.store.durability import Durability
 from service.wiring import Service
 from workers import jobs, loop
 from workers.outages import Outages
@@ -29,17 +31,21 @@ def projector() -> None:
     """Write the read models."""
     settings = Settings.from_env()
     client = connect(settings.require_redis_url(), settings.connections)
-    loop.run("projector", client, Projector(client, settings.archive).step)
+    check = StoreCheck(client, settings.require_secrets() if settings.secret else ())
+    durability = Durability(client, settings.wait_replicas, settings.accept_data_loss)
+    loop.await_store("projector", durability, check)
+    loop.run("projector", client, check, Projector(client, settings.archive).step)
 
 
 @main.command()
 def timekeeper() -> None:
     """Play defaults and bots, run rooms' tables, and bring cash-outs back to wallets."""
     service = Service(Settings.from_env())
+    loop.await_store("timekeeper", service.durability, service.store_check)
     service.metrics.start()
-    outages = Outages(service.deadlines)
+    outages = Outages(service.deadlines, service.durability)
     steps = (outages.step, Timekeeper(service, outages).step, Sweeper(service).step)
-    loop.run("timekeeper", service.client, *steps)
+    loop.run("timekeeper", service.client, service.store_check, *steps)
 
 
 @main.command("jobs")

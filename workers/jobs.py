@@ -102,15 +102,17 @@ def run() -> None:
     settings = Settings.from_env()
     client = connect_for_queue(settings.require_queue_url(), settings.connections)
     service = tasks.service()
+    loop.await_store("jobs", service.durability, service.store_check)
     service.metrics.start()
     step, watch = dispatcher.Dispatcher(service, client).step, QueueWatch(service.client, client)
     workers = [_QueueWorker(queue, client) for queue in _JOBS_AT_ONCE]
     # Any dispatcher looks at all apps: its assignment only shows that it is alive.
-    loop.run(
-        "jobs", service.client, lambda _: step(), lambda _: watch.probe(), lambda _: watch.report()
-    )
-    for worker in workers:
-        worker.stop()
+    steps = (lambda _: step(), lambda _: watch.probe(), lambda _: watch.report())
+    try:
+        loop.run("jobs", service.client, service.store_check, *steps)
+    finally:
+        for worker in workers:
+            worker.stop()
 
 
 def _log_failure(job: Job, kind: type[BaseException], error: BaseException, _: object) -> None:

@@ -7,6 +7,8 @@ answer counts until the clock acts, so holding the clock back is fair under any 
 from collections.abc import Sequence
 
 from service import clock
+from service.store import keys
+from service.store.durability import Durability
 from service.store.events.deadlines import Deadlines
 from service.store.keys import PARTITIONS
 
@@ -21,7 +23,8 @@ _LONGEST_HOLD_MILLIS = 5_000
 class Outages:
     """The times when Redis took no writes, or this process was not there to see that it did."""
 
-    def __init__(self, deadlines: Deadlines) -> None:
+    def __init__(self, deadlines: Deadlines, durability: Durability) -> None:
+        self._durability = durability
         self._deadlines = deadlines
         # The whole service may have been down until now.
         self._heard_at = 0
@@ -29,6 +32,7 @@ class Outages:
         self._held_until = 0
 
     def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
+        self._durability.require(*map(keys.deadlines, partitions))
         self._deadlines.probe(partitions)
         now = clock.now()
         if (silence := now - self._heard_at) >= _SILENCE_MILLIS:

@@ -14,9 +14,16 @@ groups:
         for: 1m
         annotations: {summary: "Webhooks, audits and archiving wait for RQ's Redis. /readyz says why."}
       - alert: VingtunLedgerAtRisk
-        expr: vingtun_redis_risks > 0
+        expr: vingtun_redis_risks{code!="cannot_tell"} > 0
         for: 1m
-        annotations: {summary: "Redis could lose events, or is nearly full. /readyz says how."}
+        annotations: {summary: "Redis has the risk {{ $labels.code }}. /readyz says what to change."}
+      - alert: VingtunWritesStopped
+        expr: vingtun_writes_stopped > 0
+        for: 1m
+        annotations: {summary: "Nobody can play, since Redis could lose the moves. /readyz says why."}
+      - alert: VingtunHistoryLost
+        expr: increase(vingtun_exposed_packs_total[10m]) > 0
+        annotations: {summary: "Redis failed over or was restored, so rounds in hand were voided."}
       - alert: VingtunWorkerMissing
         expr: vingtun_workers == 0
         for: 1m

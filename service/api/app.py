@@ -53,6 +53,7 @@ def create_app(service: Service) -> Flask:
 def _serve(service: Service, endpoint: Endpoint, **path: str) -> Response:
     if endpoint.public:
         return _response(endpoint, endpoint.handler(service))
+    service.store_check.require()
     call = _read_call(service, endpoint, path)
     if endpoint.method == "GET":
         return _paced(call, endpoint, path)

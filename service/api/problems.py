@@ -14,8 +14,10 @@ from service.api.browsers import HEADERS
 from service.projections.views import PromptView
 from service.rules.refusals import FieldError, Refusal
 from service.rules.seeds import MissingSeed
+from service.settings import SetupError
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
+from service.store.durability import UnsafeToWrite
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +84,8 @@ def handle_failures(app: Flask, why_no_route: Callable[[str], str]) -> None:
     )
     app.register_error_handler(HTTPException, _from_flask)
     app.register_error_handler(StoreError, _store_away)
+    app.register_error_handler(UnsafeToWrite, _set_up_wrongly)
+    app.register_error_handler(SetupError, _set_up_wrongly)
     app.register_error_handler(ArchiveError, _archive_failed)
     app.register_error_handler(MissingSeed, _seed_missing)
     app.register_error_handler(Exception, _bug)
@@ -129,6 +133,10 @@ def _store_away(error: StoreError) -> Response:
         "Send it again with the same Idempotency-Key."
     )
     return problem(Refusal("unavailable", detail))
+
+
+def _set_up_wrongly(error: SetupError | UnsafeToWrite) -> Response:
+    return problem(Refusal("unavailable", str(error)))
 
 
 def _archive_failed(error: ArchiveError) -> Response:

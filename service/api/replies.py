@@ -7,7 +7,7 @@ from msgspec import Meta, Raw, Struct
 
 from service.log.envelope import Line
 from service.projections.views import TableView
-from service.store.durability import RedisRisk
+from service.store.risks import RedisRisk
 
 EventJson = Annotated[Raw, Meta(extra_json_schema={"$ref": "#/components/schemas/Event"})]
 

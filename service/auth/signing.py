@@ -1,17 +1,14 @@
 """Signing receipts under the server's secret, and listing the keys that check them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from service import clock
 from service.log.commits import Head
 from service.log.receipts import PrivateKey
 from service.store.apps.signing_keys import SigningKeys
-from service.store.connection import StoreError
 
 _CACHED_RECEIPTS = 10_000
 
@@ -22,29 +19,18 @@ class Signer:
         self._private = private_key(secrets[0])
         self._own = [private_key(secret).public.text for secret in secrets]
         self._stored = stored
-        self._recorded = False
         self.key = self._private.public.text
         self.receipt = lru_cache(maxsize=_CACHED_RECEIPTS)(self._receipt)
 
     def keys(self) -> list[str]:
         """Every key that is not withdrawn, with the one in use first."""
         stored, withdrawn = self._stored.newest_first(), self._stored.withdrawn()
-        if not set(stored).issuperset(self._own):
-            self._record()
         listed = dict.fromkeys([*self._own, *stored])
         return [key for key in listed if key not in withdrawn]
 
     def _receipt(self, table_id: str, head: Head) -> str:
         """The receipt for a head that is durable. One for a draft could be proof of a fork."""
-        if not self._recorded:
-            self._record()
         return str(self._private.sign(table_id, head))
-
-    def _record(self) -> None:
-        # A full Redis takes no writes, but its tables can still be read.
-        with suppress(StoreError):
-            self._stored.add(self._own, clock.now())
-            self._recorded = True
 
 
 def private_key(secret: str) -> PrivateKey:

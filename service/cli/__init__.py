@@ -19,6 +19,7 @@ _COMMANDS = {
     "archive": "archive:archive",
     "retire-packs": "packs:retire_packs",
     "reseal": "packs:reseal",
+    "replace-secret": "secret:replace_secret",
     "demo": "demo:demo",
     "verify": "verify:verify",
     "replay": "replay:replay",

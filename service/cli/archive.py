@@ -2,12 +2,11 @@
 
 import click
 
-from service.cli.private_redis import any_redis
+from service.cli.stores import open_service
 from service.cli.sweeps import report
 from service.jobs.archiving import Archiver
 from service.jobs.reconciling import PATIENCE_SECONDS
 from service.settings import MOST_ARCHIVE_DAYS, Settings, SetupError
-from service.wiring import Service
 
 
 @click.command()
@@ -25,14 +24,13 @@ def archive(days: int | None, dry_run: bool) -> None:
     Each is read back and verified before its copy in Redis goes, and can still be read through
     the API. Play goes on meanwhile.
     """
-    wanted = Settings.from_env()
-    if not (wanted.archive or dry_run):
-        raise SetupError(
-            "Set VINGTUN_ARCHIVE_URL to a directory or to s3://BUCKET/PREFIX, here and for every "
-            "process of the service."
-        )
-    with any_redis(wanted) as settings:
-        service = Service(settings)
+    with open_service(Settings.from_env()) as service:
+        settings = service.settings
+        if not (settings.archive or dry_run):
+            raise SetupError(
+                "Set VINGTUN_ARCHIVE_URL to a directory or to s3://BUCKET/PREFIX, here and for "
+                "every process of the service."
+            )
         if not service.books.caught_up(PATIENCE_SECONDS):
             click.echo("The projector is behind. Tables that it has not seen close wait.", err=True)
         days = settings.archive_after_days if days is None else days

@@ -18,8 +18,9 @@ from service.audit.report import LogReport
 from service.audit.verify import verify
 from service.auth.api_keys import create_key, revoke_key
 from service.bots.strategies import choose
-from service.cli.private_redis import running_redis
+from service.cli.private_redis import running_private_redis
 from service.cli.stack import http_session, is_ready, local_url, running_stack
+from service.cli.stores import announce
 from service.log.commits import Head
 from service.projections.ledger import LedgerView
 from service.projections.views import TableView
@@ -48,8 +49,9 @@ def demo(rounds: int) -> None:
 
 @contextmanager
 def _service(settings: Settings) -> Iterator[Settings]:
-    found = running_redis(settings)
+    found = settings if settings.redis_url else running_private_redis(settings)
     if found and is_ready(found):
+        announce(settings)
         click.echo(f"Playing on the service at {local_url(found)}.\n")
         yield found
         return
@@ -59,6 +61,7 @@ def _service(settings: Settings) -> Iterator[Settings]:
         own = replace(settings, host="127.0.0.1", port=0, data_dir=folder)
         # Nothing of a deployment's is touched, whatever this shell's settings are.
         own = replace(own, redis_url=None, queue_url=None, wait_replicas=0, archive=None)
+        announce(own)
         yield cleanup.enter_context(running_stack(own)).settings
 
 

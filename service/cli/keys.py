@@ -7,12 +7,13 @@ from typing import Literal, get_args
 import click
 
 from service.auth.api_keys import DEFAULT_MAX_GUESTS, create_key, create_public_key, revoke_key
-from service.cli.private_redis import any_redis
+from service.cli.stores import open_store
 from service.rules.instants import to_instant
 from service.rules.terms import MAX_AMOUNT
 from service.settings import Settings
 from service.store.apps.apps import Apps, Role
 from service.store.connection import connect
+from service.store.durability import Durability
 
 
 @click.group()
@@ -49,20 +50,22 @@ def create(
     """
     if role != "public" and (guest_chips is not None or max_guests):
         raise click.UsageError("--guest-chips and --max-guests need --role public.")
-    with _apps() as apps:
+    with _changing_apps(may_be_new=True) as apps:
         if role == "public":
             terms = (guest_chips or 0, max_guests or DEFAULT_MAX_GUESTS)
-            click.echo(create_public_key(apps, app, sandbox, *terms))
+            key = create_public_key(apps, app, sandbox, *terms)
         else:
-            click.echo(create_key(apps, app, role, sandbox))
+            key = create_key(apps, app, role, sandbox)
+    click.echo(key)
 
 
 @keys.command("list")
 @click.option("--app", help="Only this app's keys.")
 def list_keys(app: str | None) -> None:
     """List keys by id, which is the 12 characters of a key after `vk_` or `vpk_`."""
-    with _apps() as apps:
-        records = [record for record in apps.all_keys() if app in (None, record.app.name)]
+    with open_store(Settings.from_env()) as settings:
+        every = Apps(connect(settings.require_redis_url())).all_keys()
+    records = [record for record in every if app in (None, record.app.name)]
     click.echo(f"{'ID':14}{'ROLE':10}{'CREATED':26}APP")
     for key in records:
         name = key.app.name + " (sandbox)" * key.app.sandbox
@@ -73,12 +76,14 @@ def list_keys(app: str | None) -> None:
 @click.argument("key_id")
 def revoke(key_id: str) -> None:
     """End a key at once, given its id or the whole key. Tokens made with it go on working."""
-    with _apps() as apps:
+    with _changing_apps() as apps:
         record = revoke_key(apps, key_id)
     click.echo(f"Revoked {record.id}, of the app {record.app.name}.")
 
 
 @contextmanager
-def _apps() -> Iterator[Apps]:
-    with any_redis(Settings.from_env(), may_be_new=True) as settings:
-        yield Apps(connect(settings.require_redis_url()))
+def _changing_apps(*, may_be_new: bool = False) -> Iterator[Apps]:
+    with open_store(Settings.from_env(), may_be_new=may_be_new) as settings:
+        client = connect(settings.require_redis_url())
+        with Durability(client, settings.wait_replicas, settings.accept_data_loss).of_any_write():
+            yield Apps(client)

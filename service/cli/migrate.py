@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from service.cli.private_redis import any_redis
 from service.cli.rebuild import sole_rewriter
+from service.cli.stores import open_store
 from service.settings import Settings
 from service.store.version import LATEST, StoreVersion
 from service.wiring import Service
@@ -20,7 +20,8 @@ def migrate() -> None:
 
     Play goes on meanwhile. It is safe to run again.
     """
-    with any_redis(Settings.from_env(), may_be_new=True) as settings:
+    wanted = Settings.from_env()
+    with open_store(wanted, may_be_new=bool(wanted.redis_url)) as settings:
         service = Service(settings)
         with sole_rewriter(service):
             StoreVersion(service.client).migrate()

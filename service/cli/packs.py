@@ -2,10 +2,9 @@
 
 import click
 
-from service.cli.private_redis import any_redis
+from service.cli.stores import open_service
 from service.cli.sweeps import report
 from service.settings import Settings, SetupError
-from service.wiring import Service
 
 
 @click.command("retire-packs")
@@ -14,12 +13,11 @@ from service.wiring import Service
 def retire_packs(app: str | None, dry_run: bool) -> None:
     """Retire every pack in play, and void the rounds in hand.
 
-    Run this after a failover that lost events, a restore, or a leak of the secret: the cards
-    still to come may have been seen. Play goes on with new packs.
+    Run this after restoring a copy of Redis's own files, which the service cannot tell from a
+    restart: the cards still to come may have been seen. Play goes on with new packs.
     """
     done = "would be retired" if dry_run else "retired"
-    with any_redis(Settings.from_env()) as settings:
-        service = Service(settings)
+    with open_service(Settings.from_env()) as service:
         if app not in (None, *service.apps.names()):
             raise click.BadParameter(f"There is no app {app!a}.", param_hint="'--app'")
         report(service.live_packs.retire(app, dry_run), f"Packs {done}")
@@ -28,11 +26,11 @@ def retire_packs(app: str | None, dry_run: bool) -> None:
 @click.command()
 def reseal() -> None:
     """Seal the seeds in play again under VINGTUN_SECRET_KEY, so that old secrets can go."""
-    with any_redis(Settings.from_env()) as settings:
-        if len(set(settings.require_secrets())) == 1:
+    with open_service(Settings.from_env()) as service:
+        if len(set(service.settings.require_secrets())) == 1:
             # It may be the old one, which would then be dropped with every pack still under it.
             raise SetupError(
                 "This command has only one secret; set VINGTUN_SECRET_KEY and "
                 "VINGTUN_OLD_SECRET_KEYS here as the service has them."
             )
-        report(Service(settings).live_packs.reseal(), "Tables sealed again")
+        report(service.live_packs.reseal(), "Tables sealed again")

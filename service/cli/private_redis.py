@@ -1,36 +1,42 @@
 """The durable Redis that Vingtun runs for itself when there is no REDIS_URL."""
 
 import fcntl
+import glob
 import os
 import re
 import secrets
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 from service.cli.children import Child
-from service.settings import Settings, SetupError
-from service.store.connection import Client, answers, connect
+from service.settings import ArchivePlace, Settings, SetupError
+from service.store.apps.signing_keys import SigningKeys
+from service.store.connection import Client, StoreError, answers, connect
 from service.store.disk import require_room
-from service.store.durability import OLDEST_VERSION, TOO_OLD, risks
-from service.store.probing import fault_of
+from service.store.durability import Durability
+from service.store.losses import Losses
+from service.store.risks import OLDEST_VERSION
 
 # The kernel's limit on a socket's path, on macOS; Linux allows four bytes more.
 _LONGEST_SOCKET_PATH = 103
 _DURABLE = ("--appendonly", "yes", "--appendfsync", "always", "--maxmemory-policy", "noeviction")
 
 
-def running_redis(settings: Settings) -> Settings | None:
-    """Settings for REDIS_URL, or for the private Redis if one is up."""
-    if settings.redis_url:
-        return settings
+def has_private_store(settings: Settings) -> bool:
+    return (settings.data_dir / "redis").exists()
+
+
+def running_private_redis(settings: Settings) -> Settings | None:
+    """Settings for the private Redis, if it is up."""
     address = settings.data_dir / "redis" / "url"
     if address.exists() and answers(connect(address.read_text())):
         return _private(settings, address.read_text())
@@ -38,37 +44,9 @@ def running_redis(settings: Settings) -> Settings | None:
 
 
 @contextmanager
-def any_redis(settings: Settings, *, may_be_new: bool = False) -> Iterator[Settings]:
-    """For a short command: the Redis in use, or the private one for as long as it takes."""
-    if found := running_redis(settings):
-        require_answer(found)
-        yield found
-    elif not (may_be_new or (settings.data_dir / "redis").exists()):
-        # In a new, empty Redis the command would find nothing to do, and report success.
-        raise SetupError(
-            f"REDIS_URL is not set, and {settings.data_dir} has no private Redis; set REDIS_URL "
-            "or VINGTUN_DATA_DIR as the service has it."
-        )
-    else:
-        with private_redis(settings) as (private, _):
-            yield private
-
-
-def require_answer(settings: Settings) -> None:
-    client = connect(settings.require_redis_url())
-    if fault := fault_of(client):
-        raise SetupError(f"REDIS_URL cannot be used. {fault}")
-    _require_version(client)
-
-
-def _require_version(client: Client) -> None:
-    if TOO_OLD in risks(client):
-        raise SetupError(TOO_OLD.detail)
-
-
-@contextmanager
 def private_redis(settings: Settings) -> Iterator[tuple[Settings, Child]]:
     program, folder = _find_server(), settings.data_dir / "redis"
+    _refuse_misnamed_folder(settings)
     with ExitStack() as cleanup:
         lock = _lock(folder, cleanup)
         socket = folder / "socket"
@@ -83,9 +61,28 @@ def private_redis(settings: Settings) -> Iterator[tuple[Settings, Child]]:
         cleanup.callback(child.stop)
         client = connect(url)
         child.wait_until(lambda: answers(client), f"see {log}")
-        _require_version(client)
+        Durability(client).require_at_start()
+        cleanup.callback(_record_last_state, client)
         (folder / "url").write_text(url)
         yield _private(settings, url), child
+
+
+def _record_last_state(client: Client) -> None:
+    """If Redis has just rewritten its file, its next start would look like a restore."""
+    with suppress(StoreError):
+        Losses(client).check(0)
+
+
+def _refuse_misnamed_folder(settings: Settings) -> None:
+    """A setting that ended in a space or a carriage return may have named the store's folder."""
+    wanted = settings.data_dir
+    for found in wanted.parent.glob(f"{glob.escape(wanted.name)}[ \t\r]*/redis"):
+        if found.parent.name.rstrip() == wanted.name and not has_private_store(settings):
+            name = shlex.quote(str(wanted))
+            raise SetupError(
+                "The store is in a folder whose name ends in a space or a carriage return. "
+                f"Rename it: mv {name}${found.parent.name.removeprefix(wanted.name)!r} {name}"
+            )
 
 
 def _find_server() -> str:
@@ -133,20 +130,31 @@ def _lack_of_room(folder: Path) -> str | None:
     return None
 
 
+def keep_secrets(data_dir: Path, kept: Sequence[str]) -> None:
+    """Replace the file of secrets in one step. The first of them is the one in use."""
+    with tempfile.NamedTemporaryFile("w", dir=data_dir, delete=False) as file:
+        file.write(" ".join(kept))
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(file.name, data_dir / "secret")
+
+
 def _private(settings: Settings, url: str) -> Settings:
-    """Settings for the private Redis.
+    """Settings for the private Redis, with its secret and its archive in the same folder.
 
     A secret from the environment takes over from the kept one, which still opens old packs.
     """
     path = settings.data_dir / "secret"
-    if not (settings.secret or path.exists()):
-        with tempfile.NamedTemporaryFile("w", dir=settings.data_dir, delete=False) as file:
-            file.write(secrets.token_hex(32))
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(file.name, path)
+    # A store that knows a secret would refuse a new one, unless that comes with the old.
+    may_make = settings.old_secrets or not SigningKeys(connect(url)).newest_first()
+    if may_make and not (settings.secret or path.exists()):
+        keep_secrets(settings.data_dir, [secrets.token_hex(32)])
     kept = path.read_text().split() if path.exists() else []
-    secret = settings.secret or kept[0]
+    own_archive = ArchivePlace(None, str(settings.data_dir / "archive"))
     return replace(
-        settings, redis_url=url, secret=secret, old_secrets=(*settings.old_secrets, *kept)
+        settings,
+        redis_url=url,
+        secret=settings.secret or next(iter(kept), None),
+        old_secrets=(*settings.old_secrets, *kept),
+        archive=None if settings.archive_off else settings.archive or own_archive,
     )

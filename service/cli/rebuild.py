@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from service.cli.private_redis import any_redis
+from service.cli.stores import open_service
 from service.settings import Settings, SetupError
 from service.wiring import Service
 
@@ -18,17 +18,15 @@ def rebuild(check: bool) -> None:
 
     Play goes on meanwhile.
     """
-    with any_redis(Settings.from_env()) as settings:
-        service = Service(settings)
-        with sole_rewriter(service):
-            tables = differing = unread = 0
-            for outcome in service.reconciler.everything(repair=not check):
-                for difference in outcome.differences:
-                    click.echo(f"{outcome.table_id or 'no table'}: {difference}")
-                tables += bool(outcome.table_id)
-                differing += bool(outcome.differences)
-                unread += outcome.unread
-            wallets_amiss = _wallets(service, check)
+    with open_service(Settings.from_env()) as service, sole_rewriter(service):
+        tables = differing = unread = 0
+        for outcome in service.reconciler.everything(repair=not check):
+            for difference in outcome.differences:
+                click.echo(f"{outcome.table_id or 'no table'}: {difference}")
+            tables += bool(outcome.table_id)
+            differing += bool(outcome.differences)
+            unread += outcome.unread
+        wallets_amiss = _wallets(service, check)
     done = "differ from their logs" if check else "corrected"
     unreadable = f" {unread:,} could not be read; audit them." if unread else ""
     click.echo(f"Tables: {tables:,} compared, {differing - unread:,} {done}.{unreadable}")

@@ -12,8 +12,10 @@ from typing import NamedTuple
 import requests
 
 from service.cli.children import Child
-from service.cli.private_redis import private_redis, require_answer
+from service.cli.private_redis import private_redis
+from service.cli.stores import require_usable
 from service.settings import Settings, SetupError
+from service.startup import StoreCheck
 from service.store.connection import Client, connect
 from service.store.events.feeds import Feeds
 from service.store.keys import PARTITIONS
@@ -40,10 +42,10 @@ def http_session() -> requests.Session:
     return session
 
 
-def is_ready(settings: Settings) -> bool:
+def is_ready(settings: Settings, path: str = "/readyz") -> bool:
     try:
         with http_session() as session:
-            return session.get(f"{local_url(settings)}/readyz", timeout=1).ok
+            return session.get(f"{local_url(settings)}{path}", timeout=1).ok
     except requests.RequestException:
         return False
 
@@ -56,11 +58,11 @@ def running_stack(settings: Settings) -> Iterator[Stack]:
         settings, children = replace(settings, port=listener.getsockname()[1]), []
         if settings.redis_url:
             settings.require_secrets()
-            require_answer(settings)
         else:
             settings, redis = cleanup.enter_context(private_redis(settings))
             children.append(redis)
             _migrate_if_empty(connect(settings.require_redis_url()))
+        StoreCheck(require_usable(settings), settings.require_secrets()).require()
         ours: list[Child] = []
         cleanup.callback(_stop_together, ours)
         env, fd = environment(settings), listener.fileno()
@@ -80,7 +82,8 @@ def _has_started(settings: Settings, needed: list[Child]) -> bool:
     for child in needed:
         if not child.alive:
             raise SetupError(f"The {child.name} stopped while starting ({child.ending}).")
-    return is_ready(settings)
+    # Not /readyz, which also waits for a replica that may be away for long.
+    return is_ready(settings, "/healthz")
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -113,7 +116,10 @@ def environment(settings: Settings) -> dict[str, str]:
             # They are in that URL already, or were not meant for the private Redis.
             "VINGTUN_REDIS_OPTIONS": "",
             "VINGTUN_QUEUE_URL": settings.queue_url or "",
-            "VINGTUN_WAIT_REPLICAS": str(settings.wait_replicas),
+            "VINGTUN_WAIT_REPLICAS": ""
+            if settings.wait_replicas is None
+            else str(settings.wait_replicas),
+            "VINGTUN_ACCEPT_DATA_LOSS": "on" if settings.accept_data_loss else "off",
             "VINGTUN_ARCHIVE_URL": settings.archive.url if settings.archive else "",
             "VINGTUN_SECRET_KEY": settings.require_secrets()[0],
             "VINGTUN_OLD_SECRET_KEYS": " ".join(settings.old_secrets),

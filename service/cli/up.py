@@ -12,6 +12,7 @@ import click
 from service.auth.api_keys import create_key
 from service.cli import practice
 from service.cli.stack import local_url, running_stack
+from service.cli.stores import announce
 from service.cli.supervising import supervise
 from service.settings import Settings
 from service.wiring import Service
@@ -28,6 +29,7 @@ def up() -> None:
     for number in _STOP_SIGNALS:
         signal.signal(number, _stop)
     with suppress(KeyboardInterrupt), running_stack(settings) as stack:
+        announce(settings)
         click.echo(_welcome(stack.settings, private=settings.redis_url is None))
         supervise(stack.children)
 
@@ -49,7 +51,9 @@ def _welcome(settings: Settings, private: bool) -> str:
         lines.append(f"Its data is in {settings.data_dir}.")
     service = Service(settings)
     # With REDIS_URL this is likely a deployment, whose output goes to a log.
-    if settings.web_client and (private or sys.stdout.isatty()):
+    if obstacle := service.durability.obstacle():
+        lines.append(obstacle)
+    elif settings.web_client and (private or sys.stdout.isatty()):
         link = f"{url}/#key={practice.open_rooms(service)}"
         lines += ["\nPlay in your browser, alone or with friends:\n", f"  {link}"]
     if private and set(service.apps.names()) <= {practice.APP}:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import get_args
 
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -12,28 +13,29 @@ from service.metrics import Metrics
 from service.store.connection import Client, StoreError
 from service.store.coordination.membership import Membership
 from service.store.coordination.queue_health import queue_faults
-from service.store.durability import RedisRisk, risks
+from service.store.durability import Durability
 from service.store.events.deadlines import Deadlines
 from service.store.events.feeds import Feeds
 from service.store.events.follow_ups import FollowUps
 from service.store.probing import fault_of
 from service.store.read_models.reading import ReadModels
+from service.store.risks import RedisRisk, RiskCode
 
 _OVERDUE_MILLIS = 1000
-# Anyone may ask for the risks, and finding them takes two commands for each master.
-_RISKS_KEPT_MILLIS = 2000
 
 
 class Monitor(Collector):
     def __init__(
         self,
         client: Client,
+        durability: Durability,
         metrics: Metrics,
         read_models: ReadModels,
         feeds: Feeds,
         deadlines: Deadlines,
     ) -> None:
         self._client = client
+        self._durability = durability
         self._metrics = metrics
         self._read_models = read_models
         self._feeds = feeds
@@ -42,19 +44,15 @@ class Monitor(Collector):
         self._memberships = {
             role: Membership(client, role) for role in ("projector", "timekeeper", "jobs")
         }
-        self._risks: list[RedisRisk] = []
-        self._risks_at = 0
-
-    def risks(self) -> list[RedisRisk]:
-        if clock.now() - self._risks_at >= _RISKS_KEPT_MILLIS:
-            self._risks, self._risks_at = risks(self._client), clock.now()
-        return self._risks
 
     def warnings(self) -> list[RedisRisk]:
         """The risks, and what keeps the jobs from their queue."""
         waiting = "Webhooks, audits and archiving wait for the queue (VINGTUN_QUEUE_URL)."
         faults = queue_faults(self._client)
-        return [*self.risks(), *(RedisRisk("queue_down", f"{waiting} {it}") for it in faults)]
+        return [
+            *self._durability.risks(),
+            *(RedisRisk("queue_down", f"{waiting} {it}") for it in faults),
+        ]
 
     def projector_lag(self) -> float:
         oldest = self._feeds.oldest_after(self._read_models.checkpoints())
@@ -75,7 +73,14 @@ class Monitor(Collector):
 
     def _gauges(self) -> Iterator[Metric]:
         now = clock.now()
-        yield _gauge("redis_risks", "Warnings that /readyz gives of Redis.", len(self.risks()))
+        found = {risk.code for risk in self._durability.risks()}
+        risks = GaugeMetricFamily("vingtun_redis_risks", "Warnings of /readyz.", labels=["code"])
+        for code in get_args(RiskCode):
+            if code != "queue_down":
+                risks.add_metric([code], code in found)
+        yield risks
+        stopped = bool(self._durability.obstacle())
+        yield _gauge("writes_stopped", "Whether writes are refused as unsafe.", stopped)
         faults = queue_faults(self._client)
         yield _gauge("queue_down", "Whether a jobs process cannot use its queue.", bool(faults))
         lag = self.projector_lag()

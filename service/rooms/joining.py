@@ -12,8 +12,8 @@ from service.rooms.seating import Seater
 from service.rules.events import SeatTaken
 from service.rules.refusals import Refusal, bad_field
 from service.rules.seating import check_player_id
+from service.store.durability import Durability
 from service.store.events.references import References
-from service.store.events.replicas import Replicas
 from service.store.events.streams import IdempotencyKey, ReferenceClosed, Streams
 from service.store.players.players import Players
 from service.store.rooms.places import (
@@ -73,7 +73,7 @@ class Doorkeeper:
         players: Players,
         cache: TableCache,
         streams: Streams,
-        replicas: Replicas,
+        durability: Durability,
     ) -> None:
         self._rooms = rooms
         self._places = places
@@ -83,7 +83,7 @@ class Doorkeeper:
         self._players = players
         self._cache = cache
         self._streams = streams
-        self._replicas = replicas
+        self._durability = durability
 
     def join(self, holder: Holder, wish: JoinWish, key: IdempotencyKey | None) -> Joined:
         check_player_id(holder.player_id)
@@ -153,7 +153,7 @@ class Doorkeeper:
     def _again(self, join: _Join, held: Held, sitting: int) -> Joined:
         loaded = self._cache.current(held.place.table_id)
         # Whoever took the seat may have been refused an answer, for want of replicas.
-        self._replicas.confirm(loaded.table.id, loaded.head)
+        self._durability.confirm(loaded.table.id, loaded.head)
         return self._joined(join, held, loaded, sitting, new=bool(held.first_was_new))
 
     def _joined(self, join: _Join, held: Held, loaded: Loaded, sitting: int, new: bool) -> Joined:

@@ -1,6 +1,5 @@
 """The Redis client for a URL: one server, a master behind Sentinel, or a cluster."""
 
-import inspect
 import os
 import threading
 import time
@@ -8,7 +7,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import unquote, urlsplit
 
 import redis
@@ -32,8 +31,24 @@ TIMEOUT_SECONDS = 4
 _SENTINEL_SECONDS = 1
 _FOLLOW_SECONDS = 0.25
 _PORTS = {"cluster": 6379, "sentinel": 26379}
-_OPTIONS = {*inspect.signature(redis.Redis).parameters, "connection_class", "path", "timeout"}
-_OPTIONS |= {"sentinel_username", "sentinel_password"}
+# redis-py has more, but they change the form of its replies, or cannot be given as text.
+_OPTIONS = {
+    *("db", "username", "password", "connection_class", "client_name", "protocol"),
+    *("max_connections", "timeout", "health_check_interval", "retry_on_timeout"),
+    *("socket_timeout", "socket_connect_timeout", "socket_read_size"),
+    *("ssl_ca_certs", "ssl_ca_path", "ssl_ca_data", "ssl_certfile", "ssl_keyfile", "ssl_password"),
+    *("ssl_cert_reqs", "ssl_check_hostname", "ssl_min_version", "ssl_ciphers"),
+    *("ssl_include_verify_flags", "ssl_exclude_verify_flags"),
+}
+_OPTIONS_OF = {
+    "unix": {"path"},
+    "tcp": {"host", "port", "socket_keepalive"},
+    "sentinel": {"socket_keepalive", "sentinel_username", "sentinel_password"},
+    "cluster": {"socket_keepalive"},
+}
+# A wait for replicas takes up to 2 seconds, and one for events 1.
+_LEAST = {"socket_timeout": 3, "socket_connect_timeout": 0.1, "timeout": 0.1, "socket_read_size": 1}
+_UNIX = redis.UnixDomainSocketConnection
 _FILE_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
 
@@ -42,6 +57,10 @@ class _Address(NamedTuple):
     hosts: list[tuple[str, int]]
     master_name: str
     options: dict[str, Any]
+
+    @property
+    def transport(self) -> str:
+        return "unix" if self.options.get("connection_class") is _UNIX else "tcp"
 
 
 def connect(url: str, connections: int = MOST_CONNECTIONS) -> Client:
@@ -72,6 +91,36 @@ def pool_size(client: Client) -> int:
     return int(
         client.size if isinstance(client, _Cluster) else client.connection_pool.max_connections
     )
+
+
+def topology_of(client: Client) -> Literal["server", "sentinel", "cluster"]:
+    if isinstance(client, _Cluster):
+        return "cluster"
+    return "sentinel" if isinstance(client.connection_pool, _SentinelPool) else "server"
+
+
+def address_of(client: Client, master: Client) -> str:
+    """Where Sentinel or a cluster says that a master is. One server's address tells nothing."""
+    pool = master.connection_pool
+    match topology_of(client):
+        case "sentinel":
+            return "{}:{}".format(*pool.get_master_address())
+        case "cluster":
+            return "{host}:{port}".format(**pool.connection_kwargs)
+    return ""
+
+
+def describe(url: str) -> str:
+    """A URL with no login, and no option but the database."""
+    address, scheme = _parse(url), urlsplit(url).scheme
+    options, db = address.options, address.options.get("db", 0)
+    if scheme == "unix":
+        return f"unix://{options.get('path', '')}" + f"?db={db}" * bool(db)
+    hosts = address.hosts or [(options.get("host", "localhost"), options.get("port", 6379))]
+    listed = ",".join(
+        f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in hosts
+    )
+    return f"{scheme}://{listed}" + f"/{address.master_name}" * bool(address.master_name) + f"/{db}"
 
 
 def socket_path(client: Client) -> str | None:
@@ -134,7 +183,7 @@ def _size(address: _Address, connections: int) -> int:
 
 
 def _client(address: _Address, size: int, **defaults: Any) -> Client:
-    _check_options(address.options)
+    _check_options(address)
     timeouts = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
     options = {"protocol": 2, **timeouts, **defaults, **address.options, "max_connections": size}
     if address.topology == "cluster":
@@ -144,9 +193,19 @@ def _client(address: _Address, size: int, **defaults: Any) -> Client:
     return redis.Redis.from_pool(ServerPool(**options))
 
 
-def _check_options(options: dict[str, Any]) -> None:
-    for name in options.keys() - _OPTIONS:
-        raise SetupError(f"A Redis URL has no option {name[:40]!a}.")
+def _check_options(address: _Address) -> None:
+    options = address.options
+    for name in options.keys() - _OPTIONS - _OPTIONS_OF[address.topology or address.transport]:
+        raise SetupError(f"This kind of Redis URL has no option {name[:40]!a} that works here.")
+    if options.get("protocol", 2) != 2:
+        raise SetupError("Vingtun speaks only Redis's protocol 2. Take `protocol` out of the URL.")
+    for name, least in _LEAST.items():
+        if not options.get(name, least) >= least:
+            raise SetupError(f"A Redis URL's {name} must be at least {least}.")
+    if isinstance(options.get("connection_class"), str):
+        raise SetupError("A Redis URL's scheme sets its connection_class.")
+    if address.topology == "cluster" and options.pop("db", 0):
+        raise SetupError("A cluster has only database 0. Take the number out of the URL.")
     tls = options.get("connection_class") is redis.SSLConnection
     for name in (name for name in options if name.startswith("ssl_")):
         if not tls:

@@ -1,106 +1,199 @@
-"""Whether Redis, as it is set up, keeps every event that it has acknowledged."""
+"""Keeping answered writes: refuse one that Redis could lose, and wait for replicas to have it."""
 
-import logging
-import threading
-import time
-from collections.abc import Iterator
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-from msgspec import Struct
-from redis import ResponseError
-
+from service import clock
+from service.log.commits import Head
+from service.rules.refusals import Refusal
+from service.settings import SetupError
 from service.store import keys
-from service.store.connection import Client, StoreError, masters
-
-log = logging.getLogger(__name__)
-
-OLDEST_VERSION = 7
-
-
-class RedisRisk(Struct, frozen=True):
-    """A way in which Redis could lose events, refuse them or hold up jobs, and what to do."""
-
-    code: Literal["not_durable", "may_evict", "nearly_full", "too_old", "cannot_tell", "queue_down"]
-    detail: str
-
-
-_NO_FILE = RedisRisk("not_durable", "Redis keeps no append-only file. Set `appendonly yes`.")
-_FAILING = RedisRisk("not_durable", "Redis cannot write its append-only file. Check its disk.")
-_LATE = RedisRisk("not_durable", "Redis answers before it has synced. Set `appendfsync always`.")
-_LAPSES = RedisRisk(
-    "not_durable",
-    "Redis stops syncing while it rewrites its file. Set `no-appendfsync-on-rewrite no`.",
-)
-_EVICTS = RedisRisk("may_evict", "Redis deletes keys when full. Set `maxmemory-policy noeviction`.")
-_NEARLY_FULL = RedisRisk(
-    "nearly_full", "Redis is over 80% full, and play stops at 100%. Archive, or raise `maxmemory`."
-)
-TOO_OLD = RedisRisk(
-    "too_old",
-    f"Redis is too old, and can fail in mid-write. Use {OLDEST_VERSION}.0 or later.",
-)
-_NO_CONFIG = RedisRisk(
-    "cannot_tell",
-    "Redis refuses CONFIG GET, so it may not be durable. Make sure of `appendfsync always`.",
-)
-_NO_INFO = RedisRisk(
-    "cannot_tell",
-    "Redis does not say whether it is durable or may evict. Make sure of `appendonly yes`, "
-    "`appendfsync always` and `maxmemory-policy noeviction`.",
+from service.store.connection import Client, StoreError, master_of, masters, topology_of
+from service.store.events.streams import commits_of
+from service.store.losses import Losses
+from service.store.risks import (
+    EVICTS,
+    LAPSES,
+    LATE,
+    NO_FILE,
+    TOO_OLD,
+    RedisRisk,
+    ServerReport,
+    has_cluster_replica,
+    report_of,
 )
 
+_WAIT_MILLIS = 2000
+# How long a process relies on what a master last said of itself.
+_FRESH_MILLIS = 1000
+_EVERY_SLOT = (keys.APPS, *map(keys.heads, keys.PARTITIONS))
+_MENDING = {
+    EVICTS: ["maxmemory-policy noeviction"],
+    NO_FILE: ["appendonly yes", "appendfsync always"],
+    LATE: ["appendfsync always"],
+    LAPSES: ["no-appendfsync-on-rewrite no"],
+}
+_ACCEPT = "VINGTUN_ACCEPT_DATA_LOSS=on"
 
-def risks(client: Client) -> list[RedisRisk]:
-    """The risks of any master, each once."""
-    holders = masters(client, [keys.APPS, *map(keys.heads, keys.PARTITIONS)])
-    return list(dict.fromkeys(risk for master in holders for risk in _risks_of(master)))
+
+class UnsafeToWrite(StoreError):
+    """A write was refused before it was sent, since Redis could lose it. The text says why."""
 
 
-def warn_of_risks(client: Client) -> None:
-    """Log the risks in the background, as soon as Redis answers."""
-    threading.Thread(target=_warn, args=(client,), daemon=True).start()
+class _Verdict(NamedTuple):
+    """What a master's report means for writes to it."""
+
+    at: int
+    report: ServerReport
+    wait_for: int
+    # The risks that rule out any write.
+    fatal: list[RedisRisk]
+
+    @property
+    def obstacle(self) -> str | None:
+        if self.fatal:
+            faults = " ".join(risk.detail for risk in self.fatal)
+            return f"Writes are stopped, since they could be lost. {faults} Or set {_ACCEPT}."
+        live = self.report.live_replicas
+        if live is not None and live < self.wait_for:
+            return (
+                f"Writes are stopped, since a failover could lose them: Redis has {live} of the "
+                f"{self.wait_for} replicas that each waits for. Bring one back, or set "
+                "VINGTUN_WAIT_REPLICAS=0."
+            )
+        return None
 
 
-def _warn(client: Client) -> None:
-    while True:
+class Durability:
+    """The guard of every write that is answered: `require` before it, and a `confirm` after it."""
+
+    def __init__(
+        self, client: Client, wait_replicas: int | None = None, accept_loss: bool = False
+    ) -> None:
+        """With no `wait_replicas`, a write waits for one wherever one could be promoted."""
+        self._client = client
+        self._wait_replicas = wait_replicas
+        self._accept_loss = accept_loss
+        self._losses = Losses(client)
+        self._verdicts: dict[Client, _Verdict] = {}
+
+    def require_at_start(self) -> None:
+        """Refuse a Redis that is set up to lose data, with the lines that mend it. Only reads."""
+        verdicts = [self._judge(it, report_of(it)) for it in masters(self._client, _EVERY_SLOT)]
+        if any(TOO_OLD in it.report.risks for it in verdicts):
+            raise SetupError(TOO_OLD.detail)
+        lines = dict.fromkeys(
+            line for it in verdicts for risk in it.fatal for line in _MENDING[risk]
+        )
+        if lines:
+            raise SetupError(
+                "This Redis could lose chips. Put these lines in its configuration:\n\n"
+                + "".join(f"  {line}\n" for line in lines)
+                + "\nIf it holds data, give each to `CONFIG SET` first: a restart with "
+                f"`appendonly` newly on starts empty. For data that may be lost, set {_ACCEPT}."
+            )
+
+    def risks(self) -> list[RedisRisk]:
+        """The risks of any master, each once."""
+        return list(dict.fromkeys(risk for it in self._all() for risk in it.report.risks))
+
+    def obstacle(self) -> str | None:
+        """Why some master takes no writes, if one does not."""
+        return next(filter(None, (it.obstacle for it in self._all())), None)
+
+    def require(self, *written: str) -> None:
+        """Refuse to write keys that their master could lose."""
+        for master in dict.fromkeys(master_of(self._client, key) for key in written):
+            if obstacle := self._verdict(master).obstacle:
+                raise UnsafeToWrite(obstacle)
+
+    @contextmanager
+    def of_any_write(self) -> Iterator[None]:
+        """Guard a block of rare writes, whichever keys they touch."""
+        self.require(*_EVERY_SLOT)
+        yield
+        for key in {master_of(self._client, key): key for key in _EVERY_SLOT}.values():
+            self._read_replicated(key, [])
+
+    def confirm(self, table_id: str, head: Head) -> None:
+        """Refuse unless enough replicas have the log up to `head`."""
+        heads = keys.heads(keys.partition_of(table_id))
+        reads = [
+            ("HGET", heads, table_id),
+            ("XRANGE", keys.stream(table_id), head.seq, "+", "COUNT", 1),
+        ]
+        if replies := self._read_replicated(heads, reads):
+            stored, entries = replies
+            if stored != str(head).encode() and head not in [it.head for it in commits_of(entries)]:
+                raise _unconfirmed()
+
+    def confirm_field(self, key: str, field: str, value: str | None) -> None:
+        """Refuse unless enough replicas have this value in a hash. None is no such field."""
+        for stored in self._read_replicated(key, [("HGET", key, field)]):
+            if (stored and stored.decode()) != value:
+                raise _unconfirmed()
+
+    def _read_replicated(self, key: str, reads: Sequence[tuple[object, ...]]) -> list[Any]:
+        """The replies to some reads, once replicas have all that they saw; or none, with no wait.
+
+        The reads show that this master has the write, and has not just taken over without it.
+        """
+        master = master_of(self._client, key)
+        wait_for = self._verdict(master).wait_for
+        if not wait_for:
+            return []
+        pipe = master.pipeline(transaction=False)
+        for read in reads:
+            pipe.execute_command(*read)
+        # WAIT counts only its own connection's writes, so it gets one.
+        pipe.set(keys.replicated(key), 1).wait(wait_for, _WAIT_MILLIS)
+        *replies, _, reached = pipe.execute()
+        if reached < wait_for:
+            raise _unconfirmed()
+        return list(replies)
+
+    def _all(self) -> list[_Verdict]:
+        return list(map(self._verdict, masters(self._client, _EVERY_SLOT)))
+
+    def _verdict(self, master: Client) -> _Verdict:
+        last, now = self._verdicts.get(master), clock.now()
+        if last:
+            if abs(now - last.at) < _FRESH_MILLIS:
+                return last
+            # So that the requests which come meanwhile do not all ask too.
+            self._verdicts[master] = last._replace(at=now)
         try:
-            found = risks(client)
-            break
+            report = report_of(master)
+            if last is None or report != last.report:
+                self._losses.check_server(master, report)
+            self._verdicts[master] = verdict = self._judge(master, report)
         except StoreError:
-            time.sleep(1)
-    for risk in found:
-        log.warning("THE LEDGER IS AT RISK (%s): %s", risk.code, risk.detail)
+            self._verdicts.pop(master, None)
+            raise
+        return verdict
+
+    def _judge(self, master: Client, report: ServerReport) -> _Verdict:
+        wait_for = self._wait_replicas
+        if wait_for is None:
+            wait_for = int(self._could_fail_over(master, report))
+        ruled_out = () if self._accept_loss else (EVICTS,) if wait_for else _MENDING
+        fatal = [risk for risk in report.risks if risk in ruled_out]
+        return _Verdict(clock.now(), report, wait_for, fatal)
+
+    def _could_fail_over(self, master: Client, report: ServerReport) -> bool:
+        """Whether a replica could be promoted. One that is cut off still can, and loses most."""
+        match topology_of(self._client):
+            case "sentinel":
+                return True
+            case "cluster":
+                return has_cluster_replica(master)
+        return bool(report.replicas) or self._losses.had_replica()
 
 
-def _risks_of(master: Client) -> Iterator[RedisRisk]:
-    try:
-        info = master.info()
-        policy, has_file = info["maxmemory_policy"], info["aof_enabled"]
-        version = int(str(info["redis_version"]).partition(".")[0])
-    except (ResponseError, KeyError):
-        yield _NO_INFO
-        return
-    if version < OLDEST_VERSION:
-        yield TOO_OLD
-    if policy != "noeviction":
-        yield _EVICTS
-    if 0 < info.get("maxmemory", 0) * 0.8 < info.get("used_memory", 0):
-        yield _NEARLY_FULL
-    if not has_file:
-        yield _NO_FILE
-    elif info.get("aof_last_write_status") == "err":
-        yield _FAILING
-    else:
-        yield from _syncing(master)
-
-
-def _syncing(master: Client) -> Iterator[RedisRisk]:
-    """The risks in when Redis syncs. INFO leaves this out, and managed services block CONFIG."""
-    try:
-        config = master.config_get("*appendfsync*")
-        if config["appendfsync"] != "always":
-            yield _LATE
-        elif config["no-appendfsync-on-rewrite"] == "yes":
-            yield _LAPSES
-    except (ResponseError, KeyError):
-        yield _NO_CONFIG
+def _unconfirmed() -> Refusal:
+    return Refusal(
+        "unavailable",
+        "Too few of Redis's replicas have confirmed this request, so a failover could "
+        "undo it. Send it again with the same Idempotency-Key.",
+    )

@@ -110,6 +110,14 @@ def feed(partition: int) -> str:
     return f"{_PREFIXES[partition]}feed"
 
 
+def server_record(partition: int) -> str:
+    return f"{_PREFIXES[partition]}server"
+
+
+def canary(partition: int) -> str:
+    return f"{_PREFIXES[partition]}canary"
+
+
 def replicated(key: str) -> str:
     """The key for `WAIT` in another key's slot."""
     return f"{key.partition('}')[0]}}}:replicated"

@@ -25,6 +25,7 @@ from service.store.events.streams import (
     name_field,
     seed_field,
 )
+from service.store.keys import partition_of
 from service.store.read_models.reading import ReadModels
 
 CACHED_TABLES = 10_000
@@ -94,6 +95,9 @@ class TableCache:
 
     def catch_up(self, loaded: Loaded, behind: Behind) -> Loaded:
         table_id = loaded.table.id
+        if behind.has_lost(loaded.head):
+            # Redis cannot tell by itself that it was started on older copies of its own files.
+            self._streams.losses.check(partition_of(table_id), missing_since=loaded.table.at)
         if not behind.follows(loaded.head) or behind.known.erasures != loaded.erasures:
             # A name was erased, or Redis lost events that we saw, as it can in a failover.
             self.slot(table_id).loaded = None

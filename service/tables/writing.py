@@ -13,14 +13,16 @@ from service.metrics import Metrics
 from service.projections.absentees import remind
 from service.projections.views import Names
 from service.rules import engine
-from service.rules.actions import Cause, CreateTable, TakeSeat
+from service.rules.actions import Cause, CreateTable, RetirePack, TakeSeat
 from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
 from service.rules.refusals import Refusal
 from service.store import keys
+from service.store.durability import Durability
 from service.store.events import streams
-from service.store.events.replicas import Replicas
 from service.store.events.streams import (
+    AppendResult,
     Behind,
+    Exposed,
     IdempotencyKey,
     Known,
     ReferenceUsed,
@@ -48,6 +50,8 @@ class Command(NamedTuple):
     name: str | None = None
     # Nobody is told what the timekeeper did, so it need not wait for replicas.
     answered: bool = True
+    # Set by the writer alone. See `Write.clears_losses`.
+    clears_losses: int = 0
 
 
 class Done(NamedTuple):
@@ -68,13 +72,13 @@ class Writer:
         store: Streams,
         cache: TableCache,
         sealer: Sealer,
-        replicas: Replicas,
+        durability: Durability,
         metrics: Metrics,
     ) -> None:
         self._store = store
         self._cache = cache
         self._sealer = sealer
-        self._replicas = replicas
+        self._durability = durability
         self._metrics = metrics
 
     def create(
@@ -86,7 +90,7 @@ class Writer:
     ) -> Done:
         table_id = keys.new_table_id(partition_for_new(idempotency_key))
         write, done = _opening(table_id, app, action, Names(name, {}))
-        found = self._store.append(table_id, Known(EMPTY), write, idempotency_key)
+        found = self._append(table_id, Known(EMPTY), write, idempotency_key)
         if isinstance(found, Repeated):
             return self._replicated(self._repeat(found, idempotency_key))
         return self._replicated(self._written(done))
@@ -94,7 +98,7 @@ class Writer:
     def create_in_room(self, table_id: str, app: str, action: CreateTable, room: str) -> Loaded:
         """Create a table with the id that its room chose, unless another join was first."""
         write, done = _opening(table_id, app, action, Names(None, {}, room))
-        if isinstance(self._store.append(table_id, Known(EMPTY), write), Behind):
+        if isinstance(self._append(table_id, Known(EMPTY), write), Behind):
             return self._cache.current(table_id)
         return self._written(done).loaded
 
@@ -128,14 +132,17 @@ class Writer:
         write = None if rehearsal or isinstance(draft, Refusal) else draft.write
         table_id, guards = loaded.table.id, (command.idempotency_key, command.reference)
         if write:
-            found = self._store.append(table_id, loaded.known, write, *guards)
+            found = self._append(table_id, loaded.known, write, *guards)
         else:
             found = self._store.check(table_id, loaded.known, *guards)
         if isinstance(found, Repeated):
             return self._repeat(found, command.idempotency_key)
+        if isinstance(found, Exposed):
+            assert write is not None
+            return self._after_loss(loaded, command, write, found.losses)
         if isinstance(found, ReferenceUsed):
             # A wallet takes this as proof of its buy-in.
-            self._replicas.confirm(table_id, loaded.head)
+            self._durability.confirm(table_id, loaded.head)
             detail = f"This reference was used by event {found.seq}. Nothing was bought again."
             raise Refusal("duplicate_reference", detail, seq=found.seq)
         if isinstance(found, Behind) and not _landed(write, found):
@@ -144,6 +151,30 @@ class Writer:
             raise draft
         return Done([], loaded) if rehearsal else self._written(draft.done)
 
+    def _after_loss(
+        self, loaded: Loaded, command: Command, write: Write, losses: int
+    ) -> Done | Loaded:
+        """Retire a pack that may have been seen, before the command can deal from it."""
+        if not loaded.table.unrevealed() or write.commit.read_cause().action == RetirePack():
+            return self._attempt(loaded, command._replace(clears_losses=losses), False)
+        retire = Command(lambda *_: Cause("operator", None, RetirePack()), clears_losses=losses)
+        result = self._attempt(loaded, retire, False)
+        if isinstance(result, Loaded):
+            return result
+        self._metrics.exposed_packs.inc()
+        return result.loaded
+
+    def _append(
+        self,
+        table_id: str,
+        known: Known,
+        write: Write,
+        idempotency_key: IdempotencyKey | None = None,
+        reference: str | None = None,
+    ) -> AppendResult:
+        self._durability.require(keys.stream(table_id))
+        return self._store.append(table_id, known, write, idempotency_key, reference)
+
     def _written(self, done: Done) -> Done:
         self._cache.keep(done.loaded)
         self._metrics.appends.inc()
@@ -151,7 +182,7 @@ class Writer:
         return done
 
     def _replicated(self, done: Done) -> Done:
-        self._replicas.confirm(done.loaded.table.id, done.loaded.head)
+        self._durability.confirm(done.loaded.table.id, done.loaded.head)
         return done
 
     def _draft(self, loaded: Loaded, command: Command) -> _Draft:
@@ -185,7 +216,8 @@ class Writer:
             metadata |= sittings.notes(loaded.table, cause, events, command.reference)
             departure = sittings.departure(loaded, events)
         after = loaded._replace(table=table, head=commit.head, names=names, seeds=seeds)
-        write = Write(commit, loaded.app, next_turn(table, names.room), metadata, departure)
+        due = next_turn(table, names.room)
+        write = Write(commit, loaded.app, due, metadata, departure, command.clears_losses)
         return _Draft(write, Done(lines, after))
 
     def _repeat(self, first: Repeated, idempotency_key: IdempotencyKey | None) -> Done:

@@ -99,11 +99,12 @@ def test_redis_holds_no_key_token_or_unrevealed_seed(api, service, redis):
 
 
 def test_reissuing_ends_a_token_whose_own_event_redis_has_lost(api, redis):
-    table = api.dealt("T 9", "T 8")
+    # With no pack to retire, the new token's event comes before the seq of the lost one.
+    table = api.table(2)
     with losing_writes(redis):
         table.buy(), table.buy()
         stolen = table.post("/players/p2/token").ok()["token"]
     fresh = table.post("/players/p2/token").ok()["token"]
     assert table.view(fresh)["you"]["seat"] == 2
     assert not table.get("", stolen).json.get("you")
-    assert table.post("/actions", table.action(fresh, "stake", amount=10), stolen).status == 403
+    assert table.post("/actions", table.action(fresh, "sit_out"), stolen).status == 403

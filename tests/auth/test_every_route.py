@@ -87,7 +87,7 @@ BODIES = {
 
 class World(NamedTuple):
     api: Api
-    client: object
+    service: object
     credentials: dict
     names: dict
     # For those who have no business with Ann: what no answer may hold.
@@ -130,7 +130,9 @@ def world(_redis_server):
     hidden = dict.fromkeys(("none", "pub", "other"), (*private, ANN))
     hidden["alien"] = (*private, "Ann Lee", "bob")
     names = {"name": "main", "player_id": ANN, "round": 1, "seq": left, **ids}
-    return World(api, service.client, credentials, names, hidden, dump(service.client))
+    # With its canaries, or with later tables in the cache, a reset would be taken for a restore.
+    store = {key: it for key, it in dump(service.client).items() if not key.endswith(":canary")}
+    return World(api, service, credentials, names, hidden, store)
 
 
 def ask(world, row, kind):
@@ -157,7 +159,7 @@ def test_every_route_has_stated_answers():
 
 @pytest.mark.parametrize("row", STATED)
 def test_each_credential_gets_its_answer_and_nothing_of_anothers(world, row):
-    client, answers = world.client, {}
+    client, answers = world.service.client, {}
 
     def writes():
         return client.info("persistence")["rdb_changes_since_last_save"]
@@ -169,5 +171,6 @@ def test_each_credential_gets_its_answer_and_nothing_of_anothers(world, row):
         if writes() != before:
             client.flushall()
             load(client, world.store)
+            world.service.cache.slot.cache_clear()
             assert answers[kind] < 300, f"A refusal of {kind} wrote to Redis."
     assert answers == STATED[row]

@@ -9,7 +9,7 @@ from service.auth.api_keys import create_public_key, revoke_key
 from service.logging_setup import Redacting
 from service.store import keys
 from tests.support.rooms import Killed, Player, die_at, put_room
-from tests.support.services import api_of, new_service, project
+from tests.support.services import after_rotation, api_of, new_service, project
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_token_is_stored_as_a_digest_and_outlasts_the_secret(api, redis, publi
     stored = b"".join(redis.client.dump(key) or b"" for key in redis.client.scan_iter())
     assert token[-48:].encode() not in stored
     assert public_key[-48:].encode() not in stored
-    rotated = api_of(new_service(redis.url, VINGTUN_SECRET_KEY="another-secret-that-is-long"))
+    rotated = api_of(after_rotation(redis.url, "another-secret-that-is-long"))
     assert Player(rotated, "", token).wallet() == (500, 0)
 
 

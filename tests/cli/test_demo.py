@@ -10,7 +10,10 @@ def test_the_demo_plays_on_a_running_service_and_leaves_no_key(home):
     with vingtun_up(**home):
         result = vingtun("demo", "--rounds", 2, **home)
         assert "vingtun-demo" not in vingtun("keys", "list", **home).stdout
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (
+        0,
+        f"Using the store in {home['VINGTUN_DATA_DIR']}.\n",
+    )
     assert f":{home['PORT']}." in result.stdout
     assert ("Round 2" in result.stdout, "Round 3" in result.stdout) == (True, False)
     assert result.stdout.index("The ledger") < result.stdout.index("The audit\nsound: ")
@@ -39,6 +42,6 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(home, tmp_path):
     assert where.stdout.count(str(site)) == 2
     assert (site / "service/web/js/main.js").exists()
     result = run(site / "bin/vingtun", "demo")
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr.count("\n")) == (0, 1)
     assert "The ledger" in result.stdout
     assert not home["VINGTUN_DATA_DIR"].exists()

@@ -43,7 +43,7 @@ def test_all_of_it_stops_and_the_tables_are_there_after_a_restart(home, stop):
 
 def test_the_private_redis_is_durable_private_and_restarted(home):
     # Too long a path for a socket, and with characters that a URL would misread.
-    home["VINGTUN_DATA_DIR"] /= "a folder #1 " * 10
+    home["VINGTUN_DATA_DIR"] /= " a folder #1" * 10
     with vingtun_up(**home) as (_, welcome):
         redis, table = private_redis(home), api_from(welcome).table(2)
         wanted = {

@@ -12,6 +12,7 @@ import pytest
 
 from service.api.app import create_app
 from service.store.connection import answers, connect
+from tests.support.api import Api
 from tests.support.casino import shoe
 from tests.support.processes import (
     DURABLE,
@@ -94,6 +95,21 @@ def test_a_restored_table_is_whole_gets_a_new_pack_and_stays_durable(backup, tmp
     assert {"round_voided", "pack_retired"} <= added
 
 
+def test_a_restored_snapshot_has_its_packs_retired_with_no_command(backup, tmp_path):
+    folder, table, events = backup
+    output_of(PUT_BACK, folder, REDIS_DIR=tmp_path)
+    with redis_in(tmp_path) as url:
+        table = table.via(Api(create_app(new_service(url)), table.api.key))
+        staking = table.view()["waiting_on"][0]["seat"]
+        assert table.act(staking, "stake", amount=10).status == 409
+        added = [event["type"] for event in table.events()[len(events) :]]
+    assert ("round_voided" in added, "pack_retired" in added, "card_dealt" in added) == (
+        True,
+        True,
+        False,
+    )
+
+
 def test_a_restore_keeps_every_chip_of_wallets_that_were_caught_half_way(
     tmp_path, tmp_path_factory, monkeypatch, wind
 ):
@@ -162,7 +178,7 @@ def test_a_step_without_redis_url_is_no_success_on_an_empty_redis(backup, tmp_pa
 
 
 def test_resealing_needs_more_than_the_private_redis_s_own_secret(tmp_path):
-    output_of("vingtun keys list", tmp_path, VINGTUN_DATA_DIR=tmp_path)
+    output_of("vingtun keys create --app first", tmp_path, VINGTUN_DATA_DIR=tmp_path)
     result = shell("vingtun reseal", tmp_path, VINGTUN_DATA_DIR=tmp_path)
     assert (result.returncode, "only one secret" in result.stderr) == (1, True)
     output_of("vingtun reseal", tmp_path, VINGTUN_DATA_DIR=tmp_path, VINGTUN_SECRET_KEY=SECRET)

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from service.store.durability import risks
+from service.store.risks import report_of
 from tests.support.processes import SECRET, RedisServer, clean_env
 from tests.support.programs import program
 from tests.support.spec import ROOT
@@ -52,7 +52,7 @@ def test_redis_as_it_is_set_up_there_puts_no_ledger_at_risk(commands):
     *flags, last_flag, _ = commands["redis"][1:]
     assert last_flag == "--requirepass"
     with RedisServer(*flags) as redis:
-        assert risks(redis.client) == []
+        assert report_of(redis.client).risks == []
 
 
 @pytest.mark.parametrize("missing", SECRETS)

@@ -67,4 +67,4 @@ def test_all_the_processes_do_their_work_within_a_cap_of_20_and_the_manuals_acl(
         eventually(lambda: api.get(f"/v1/audits/{audit['id']}").ok()["verdict"])
         eventually(lambda: hooked.received)
         assert redis.client.info()["rejected_connections"] == 0
-        assert [it["code"] for it in api.get("/readyz").ok()["warnings"]] == ["not_durable"]
+        assert [it["code"] for it in api.get("/readyz").ok()["warnings"]] == ["cannot_tell"]

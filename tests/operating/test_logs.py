@@ -22,14 +22,18 @@ def test_a_credential_that_a_library_quotes_stays_out_of_the_log(api, as_json):
 
 
 def test_every_line_is_json_and_a_requests_lines_carry_its_id(api, redis, tmp_path):
-    table = api.table(1)
-    with (tmp_path / "log").open("w") as log, web_server(redis.url, stderr=log) as (url, _):
+    table, careless = api.table(1), {"VINGTUN_ACCEPT_DATA_LOSS": "on"}
+    redis.client.config_set("appendfsync", "everysec")
+    with (
+        (tmp_path / "log").open("w") as log,
+        web_server(redis.url, stderr=log, **careless) as (url, _),
+    ):
         remote = table.via(Api(url, api.key))
         viewed = remote.get("", 1).headers["X-Request-Id"]
         remote.api.get(f"/{table.tokens[1]}?key={api.key}", headers={"X-Request-Id": "lost"})
         redis.client.config_set("maxmemory", 1)
         remote.post("/actions", {"type": "pause"}, headers={"X-Request-Id": "full"})
-        redis.client.config_set("maxmemory", 0)
+        redis.client.config_set("maxmemory", 0, "appendfsync", "always")
     text = (tmp_path / "log").read_text()
     lines = [json.loads(line) for line in text.splitlines()]
 

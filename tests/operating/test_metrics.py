@@ -94,14 +94,25 @@ def test_failed_deliveries_and_living_workers_are_counted(api, redis):
     assert metric(api, "workers") == 0
 
 
-def test_they_are_served_while_redis_is_full_or_away():
+def test_they_are_served_while_redis_is_full_or_away(wind):
     with RedisServer() as redis:
         api = api_of(new_service(redis.url, **SETTINGS))
         api.table()
         redis.client.config_set("maxmemory", 1)
-        assert (metric(api, "redis_up"), metric(api, "redis_risks")) == (1, 2)
+        wind(1)
+        assert (metric(api, "redis_up"), metric(api, "redis_risks", code="nearly_full")) == (1, 1)
         redis.kill()
         assert "vingtun_redis_up 0.0" in api.get("/metrics", TOKEN).text
+
+
+def test_a_risk_that_cannot_be_mended_hides_no_other():
+    with RedisServer(
+        "--rename-command", "CONFIG", "", "--maxmemory-policy", "volatile-lru"
+    ) as redis:
+        api = api_of(new_service(redis.url, **SETTINGS))
+        codes = ("cannot_tell", "may_evict", "not_durable")
+        assert [metric(api, "redis_risks", code=code) for code in codes] == [1, 1, 0]
+        assert metric(api, "writes_stopped") == 1
 
 
 def test_a_count_that_is_alerted_on_is_there_before_it_grows(api):

@@ -2,11 +2,13 @@
 
 import pytest
 
-from service.cli.private_redis import any_redis
+from service.cli.stores import open_store
 from service.settings import Settings, SetupError
-from service.store import durability
+from service.store import risks
 from tests.support.processes import DURABLE, PATH, RedisServer, eventually, procfile_process
 from tests.support.services import api_of, new_service
+
+CARELESS = {"VINGTUN_ACCEPT_DATA_LOSS": "on"}
 
 
 @pytest.mark.parametrize(
@@ -27,14 +29,14 @@ from tests.support.services import api_of, new_service
 )
 def test_readyz_names_each_risk_and_its_cure(flags, warnings):
     with RedisServer(*DURABLE, *flags.split()) as redis:
-        ready = api_of(new_service(redis.url)).get("/readyz", "").ok()
+        ready = api_of(new_service(redis.url, **CARELESS)).get("/readyz", "").ok()
     assert ready["status"] == ("at_risk" if warnings else "ok")
     assert [it["code"] for it in ready["warnings"]] == list(warnings)
     assert all(warnings[it["code"]] in it["detail"] for it in ready["warnings"])
 
 
 def test_a_change_to_a_running_redis_is_noticed(durable_redis, wind):
-    api = api_of(new_service(durable_redis.url))
+    api = api_of(new_service(durable_redis.url, **CARELESS))
     assert api.get("/readyz").ok()["status"] == "ok"
     durable_redis.client.config_set("appendfsync", "no")
     wind(2)
@@ -55,27 +57,27 @@ def test_a_command_says_when_redis_refuses_the_login(login):
     with RedisServer() as redis:
         redis.client.config_set("requirepass", "right")
         settings = Settings.from_env({"REDIS_URL": redis.url + login})
-        with pytest.raises(SetupError, match="refuses the login"), any_redis(settings):
+        with pytest.raises(SetupError, match="refuses the login"), open_store(settings):
             pass
 
 
 def test_a_worker_that_starts_before_redis_warns_once_it_is_there(tmp_path):
     path = tmp_path / "log"
-    with RedisServer() as redis, path.open("w") as log:
+    with RedisServer("--appendonly", "no") as redis, path.open("w") as log:
         redis.kill()
-        with procfile_process("projector", redis.url, stderr=log):
+        with procfile_process("projector", redis.url, stderr=log, **CARELESS):
             eventually(lambda: "keeps trying" in path.read_text())
             redis.start()
             eventually(lambda: "THE LEDGER IS AT RISK (not_durable)" in path.read_text())
 
 
 def test_a_redis_that_is_too_old_is_a_warning_and_stops_a_command(monkeypatch, tmp_path):
-    monkeypatch.setattr(durability, "OLDEST_VERSION", 99)
+    monkeypatch.setattr(risks, "OLDEST_VERSION", 99)
     monkeypatch.setenv("PATH", PATH)
     with RedisServer(*DURABLE) as redis:
         [warning] = api_of(new_service(redis.url)).get("/readyz").ok()["warnings"]
         assert warning["code"] == "too_old"
         for env in ({"REDIS_URL": redis.url}, {"VINGTUN_DATA_DIR": str(tmp_path)}):
             settings = Settings.from_env(env)
-            with pytest.raises(SetupError, match="too old"), any_redis(settings, may_be_new=True):
+            with pytest.raises(SetupError, match="too old"), open_store(settings, may_be_new=True):
                 pass

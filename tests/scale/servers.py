@@ -20,6 +20,11 @@ from tests.support.processes import (
 
 PASSWORD = "p@ss/word"
 LOGIN = "service:p%40ss%2Fword"
+TCP_OPTIONS = (
+    "db=0&protocol=2&client_name=cards&max_connections=9&timeout=3&health_check_interval=1"
+    "&retry_on_timeout=true&socket_timeout=3&socket_connect_timeout=1&socket_read_size=4096"
+    "&socket_keepalive=true"
+)
 _SLOTS = 16_384
 # Long enough that a busy machine does not cause a failover of its own.
 _DOWN_AFTER_MILLIS = 2500
@@ -37,6 +42,14 @@ class Node(RedisServer):
 
     def hang(self):
         self._process.send_signal(signal.SIGSTOP)
+
+    def cut_off(self):
+        """Break a replica's link to its master, as a network fault would. It can be promoted."""
+        self.do("CONFIG SET masterauth wrong")
+        self.do("CLIENT KILL TYPE master")
+
+    def mend_link(self):
+        self.do("CONFIG SET masterauth", "")
 
     @property
     def is_master(self):

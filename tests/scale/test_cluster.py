@@ -9,7 +9,7 @@ from redis.exceptions import MovedError
 from service.api.app import create_app
 from service.store import keys
 from tests.reports.figures import in_room, report
-from tests.scale.servers import Cluster
+from tests.scale.servers import TCP_OPTIONS, Cluster
 from tests.scale.traffic import traffic
 from tests.support.api import Api
 from tests.support.commands import vingtun
@@ -28,7 +28,7 @@ def slot_of(table):
 
 
 def test_play_goes_on_through_a_resharding_and_a_failover(cluster, redis):
-    with traffic(cluster.url, 4, VINGTUN_QUEUE_URL=redis.url, VINGTUN_WAIT_REPLICAS=1) as play:
+    with traffic(cluster.url, 4, VINGTUN_QUEUE_URL=redis.url) as play:
         play.go_on()
         table = play.players[0].table
 
@@ -45,18 +45,48 @@ def test_play_goes_on_through_a_resharding_and_a_failover(cluster, redis):
         eventually(lambda: sum(node.is_master for node in others) == 3)
         fallen.start()
         play.go_on()
-        assert not fallen.is_master
+        eventually(lambda: not fallen.is_master)
 
 
-def test_every_master_takes_tables_and_is_asked_for_its_risks(cluster):
+def test_every_master_takes_tables_and_is_asked_for_its_risks(cluster, wind):
     eventually(cluster.is_whole)
     api = api_of(new_service(cluster.url), "spread")
     careless = cluster.masters[-1].client
     careless.config_set("maxmemory-policy", "allkeys-lru")
-    assert [it["code"] for it in api.get("/readyz").ok()["warnings"]] == ["may_evict"]
+    refused = api.get("/readyz")
     careless.config_set("maxmemory-policy", "noeviction")
+    assert (refused.status, "noeviction" in refused.json["detail"]) == (503, True)
+    wind(1)
     holders = {cluster.holder_of(slot_of(api.table(1))) for _ in range(60)}
     assert len(holders) == 3
+
+
+def test_a_master_whose_replica_is_down_takes_no_writes_and_the_others_do(cluster, wind):
+    eventually(cluster.is_whole)
+    api = api_of(new_service(cluster.url), "short")
+    by_master = {}
+    while len(by_master) < 2:
+        table = api.table(1)
+        by_master[cluster.holder_of(slot_of(table))] = table
+    (master, stopped), (_, other) = by_master.items()
+    port = master.client.info("replication")["slave0"]["port"]
+    [replica] = [node for node in cluster.nodes if node.port == port]
+    replica.kill()
+    try:
+        eventually(lambda: master.client.info("replication")["connected_slaves"] == 0)
+        wind(1)
+        # A process that never saw the replica knows of it too.
+        for each in (api, Api(create_app(new_service(cluster.url)), api.key)):
+            assert stopped.via(each).order("pause").problem == (503, "unavailable")
+            assert "0 of the 1 replicas" in each.get("/readyz").json["detail"]
+        assert (stopped.view()["seq"], other.buy()["seq"]) == (2, 3)
+    finally:
+        replica.start()
+
+
+def test_the_options_that_a_cluster_takes_work(cluster):
+    eventually(cluster.is_whole)
+    assert api_of(new_service(f"{cluster.url}?{TCP_OPTIONS}"), "options").table(1).buy()["seq"] == 3
 
 
 def test_the_daily_report_and_a_rooms_lobby_span_the_masters(cluster):

@@ -5,9 +5,9 @@ import time
 import pytest
 
 from service.settings import SetupError
+from service.store import durability
 from service.store.connection import connect
-from service.store.events import replicas
-from tests.scale.servers import hand_over, replicated, sentinel
+from tests.scale.servers import TCP_OPTIONS, hand_over, replicated, sentinel
 from tests.scale.traffic import traffic
 from tests.support.processes import DURABLE, RedisServer, eventually, patiently, procfile_process
 from tests.support.programs import program
@@ -23,7 +23,7 @@ def test_play_goes_on_behind_sentinel_through_a_failover():
     with (
         replicated(2) as (master, *others),
         sentinel(master) as url,
-        traffic(url, 2, VINGTUN_WAIT_REPLICAS=1) as play,
+        traffic(url, 2) as play,
     ):
         play.go_on()
         master.kill()
@@ -33,7 +33,7 @@ def test_play_goes_on_behind_sentinel_through_a_failover():
 
 def test_a_master_that_sentinel_has_replaced_is_left_though_it_still_takes_writes():
     with replicated(1) as (master, replica), sentinel(master) as url:
-        service = new_service(url)
+        service = new_service(url, VINGTUN_WAIT_REPLICAS="0")
         table = api_of(service).table(1)
         eventually(lambda: replica.client.dbsize() == master.client.dbsize())
         hand_over(url)
@@ -46,7 +46,7 @@ def test_a_master_that_sentinel_has_replaced_is_left_though_it_still_takes_write
 def test_jobs_go_on_when_the_master_of_their_queue_hangs():
     private = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
     with (
-        replicated(1) as (master, replica),
+        replicated(2) as (master, *others),
         sentinel(master) as url,
         receiver() as hooked,
         procfile_process("jobs", url, **private),
@@ -58,7 +58,7 @@ def test_jobs_go_on_when_the_master_of_their_queue_hangs():
         # Until the worker is waiting for its next job.
         time.sleep(2)
         master.hang()
-        eventually(lambda: replica.is_master)
+        eventually(lambda: any(node.is_master for node in others))
         [event] = patiently(lambda: table.post("/actions", BUY_IN, idempotency_key="once")).ok()[
             "events"
         ]
@@ -73,9 +73,10 @@ def test_both_games_are_played_on_valkey():
             assert play.players[0].table.api.get("/readyz").ok()["status"] == "ok"
 
 
-def test_nothing_is_acknowledged_until_a_replica_has_it(monkeypatch):
+def test_nothing_is_acknowledged_until_a_replica_has_it(monkeypatch, wind):
+    """The clock is stopped, so the process has not yet noticed that the replica is gone."""
     with replicated(1) as (master, replica):
-        table = api_of(new_service(master.url, VINGTUN_WAIT_REPLICAS="1")).table(1)
+        table = api_of(new_service(master.url)).table(1)
         replica.kill()
         with monkeypatch.context() as patch:
             # The first try, its repeat, and the refusal that a wallet takes as proof.
@@ -83,7 +84,7 @@ def test_nothing_is_acknowledged_until_a_replica_has_it(monkeypatch):
                 answer = table.post("/actions", BUY_IN, idempotency_key=idempotency_key)
                 assert answer.problem == (503, "unavailable")
                 # The real wait has now been shown to end before the connection's own limit.
-                patch.setattr(replicas, "_WAIT_MILLIS", 20)
+                patch.setattr(durability, "_WAIT_MILLIS", 20)
         replica.start()
         eventually(lambda: replica.in_step)
         answered = table.post("/actions", BUY_IN, idempotency_key="first").ok()["table"]
@@ -93,9 +94,9 @@ def test_nothing_is_acknowledged_until_a_replica_has_it(monkeypatch):
         assert (survivor["hash"], survivor["seats"][0]["balance"]) == (answered["hash"], 5)
 
 
-def test_no_chip_crosses_between_a_wallet_and_a_table_until_a_replica_has_it(monkeypatch):
+def test_no_chip_crosses_between_a_wallet_and_a_table_until_a_replica_has_it(monkeypatch, wind):
     with replicated(1) as (master, replica):
-        service = new_service(master.url, VINGTUN_WAIT_REPLICAS="1")
+        service = new_service(master.url)
         api = api_of(service)
         put_room(api).ok()
         ann, bob, cyd = (Player.new(api, name) for name in ("ann", "bob", "cyd"))
@@ -111,7 +112,7 @@ def test_no_chip_crosses_between_a_wallet_and_a_table_until_a_replica_has_it(mon
 
         replica.kill()
         with monkeypatch.context() as patch:
-            patch.setattr(replicas, "_WAIT_MILLIS", 20)
+            patch.setattr(durability, "_WAIT_MILLIS", 20)
             for answer in (top_up(), top_up(), cyd.join()):
                 assert answer.problem == (503, "unavailable")
             assert table.post("/actions", {"type": "leave"}, bobs_token).status == 503
@@ -123,6 +124,11 @@ def test_no_chip_crosses_between_a_wallet_and_a_table_until_a_replica_has_it(mon
         assert (patiently(top_up).status, patiently(cyd.join).status) == (200, 201)
         assert seats() == {"ann": 105, "cyd": 100}
         assert [it.wallet() for it in (ann, bob, cyd)] == [(895, 105), (1000, 0), (900, 100)]
+
+
+def test_the_options_that_sentinel_takes_work():
+    with replicated(1) as (master, _), sentinel(master) as url:
+        assert api_of(new_service(f"{url}&{TCP_OPTIONS}")).table(1).buy()["seq"] == 3
 
 
 @pytest.mark.parametrize(

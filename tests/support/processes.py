@@ -67,7 +67,7 @@ class RedisServer:
         listen = ("--port", "0", "--unixsocket", self.socket)
         files = ("--dir", self._folder.name, "--save", "", "--logfile", "log")
         self._process = subprocess.Popen(
-            (self._program, *listen, *files, *self._flags), env=clean_env()
+            (self._program, *listen, *files, *DURABLE, *self._flags), env=clean_env()
         )
         eventually(self._is_up)
 
@@ -90,7 +90,7 @@ class RedisServer:
 def procfile_process(name, redis_url, stderr=None, open_files=None, **settings):
     """Run a line of the Procfile."""
     lines = dict(line.split(": ", 1) for line in (ROOT / "Procfile").read_text().splitlines())
-    env = clean_env(REDIS_URL=redis_url, VINGTUN_SECRET_KEY=SECRET, **settings)
+    env = clean_env(**{"REDIS_URL": redis_url, "VINGTUN_SECRET_KEY": SECRET} | settings)
     limit = f"ulimit -n {open_files}; " if open_files else ""
     return running(("sh", "-c", f"{limit}exec {lines[name]}"), env=env, cwd=ROOT, stderr=stderr)
 

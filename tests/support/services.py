@@ -15,6 +15,12 @@ def new_service(redis_url, **settings):
     return Service(Settings.from_env(env | settings))
 
 
+def after_rotation(redis_url, secret, **settings):
+    """A process that has only a new secret, of which the store was told beside the old one."""
+    new_service(redis_url, VINGTUN_OLD_SECRET_KEYS=secret).store_check.require()
+    return new_service(redis_url, VINGTUN_SECRET_KEY=secret, **settings)
+
+
 def api_of(service, app="test", role="operator", sandbox=True):
     return Api(create_app(service), create_key(service.apps, app, role, sandbox))
 

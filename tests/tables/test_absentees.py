@@ -162,7 +162,7 @@ def test_a_table_migrated_during_play_answers_as_one_that_forgets_nobody(redis, 
     table = api_of(service).table(2, auto_cut=True, starting_chips=0)
     play = come_and_go(table, service, 1)
     list(islice(play, 60))
-    assert migrate(redis).output == "The store has version 2. Tables converted: 1.\n"
+    assert migrate(redis).stdout == "The store has version 2. Tables converted: 1.\n"
     assert service.writer._store.version.migrated()
     list(islice(play, 90))
     table.order("void_round")
@@ -186,7 +186,7 @@ def test_a_table_migrated_during_play_answers_as_one_that_forgets_nobody(redis, 
     assert answers(table) == slim
 
     assert [it.archived for it in service.archiver.run(0)] == [True]
-    assert "converted: 1." in migrate(redis, **settings).output
+    assert "converted: 1." in migrate(redis, **settings).stdout
     assert stored(redis, table, "snapshot").startswith(b"[")
     assert (answers(table), differences(service)) == (slim, [])
 
@@ -199,7 +199,7 @@ def test_the_migration_asks_first_and_leaves_what_the_projector_has_not_reached(
     env = {"REDIS_URL": redis.url, "VINGTUN_SECRET_KEY": SECRET}
     assert CliRunner().invoke(main, ["migrate"], input="n\n", env=env).exit_code == 1
     assert not StoreVersion(redis.client).migrated()
-    assert [migrate(redis).output[-13:] for _ in range(2)] == ["onverted: 1.\n", "onverted: 0.\n"]
+    assert [migrate(redis).stdout[-13:] for _ in range(2)] == ["onverted: 1.\n", "onverted: 0.\n"]
     project(redis.client)
     assert differences(service) == []
 

@@ -5,8 +5,10 @@ from click.testing import CliRunner
 
 from service.audit.verify import verify
 from service.cli.packs import reseal, retire_packs
+from service.cli.secret import replace_secret
+from tests.support.commands import vingtun
 from tests.support.processes import SECRET
-from tests.support.services import api_of, new_service
+from tests.support.services import after_rotation, api_of, new_service
 
 NEW_SECRET = {"VINGTUN_SECRET_KEY": "quite-another-long-secret"}
 ROUND = "2 stake 10, 1 pass, 2 stand, 1 stand"
@@ -17,7 +19,7 @@ def run(redis):
     def invoke(command, *arguments, **settings):
         env = {"REDIS_URL": redis.url, "VINGTUN_SECRET_KEY": SECRET, **settings}
         result = CliRunner().invoke(command, arguments, env=env, catch_exceptions=False)
-        return result.exit_code, result.output
+        return result.exit_code, result.stdout
 
     return invoke
 
@@ -69,9 +71,11 @@ def test_a_dry_run_changes_nothing_and_an_app_can_be_chosen(api, service, run):
     assert (ours.events() == before[0], theirs.events() == before[1]) == (True, False)
 
 
-def test_an_app_that_does_not_exist_is_an_error(api, run):
-    code, output = run(retire_packs, "--app", "tset")
-    assert (code, "There is no app 'tset'" in output) == (2, True)
+def test_an_app_that_does_not_exist_is_an_error(api, redis):
+    refused = vingtun(
+        "retire-packs", "--app", "tset", REDIS_URL=redis.url, VINGTUN_SECRET_KEY=SECRET
+    )
+    assert (refused.returncode, "There is no app 'tset'" in refused.stderr) == (2, True)
 
 
 def test_a_seat_cannot_retire_the_pack(api):
@@ -83,7 +87,7 @@ def test_a_seat_cannot_retire_the_pack(api):
 def test_a_pack_under_a_missing_secret_is_named_and_the_others_are_done(api, redis, run, command):
     sealed_off = api.dealt("T 9", "T 8")
     older = {"VINGTUN_SECRET_KEY": "an-older-secret-still-held"}
-    fine = api_of(new_service(redis.url, **older)).dealt("T 9", "T 8")
+    fine = api_of(after_rotation(redis.url, older["VINGTUN_SECRET_KEY"])).dealt("T 9", "T 8")
     code, output = run(command, **NEW_SECRET, VINGTUN_OLD_SECRET_KEYS=older["VINGTUN_SECRET_KEY"])
     assert (code, output.endswith(": 1. Failed: 1.\n")) == (1, True)
     assert f"{sealed_off.id}: Its pack was sealed under a secret" in output
@@ -93,7 +97,7 @@ def test_a_pack_under_a_missing_secret_is_named_and_the_others_are_done(api, red
 def test_after_a_reseal_the_old_secret_can_go(api, redis, run):
     table = api.dealt("T 9", "A 8")
     rotating = NEW_SECRET | {"VINGTUN_OLD_SECRET_KEYS": SECRET}
-    table = table.via(api_of(new_service(redis.url, **NEW_SECRET)))
+    table = table.via(api_of(after_rotation(redis.url, NEW_SECRET["VINGTUN_SECRET_KEY"])))
     token = table.post("/players/p2/token").ok()["token"]
     assert table.get("", token).status == 503
     assert run(reseal, **rotating)[1].endswith("Tables sealed again: 1.\n")
@@ -104,8 +108,13 @@ def test_after_a_reseal_the_old_secret_can_go(api, redis, run):
 
 def test_the_steps_after_a_leak_end_old_tokens_and_packs_and_let_play_go_on(api, redis, run):
     table = api.dealt("T 9", "A 8").via(api_of(new_service(redis.url, **NEW_SECRET)))
+    [leaked_key] = api.get("/v1/signing-keys").ok()["keys"]
+    code, output = run(replace_secret, "--yes", **NEW_SECRET, VINGTUN_OLD_SECRET_KEYS=SECRET)
+    assert (code, output.endswith("Packs retired: 1.\n")) == (0, True)
+    assert leaked_key not in table.api.get("/v1/signing-keys").ok()["keys"]
     assert {table.get("", who).status for who in (1, table.watch_token)} == {401}
-    assert run(retire_packs, **NEW_SECRET, VINGTUN_OLD_SECRET_KEYS=SECRET)[0] == 0
+    # The process that still runs on the leaked secret has stopped by itself.
+    assert "withdrawn" in api.get(table.path, table.tokens[1]).json["detail"]
     for seat in (1, 2):
         table.tokens[seat] = table.post(f"/players/p{seat}/token").ok()["token"]
     watch_token = table.get("/watch_token").ok()["watch_token"]

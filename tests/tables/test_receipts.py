@@ -65,7 +65,8 @@ def test_a_head_is_signed_once_and_never_a_draft_that_lost_a_race(api, redis, mo
 def test_receipts_and_keys_outlast_their_secret(api, redis):
     table = api.table(1)
     receipt = table.view()["receipt"]
-    assert listed(under(api, redis, SECRET, NEW_SECRET)) == [OLD_KEY, NEW_KEY]
+    adding = under(api, redis, SECRET, NEW_SECRET)
+    assert (adding.get("/readyz").status, listed(adding)) == (200, [OLD_KEY, NEW_KEY])
     table = table.via(under(api, redis, NEW_SECRET))
     assert listed(table.api) == [NEW_KEY, OLD_KEY]
     assert checked(table, receipt, table.view()["receipt"]) == (None, "pinned", 2)
@@ -78,7 +79,7 @@ def test_a_key_that_has_only_signed_is_remembered(api, redis):
 
 def test_a_full_redis_still_gives_receipts_and_has_the_key_later(api, redis):
     table = api.table(1)
-    later = table.via(under(api, redis, NEW_SECRET))
+    later = table.via(under(api, redis, NEW_SECRET, SECRET))
     redis.client.config_set("maxmemory", 1)
     try:
         assert checked(later, later.view()["receipt"]) == (None, "pinned", 1)
@@ -90,6 +91,9 @@ def test_a_full_redis_still_gives_receipts_and_has_the_key_later(api, redis):
 
 @pytest.fixture
 def signing_keys(redis):
+    new_service(
+        redis.url, VINGTUN_SECRET_KEY=NEW_SECRET, VINGTUN_OLD_SECRET_KEYS=SECRET
+    ).store_check.require()
     settings = {"REDIS_URL": redis.url, "VINGTUN_SECRET_KEY": NEW_SECRET}
     return lambda *arguments: vingtun("signing-keys", *arguments, **settings)
 
@@ -103,4 +107,4 @@ def test_a_withdrawn_key_is_never_listed_again(api, redis, signing_keys):
 
 def test_the_key_in_use_and_an_unknown_one_cannot_be_withdrawn(signing_keys):
     assert "is in use" in signing_keys("withdraw", NEW_KEY).stderr
-    assert "no such key" in signing_keys("withdraw", OLD_KEY).stderr
+    assert "no such key" in signing_keys("withdraw", private_key("a third").public.text).stderr

@@ -11,7 +11,7 @@ from workers.timekeeper import Timekeeper
 @pytest.fixture
 def run(service, wind):
     """Runs a timekeeper for some seconds. Winding the clock without it is an outage."""
-    outages = Outages(service.deadlines)
+    outages = Outages(service.deadlines, service.durability)
     timekeeper = Timekeeper(service, outages)
 
     def run_for(seconds):
@@ -77,7 +77,7 @@ def test_a_redis_that_only_refuses_writes_is_an_outage(api, redis, run):
 def test_a_timekeeper_that_has_just_started_holds_back(api, service, wind):
     table = api.dealt("T 9", "T 8", decision_seconds=10)
     wind(11)
-    outages = Outages(service.deadlines)
+    outages = Outages(service.deadlines, service.durability)
     outages.step()
     # It rests, and does not keep looking at the table that it holds.
     timekeeper = Timekeeper(service, outages)

@@ -10,7 +10,7 @@ from service.rules.instants import to_millis
 from service.store.coordination.membership import Membership
 from service.store.events.streams import Streams
 from tests.support.processes import DURABLE, RedisServer, eventually, procfile_process
-from tests.support.services import api_of, new_service
+from tests.support.services import after_rotation, api_of, new_service
 from workers.timekeeper import Timekeeper
 
 
@@ -65,7 +65,7 @@ def test_deadlines_survive_a_crash_of_redis_and_are_extended_once(wind):
 
 
 def test_a_table_that_cannot_move_holds_up_no_other(api, service, redis, wind, caplog):
-    elsewhere = api_of(new_service(redis.url, VINGTUN_SECRET_KEY="a-secret-that-was-lost"))
+    elsewhere = api_of(after_rotation(redis.url, "a-secret-that-was-lost"))
     broken = elsewhere.dealt("T 9", "T 8", decision_seconds=5).play("2 stake 10")
     sound = api.dealt("T 9", "T 8", decision_seconds=5)
     wind(5)

@@ -14,7 +14,7 @@ from bench.faults.evidence import WALLET_APP, Entry, Log, WalletEvidence, Wallet
 from bench.faults.processes import Processes
 from bench.faults.waiting import PATIENCE_SECONDS, patience_for, until
 from service.projections.wallet import Owner
-from service.store.events.replicas import Replicas
+from service.store.durability import Durability
 from service.store.players.wallets import WalletStreams
 
 
@@ -23,7 +23,7 @@ class WalletGatherer:
 
     def __init__(self, processes: Processes, client: Client, key: str, seen: WalletEvidence):
         self._client, self._key, self._seen = client, key, seen
-        self._streams = WalletStreams(processes.redis, Replicas(processes.redis, 0))
+        self._streams = WalletStreams(processes.redis, Durability(processes.redis, 0))
 
     async def fetch_tables(self) -> None:
         """Once the clock has closed them."""

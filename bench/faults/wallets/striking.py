@@ -16,8 +16,8 @@ from bench.faults.schedule import AimedKind
 from bench.faults.wallets.crowd import Crowd
 from service.projections.wallet import Owner
 from service.store.connection import StoreError
+from service.store.durability import Durability
 from service.store.events.references import References
-from service.store.events.replicas import Replicas
 from service.store.players.wallets import WalletStreams
 
 _ENTRY = (
@@ -41,9 +41,9 @@ class WalletStriker:
     def __init__(self, processes: Processes, crowd: Crowd, evidence: Evidence) -> None:
         self._processes, self._catch = processes, processes.relay.catch
         self._players, self._hits = crowd.players, evidence.wallets.hits
-        replicas = Replicas(processes.redis, 0)
-        self._wallets = WalletStreams(processes.redis, replicas)
-        self._references = References(processes.redis, replicas)
+        durability = Durability(processes.redis, 0)
+        self._wallets = WalletStreams(processes.redis, durability)
+        self._references = References(processes.redis, durability)
 
     async def attempt(self, kind: AimedKind, seconds: float) -> bool:
         # Another fault may have killed Redis.

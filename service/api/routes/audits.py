@@ -65,7 +65,8 @@ def create_audit(call: Call) -> Audit:
     """
     app, table_id = call.key().app.name, call.body.get("table_id")
     period = call.body.get("since"), call.body.get("until")
-    return call.service.audits.order(app, table_id, *period, call.idempotency_key())
+    with call.service.durability.of_any_write():
+        return call.service.audits.order(app, table_id, *period, call.idempotency_key())
 
 
 @routes.add("GET", "/v1/audits/{audit_id}", reply=Audit)

@@ -104,5 +104,6 @@ def erase_name(call: Call, player_id: str) -> None:
     wallets never held them, and so stay sound.
     """
     owner = Owner(call.operator_key().app.name, player_id)
-    call.service.players.erase_name(owner)
-    call.service.statements.erase_name(*owner)
+    with call.service.durability.of_any_write():
+        call.service.players.erase_name(owner)
+        call.service.statements.erase_name(*owner)

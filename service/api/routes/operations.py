@@ -28,12 +28,15 @@ def get_health(service: Service) -> Health:
 def get_readiness(service: Service) -> Readiness:
     """Can the process serve tables?
 
-    503, with the cause, while Redis does not answer, refuses us or is read-only. A Redis that may
-    evict, is not durable or will not say gets a 200 with `warnings`, as does a dead queue, so that
-    a load balancer does not turn a risk into an outage.
+    503, with the cause, while Redis does not answer or refuses us, and while writes are stopped
+    because it could lose them. A risk that stops nothing, such as a Redis that is nearly full or a
+    dead queue, gets a 200 with `warnings`.
     """
     if fault := fault_of(service.client):
         raise Refusal("unavailable", fault)
+    service.store_check.require()
+    if obstacle := service.durability.obstacle():
+        raise Refusal("unavailable", obstacle)
     warnings = service.monitor.warnings()
     return Readiness("at_risk" if warnings else "ok", warnings)
 

@@ -57,9 +57,10 @@ def create_webhook(call: Call) -> CreatedWebhook:
     are refused unless the server's operator allows them.
     """
     webhooks, app = call.service.webhooks, call.operator_key().app.name
-    webhook = webhooks.register(
-        app, call.body["url"], call.body.get("types", []), call.idempotency_key()
-    )
+    with call.service.durability.of_any_write():
+        webhook = webhooks.register(
+            app, call.body["url"], call.body.get("types", []), call.idempotency_key()
+        )
     return CreatedWebhook(**structs.asdict(_view(webhook)), secret=webhooks.secret(webhook))
 
 
@@ -87,7 +88,9 @@ def delete_webhook(call: Call, webhook_id: str) -> None:
 
     Needs an operator key. Deliveries stop within a few seconds, retries included.
     """
-    call.service.webhooks.delete(call.operator_key().app.name, webhook_id)
+    app = call.operator_key().app.name
+    with call.service.durability.of_any_write():
+        call.service.webhooks.delete(app, webhook_id)
 
 
 @routes.add("GET", "/v1/webhooks/{webhook_id}/deliveries", reply=DeliveryList)

@@ -1,14 +1,30 @@
-"""The public keys that have signed receipts, which are kept for longer than their secrets."""
+"""The public keys that have signed receipts, which are kept for longer than their secrets.
+
+Each follows from a secret, so they are also how a store knows its secrets.
+"""
 
 from collections.abc import Sequence
+from importlib.resources import files
+from typing import Literal, cast
 
 from service.store import keys
 from service.store.connection import Client
 
+_INTRODUCE = files(__package__).joinpath("introduce_keys.lua").read_bytes()
+Introduction = Literal["known", "unknown", "withdrawn"]
+
 
 class SigningKeys:
+    """Every signing key that the store has known, and those that were withdrawn."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
+        self._introduce = client.register_script(_INTRODUCE)
+
+    def introduce(self, texts: Sequence[str], now: int) -> Introduction:
+        """Add a process's keys, if the store knows one of them or has none at all."""
+        names = (keys.SIGNING_KEYS, keys.WITHDRAWN_KEYS)
+        return cast(Introduction, self._introduce(names, (now, *texts)).decode())
 
     def add(self, texts: Sequence[str], now: int) -> None:
         self._client.zadd(keys.SIGNING_KEYS, dict.fromkeys(texts, now), nx=True)

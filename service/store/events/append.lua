@@ -1,6 +1,7 @@
 -- The one way into a table's stream. Redis does not roll a failed script back, so every check
 -- comes before the first write. With no commit to write, it only answers the checks.
 local stream, metadata, heads, idempotency_key, deadlines, feed, app_feed, follow_ups = unpack(KEYS)
+local server_record, canary = KEYS[9], KEYS[10]
 local table_id, expected_head, next_seq, has_key, reference, known_erasures = unpack(ARGV, 1, 6)
 
 if has_key == '1' then
@@ -22,10 +23,21 @@ end
 
 if #ARGV == 6 then return {'current'} end
 
+-- After a failover or a restore, cards that were seen may be back in the pack. See losses.py.
+local replication_id, losses = unpack(redis.call('HMGET', server_record, 'replication_id', 'losses'))
+local info = redis.pcall('INFO', 'replication')
+if replication_id ~= (type(info) == 'string' and info:match('master_replid:(%x+)') or '')
+    or redis.pcall('OBJECT', 'ENCODING', canary) == 'int' then
+  return {'server_changed'}
+end
+local exposed = losses and redis.call('HGET', metadata, 'losses') ~= losses
+if exposed and head ~= '' and ARGV[16] ~= losses then return {'exposed', losses} end
+
 local commit, last_seq, new_head, record, due, app, keep_from, follow_up, at = unpack(ARGV, 7, 15)
 redis.call('XADD', stream, last_seq, 'c', commit)
 redis.call('HSET', heads, table_id, new_head)
-if #ARGV > 15 then redis.call('HSET', metadata, unpack(ARGV, 16)) end
+if #ARGV > 16 then redis.call('HSET', metadata, unpack(ARGV, 17)) end
+if exposed then redis.call('HSET', metadata, 'losses', losses) end
 if follow_up ~= '' then redis.call('ZADD', follow_ups, at, follow_up) end
 if has_key == '1' then redis.call('SET', idempotency_key, record, 'EX', 86400) end
 if due == '' then

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from service.store import keys
 from service.store.connection import Client
+from service.store.durability import Durability
 from service.store.events.batching import BatchedScript
-from service.store.events.replicas import Replicas
 from service.store.events.streams import reference_field
 
 _FATES = files(__package__).joinpath("fates.lua").read_bytes()
@@ -45,10 +45,10 @@ class Fate(NamedTuple):
 
 
 class References:
-    def __init__(self, client: Client, replicas: Replicas) -> None:
+    def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._fates = BatchedScript(client, _FATES)
-        self._replicas = replicas
+        self._durability = durability
 
     def fate(self, table_id: str, reference: str) -> Fate:
         return self.fates(table_id, [reference])[reference]
@@ -70,7 +70,7 @@ class References:
             field, value = reference_field(reference), _CLOSED
         else:
             field, value = cashed_out_field(fate.sitting), str(fate.cashed_out)
-        self._replicas.confirm_field(keys.metadata(table_id), field, value)
+        self._durability.confirm_field(keys.metadata(table_id), field, value)
 
 
 def _number(text: bytes | None) -> int | None:

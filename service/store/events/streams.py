@@ -15,9 +15,10 @@ from service.pacing import spend
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.archive.logs import Archive, paced
-from service.store.connection import Client, master_of
+from service.store.connection import Client, StoreError, master_of
 from service.store.events.batching import BatchedScript
 from service.store.events.follow_ups import Departure, member
+from service.store.losses import Losses
 from service.store.version import StoreVersion
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
@@ -81,6 +82,8 @@ class Write(NamedTuple):
     due: int | None
     metadata: dict[str, str]
     departure: Departure | None = None
+    # The count from an `Exposed`, once this commit has no card of an exposed pack to deal.
+    clears_losses: int = 0
 
 
 class Current(NamedTuple):
@@ -96,6 +99,16 @@ class Behind(NamedTuple):
     def follows(self, head: Head) -> bool:
         """Whether Redis still has the history that led to the caller's head."""
         return self.commits[0].follows(head) if self.commits else self.known.head == head
+
+    def has_lost(self, head: Head) -> bool:
+        """Whether Redis is missing that history, and has not merely archived it."""
+        return not self.follows(head) and bool(self.commits or self.known.head.seq <= head.seq)
+
+
+class Exposed(NamedTuple):
+    """Redis may have lost writes since the table's last command, so its pack may have been seen."""
+
+    losses: int
 
 
 class Repeated(NamedTuple):
@@ -114,13 +127,14 @@ class ReferenceClosed(Exception):
     """The sweeper, or a request that failed, gave this reference up. It can never land."""
 
 
-AppendResult = Current | Behind | Repeated | ReferenceUsed
+AppendResult = Current | Behind | Exposed | Repeated | ReferenceUsed
 
 
 class Streams:
     def __init__(self, client: Client, archive: Archive | None = None) -> None:
         self._client = client
         self._append = BatchedScript(client, _APPEND)
+        self.losses = Losses(client)
         self.version = StoreVersion(client)
         self.archive = archive or Archive(client)
 
@@ -163,6 +177,8 @@ class Streams:
             keys.feed(partition),
             keys.app_feed(partition, write.app if write else ""),
             keys.follow_ups(partition),
+            keys.server_record(partition),
+            keys.canary(partition),
         )
         checks = (
             table_id,
@@ -175,7 +191,11 @@ class Streams:
         if not write:
             return _result(self._append(names, checks))
         writes = _writes(table_id, write, idempotency_key, self.version.seen_migrated())
-        return _result(self._append(names, checks + writes))
+        reply = self._append(names, checks + writes)
+        if reply == [b"server_changed"]:
+            self.losses.check(partition)
+            reply = self._append(names, checks + writes)
+        return _result(reply)
 
     def page(self, table_id: str, after: int, count: int = PAGE) -> list[Commit]:
         """Commits in order, from the one that holds the event following `after`."""
@@ -262,6 +282,7 @@ def _writes(
         write.commit.at - APP_FEED_MILLIS,
         member(write.departure) if write.departure else "",
         write.commit.at,
+        write.clears_losses,
         *(part for pair in write.metadata.items() for part in pair),
     )
 
@@ -278,6 +299,10 @@ def _result(reply: list[Any]) -> AppendResult:
             return Repeated(body, table_id, int(seq))
         case [b"reference_used", seq]:
             return ReferenceUsed(int(seq))
+        case [b"exposed", losses]:
+            return Exposed(int(losses))
+        case [b"server_changed"]:
+            raise StoreError("Redis's master changed twice during one write.")
         case [b"reference_closed"]:
             raise ReferenceClosed
     return Current()

@@ -6,18 +6,18 @@ from importlib.resources import files
 from service.projections.wallet import Owner
 from service.store import keys
 from service.store.connection import Client
+from service.store.durability import Durability
 from service.store.events.batching import BatchedCommands
-from service.store.events.replicas import Replicas
 from service.store.events.streams import IdempotencyKey, check_repeat
 
 _SET_TOKEN = files(__package__).joinpath("set_token.lua").read_bytes()
 
 
 class Players:
-    def __init__(self, client: Client, replicas: Replicas) -> None:
+    def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._batched = BatchedCommands(client)
-        self._replicas = replicas
+        self._durability = durability
         self._set_token = client.register_script(_SET_TOKEN)
 
     def token_digest(self, owner: Owner) -> str:
@@ -36,6 +36,7 @@ class Players:
         partition, (key, body) = keys.partition_for(*owner), idempotency_key or ("", "-")
         names = (keys.player(*owner), keys.idempotency(partition, key))
         values = (digest, name or "", "1" if key else "", f"{body} {sealed}")
+        self._durability.require(names[0])
         return _sealed_in(self._set_token(names, values), idempotency_key)
 
     def first_token(self, partition: int, idempotency_key: IdempotencyKey) -> str | None:
@@ -44,10 +45,11 @@ class Players:
         return _sealed_in(record, idempotency_key) if record else None
 
     def remove_token(self, owner: Owner) -> None:
+        self._durability.require(keys.player(*owner))
         self._client.hdel(keys.player(*owner), "token")
 
     def confirm_token(self, owner: Owner, digest: str | None) -> None:
-        self._replicas.confirm_field(keys.player(*owner), "token", digest)
+        self._durability.confirm_field(keys.player(*owner), "token", digest)
 
     def name(self, owner: Owner) -> str | None:
         name = self._batched("HGET", keys.player(*owner), "name")

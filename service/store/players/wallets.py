@@ -11,9 +11,9 @@ from service.pacing import spend
 from service.projections.wallet import Change, Owner, StoredEntry, Wallet
 from service.store import keys
 from service.store.connection import Client
+from service.store.durability import Durability
 from service.store.events.batching import BatchedCommands, BatchedScript
 from service.store.events.follow_ups import GRACE_MILLIS, OpenDebit, member
-from service.store.events.replicas import Replicas
 from service.store.events.streams import PAGE, IdempotencyKey, key_reused
 from service.store.players.leaderboard import Standing
 
@@ -36,10 +36,10 @@ class Found(NamedTuple):
 
 
 class WalletStreams:
-    def __init__(self, client: Client, replicas: Replicas) -> None:
+    def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._batched = BatchedCommands(client)
-        self._replicas = replicas
+        self._durability = durability
         self._append = BatchedScript(client, _APPEND)
 
     def read(self, owner: Owner, change: Change | None = None) -> Found:
@@ -81,6 +81,7 @@ class WalletStreams:
             at + GRACE_MILLIS,
             body,
         )
+        self._durability.require(names[0])
         reply = self._append(names, values)
         if reply == b"key_reused":
             raise key_reused()
@@ -89,7 +90,7 @@ class WalletStreams:
     def confirm(self, owner: Owner, change: Change) -> None:
         """Refuse unless enough replicas have this change."""
         field = reference_field(change)
-        self._replicas.confirm_field(keys.wallet(*owner), field, str(change.amount))
+        self._durability.confirm_field(keys.wallet(*owner), field, str(change.amount))
 
     def entries(self, owner: Owner, after: int = 0, count: int = PAGE) -> Iterator[StoredEntry]:
         """A wallet's entries in order, fetched `count` at a time as they are wanted."""

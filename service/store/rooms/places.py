@@ -7,9 +7,9 @@ from typing import NamedTuple
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.connection import Client
+from service.store.durability import Durability
 from service.store.events.batching import BatchedCommands, BatchedScript
 from service.store.events.follow_ups import GRACE_MILLIS, NewPlace, member
-from service.store.events.replicas import Replicas
 from service.store.events.streams import IdempotencyKey, check_repeat, partition_for_new
 
 _RESERVE = files(__package__).joinpath("reserve.lua").read_bytes()
@@ -74,10 +74,10 @@ class Occupancy(NamedTuple):
 
 
 class Places:
-    def __init__(self, client: Client, replicas: Replicas) -> None:
+    def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._batched = BatchedCommands(client)
-        self._replicas = replicas
+        self._durability = durability
         self._reserve = BatchedScript(client, _RESERVE)
         self._release = BatchedScript(client, _RELEASE)
 
@@ -92,6 +92,8 @@ class Places:
         key, body = idempotency_key or ("", "")
         names = (*_keys(holder), keys.follow_ups(partition), keys.idempotency(partition, key))
         terms = _terms(holder, application) if application else ()
+        if application:
+            self._durability.require(names[0])
         match self._reserve(names, (holder.player_id, body, *terms)):
             case [b"held" | b"reserved" as how, place]:
                 return Held(Place.parse(place.decode()), how == b"reserved")
@@ -104,7 +106,7 @@ class Places:
         return None
 
     def confirm(self, holder: Holder, place: Place) -> None:
-        self._replicas.confirm_field(_keys(holder)[0], holder.player_id, str(place))
+        self._durability.confirm_field(_keys(holder)[0], holder.player_id, str(place))
 
     def of(self, holder: Holder) -> Place | None:
         place = self._batched("HGET", _keys(holder)[0], holder.player_id)

@@ -10,8 +10,8 @@ from service.log.decoding import decoder
 from service.rules.terms import GameName
 from service.store import keys
 from service.store.connection import Client
+from service.store.durability import Durability
 from service.store.events.batching import BatchedCommands
-from service.store.events.replicas import Replicas
 
 _PUT = files(__package__).joinpath("put.lua").read_bytes()
 
@@ -41,18 +41,19 @@ _read_room = decoder(RoomRecord, "a room")
 
 
 class Rooms:
-    def __init__(self, client: Client, replicas: Replicas) -> None:
+    def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._batched = BatchedCommands(client)
-        self._replicas = replicas
+        self._durability = durability
         self._put = client.register_script(_PUT)
 
     def put(self, app: str, room: RoomRecord, most: int) -> bool:
         """Store a room. False if it is new, and the app has `most` already."""
         text = msgspec.json.encode(room).decode()
+        self._durability.require(keys.rooms(app))
         if not self._put([keys.rooms(app)], [room.name, text, most]):
             return False
-        self._replicas.confirm_field(keys.rooms(app), room.name, text)
+        self._durability.confirm_field(keys.rooms(app), room.name, text)
         return True
 
     def get(self, app: str, name: str) -> RoomRecord | None:
@@ -63,5 +64,6 @@ class Rooms:
         return sorted(map(_read_room, self._client.hvals(keys.rooms(app))), key=lambda it: it.name)
 
     def remove(self, app: str, name: str) -> None:
+        self._durability.require(keys.rooms(app))
         self._client.hdel(keys.rooms(app), name)
-        self._replicas.confirm_field(keys.rooms(app), name, None)
+        self._durability.confirm_field(keys.rooms(app), name, None)

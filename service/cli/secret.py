@@ -1,0 +1,68 @@
+"""`vingtun replace-secret`."""
+
+import secrets
+import time
+
+import click
+
+from service import clock
+from service.auth.signing import private_key
+from service.cli.private_redis import keep_secrets
+from service.cli.stores import open_store
+from service.cli.sweeps import report
+from service.settings import Settings, SetupError
+from service.startup import RECHECK_MILLIS
+from service.store.apps.signing_keys import SigningKeys
+from service.wiring import Service
+
+_LEFT_TO_DO = (
+    "Start every process with the new secret and no old one. Then reissue seats' tokens, open new "
+    "invites, and register each webhook again."
+)
+
+
+@click.command("replace-secret")
+@click.confirmation_option(
+    prompt="This ends every table's tokens for good, and voids the rounds in hand. Go on?"
+)
+def replace_secret() -> None:
+    """Replace a secret that has leaked or is lost.
+
+    VINGTUN_SECRET_KEY is the new secret, and VINGTUN_OLD_SECRET_KEYS has the leaked one. The store
+    takes the new one, refuses the leaked one from then on, withdraws its signing key, and retires
+    every pack in play. With the private Redis and neither setting, it makes the new secret itself.
+    """
+    wanted = Settings.from_env()
+    private, makes_secret = not wanted.redis_url, not (wanted.redis_url or wanted.secret)
+    with open_store(wanted) as settings:
+        if makes_secret:
+            settings = settings.with_new_secret(secrets.token_hex(32))
+            # Kept before the store hears of it, and beside the old ones until their packs are gone.
+            keep_secrets(settings.data_dir, settings.require_secrets())
+        new, *old = settings.require_secrets()
+        service = Service(settings)
+        with service.durability.of_any_write():
+            _swap_keys(SigningKeys(service.client), new, set(old) - {new})
+        # A process that still runs on the leaked secret has stopped by then.
+        time.sleep(RECHECK_MILLIS / 1000)
+        outcomes = list(service.live_packs.retire(None, dry_run=False))
+        if private and all(went_well for *_, went_well in outcomes):
+            keep_secrets(settings.data_dir, [new] if makes_secret else [])
+        click.echo(_LEFT_TO_DO)
+        report(outcomes, "Packs retired")
+
+
+def _swap_keys(stored: SigningKeys, new: str, leaked: set[str]) -> None:
+    new_key = private_key(new).public
+    if new_key.text in stored.withdrawn():
+        raise SetupError("VINGTUN_SECRET_KEY was withdrawn after a leak. Make a new one.")
+    if not leaked and new_key.text in stored.newest_first():
+        raise SetupError(
+            "The store has this secret already. Set VINGTUN_SECRET_KEY to a new one, and "
+            "VINGTUN_OLD_SECRET_KEYS to the one that leaked."
+        )
+    stored.add([new_key.text], clock.now())
+    click.echo(f"The signing key is now {new_key.text}.")
+    for key in (private_key(secret).public for secret in leaked):
+        stored.withdraw(key.text)
+        click.echo(f"Withdrew {key.text}. Tell players that anyone may now sign with it.")
