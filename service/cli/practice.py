@@ -12,15 +12,14 @@ _PATIENCE = {"decision_seconds": 45, "unseat_after_seconds": 600}
 _ROOMS = {
     "casino": RoomWish(
         game="permanent_bank",
-        options={**_PATIENCE, "wallet": True, "joint_cut": True, "round_down": True},
+        options={**_PATIENCE, "wallet": True, "round_down": True},
         buy_in={"default": 250},
         bots=0,
         private=False,
     ),
     "private": RoomWish(
         game="rotating_bank",
-        # So that Verify can check each round's cards as soon as it ends.
-        options={**_PATIENCE, "shuffle_every_round": True},
+        options=_PATIENCE,
         buy_in={"default": 500},
         bots=2,
         private=False,

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from service.log.envelope import canonical
 from service.rules import engine
@@ -19,10 +19,17 @@ from service.store.rooms.rooms import BuyInRange, RoomRecord, Rooms
 MOST_ROOMS = 1000
 _UNSEAT_AFTER_SECONDS = 120
 _DEFAULT_STAKES = 10
+# A room matches strangers. Without these, one could count a carried pack and name another's
+# face-down card, or steer the casino's shoe from a seat of the house's.
+_SAFEGUARDS: dict[GameName, str] = {
+    "rotating_bank": "shuffle_every_round",
+    "permanent_bank": "joint_cut",
+}
 
 
 class Room(Struct):
-    """A room's settings, and how many `tables` and `players` it has now, bots apart."""
+    """A room's settings, and how many `tables` and `players` it has now, bots apart.
+    In `options`, `joint_cut` is false where it would be on by default and is not."""
 
     name: str
     game: GameName
@@ -35,8 +42,9 @@ class Room(Struct):
 
 
 class RoomList(Struct):
-    """Rooms, by name."""
+    """The rooms of `app`, by name. A page keeps a guest's token by `app`, which outlasts a key."""
 
+    app: str
     rooms: list[Room]
 
 
@@ -51,12 +59,19 @@ class RoomWish(NamedTuple):
 
 
 class Directory:
+    """Sets up, lists and removes rooms."""
+
     def __init__(self, rooms: Rooms, places: Places) -> None:
         self._rooms = rooms
         self._places = places
 
     def put(self, app: App, name: str, wish: RoomWish) -> Room:
         record = _record(app, name, wish)
+        safeguard = _safeguard(record)
+        if safeguard in wish.options:
+            record = structs.replace(record, opted_out=True)
+        elif safeguard and not self._stored_without_safeguard(app, record):
+            record = _record(app, name, wish._replace(options=wish.options | {safeguard: True}))
         if not self._rooms.put(app.name, record, MOST_ROOMS):
             raise Refusal("limit_reached", f"An app may have {MOST_ROOMS:,} rooms. Delete one.")
         return self._described(app.name, [record])[0]
@@ -66,14 +81,37 @@ class Directory:
 
     def listed(self, app: str, with_private: bool) -> RoomList:
         records = [room for room in self._rooms.of_app(app) if with_private or not room.private]
-        return RoomList(self._described(app, records))
+        return RoomList(app, self._described(app, records))
+
+    def _stored_without_safeguard(self, app: App, record: RoomRecord) -> bool:
+        """Whether an earlier release stored this very room, which the same PUT must not change."""
+        stored = self._rooms.get(app.name, record.name)
+        return stored is not None and stored.edition == record.edition and not stored.opted_out
 
     def _described(self, app: str, records: list[RoomRecord]) -> list[Room]:
         counts = self._places.occupancy(app, [room.name for room in records])
         return [
-            Room(it.name, it.game, it.options, it.buy_in, it.bots, it.private, *count)
+            Room(it.name, it.game, _listed_options(it), it.buy_in, it.bots, it.private, *count)
             for it, count in zip(records, counts, strict=True)
         ]
+
+
+def _safeguard(room: RoomRecord) -> str | None:
+    """The option that protects strangers from each other, if the room could have it and has not."""
+    name = _SAFEGUARDS[room.game]
+    if room.options.get(name):
+        return None
+    try:
+        read_options(room.game, room.options | {name: True}).check(room.sandbox)
+    except Refusal:
+        return None
+    return name
+
+
+def _listed_options(room: RoomRecord) -> dict[str, Any]:
+    """Options that give the same room when they are put back."""
+    safeguard = _safeguard(room)
+    return room.options | {safeguard: False} if safeguard else room.options
 
 
 def _record(app: App, name: str, wish: RoomWish) -> RoomRecord:

@@ -73,6 +73,12 @@ def seat_of_ann(api):
     return Table(api, seat["table_id"], "", {1: seat["token"]})
 
 
+def test_the_bots_own_room_deals_with_no_cut_to_wait_for(start, api):
+    bot = start(stacked_packs=[])
+    assert "and the dealer" in bot.ask("bet 25")
+    assert "joint_cut" not in seat_of_ann(api).view()["options"]
+
+
 def test_hit_and_stand_take_two_calls_each(start, relay):
     bot = start()
     assert bot.ask("bet 25") == DEALT

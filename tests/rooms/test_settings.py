@@ -36,7 +36,7 @@ def test_the_defaults_make_a_room_that_can_be_played(api, service, wind, game, o
 def test_settings_that_make_no_room_name_their_field(api, settings, field):
     refused = put_room(api, **settings)
     assert (refused.status, refused.json["errors"][0]["field"]) == (422, field)
-    assert api.get("/v1/rooms").ok() == {"rooms": []}
+    assert api.get("/v1/rooms").ok() == {"app": "test", "rooms": []}
 
 
 def test_a_listed_room_can_be_put_back_and_keeps_its_tables(api):
@@ -71,7 +71,7 @@ def test_deleting_a_room_stops_new_joins_and_strands_nobody(api, service):
 def test_only_the_operator_seats_in_a_private_room_and_only_keys_see_it(api, service):
     put_room(api, private=True).ok()
     ann = Player.new(api, "ann")
-    assert api.get("/v1/rooms", ann.token).ok() == {"rooms": []}
+    assert api.get("/v1/rooms", ann.token).ok() == {"app": "test", "rooms": []}
     assert ann.join().problem == ann.join("nowhere").problem == (404, "not_found")
     assert api.post("/v1/rooms/main/seats", {"player_id": "ann"}).status == 201
     assert ann.join().status == 200

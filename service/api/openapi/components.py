@@ -103,7 +103,8 @@ class Components:
         found["BuyInAction"]["required"] = ["amount", "type"]
         found["TableOptions"] = {
             "description": "The options of the table's game, with the defaults filled in. One "
-            "that version 1 of the rules lacks is here only if it is on.",
+            "that version 1 of the rules lacks is here only if it is on, except that a room which "
+            "could have `joint_cut` and has not lists it as false.",
             "anyOf": [ref(f"Full{component}") for component in options],
         }
         return found | {"Action": _one_of(actions)}
@@ -121,7 +122,9 @@ def _options_of_any_game(games: dict[str, Json]) -> Json:
             uses.setdefault(name, {})[game] = option
     return {
         "type": "object",
-        "description": "The options to set, each of which must be one that the `game` has.",
+        "description": "The options to set, each of which must be one that the `game` has. The "
+        "defaults here are a table's. A room also defaults to `shuffle_every_round` in the private "
+        "game, and to `joint_cut` in the casino game if its other options allow that.",
         "properties": {name: _option_of_any_game(by_game) for name, by_game in uses.items()},
         "additionalProperties": False,
     }

@@ -24,7 +24,9 @@ class BuyInRange(Struct, frozen=True):
     default: int
 
 
-class RoomRecord(Struct, frozen=True, forbid_unknown_fields=True):
+class RoomRecord(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A room's settings, with every default filled in."""
+
     name: str
     game: GameName
     rules_version: int
@@ -35,12 +37,16 @@ class RoomRecord(Struct, frozen=True, forbid_unknown_fields=True):
     private: bool
     # A digest of all that makes its tables what they are.
     edition: str
+    # Its operator turned off the `shuffle_every_round` or `joint_cut` that it would have had.
+    opted_out: bool = False
 
 
 _read_room = decoder(RoomRecord, "a room")
 
 
 class Rooms:
+    """The stored rooms of every app."""
+
     def __init__(self, client: Client, replicas: Replicas) -> None:
         self._client = client
         self._batched = BatchedCommands(client)
