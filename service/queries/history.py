@@ -81,7 +81,9 @@ class History:
         if not isinstance(left, SeatLeft):
             raise Refusal("not_found", f"Event {seq} of this table is no `seat_left`.")
         seat = self._table_at(table_id, seq - 1)[0].seats[left.seat]
-        return sitting_of(seat, seq, left, self._store.commits(table_id, seat.taken_seq - 1, seq))
+        commits = self._store.commits(table_id, seat.taken_seq - 1, seq)
+        wallet, in_room = bool(loaded.table.options.wallet), bool(loaded.names.room)
+        return sitting_of(seat, seq, left, commits, wallet=wallet, in_room=in_room)
 
     def rounds(self, loaded: Loaded, after: int, limit: int) -> RoundPage:
         table = loaded.table

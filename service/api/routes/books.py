@@ -39,8 +39,8 @@ def get_ledger(call: Call, table_id: str) -> LedgerView:
 def get_sitting(call: Call, table_id: str, seq: str) -> Sitting:
     """Read the sitting that a `seat_left` ended
 
-    `seq` is that event's. It gives the sitting's buy-ins with their references, and says whether
-    the seat was a bot's or a guest's. It needs no projector.
+    `seq` is that event's. It gives the sitting's buy-ins with their references, and `paid_by`,
+    which tells an outside wallet whether the cash-out is its to credit. It needs no projector.
     """
     loaded = call.service.reader.viewer(call.who, table_id).loaded
     return call.service.history.sitting(loaded, int(seq))
