@@ -34,7 +34,7 @@ def keys() -> None:
 @click.option(
     "--max-guests",
     type=click.IntRange(1, 10**9),
-    help=f"For a public key: how many guests it may ever make. By default {DEFAULT_MAX_GUESTS:,}.",
+    help=f"For a public key: the most guests in any 30 days. By default {DEFAULT_MAX_GUESTS:,}.",
 )
 def create(
     app: str,

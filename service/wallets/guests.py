@@ -3,9 +3,11 @@
 import secrets
 from typing import NamedTuple
 
+from service import clock
 from service.auth.player_tokens import PlayerTokens, owner_of
 from service.auth.rate_limits import RateLimits
 from service.projections.wallet import Owner
+from service.rules.instants import to_instant
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.apps.apps import Apps, PublicKey
@@ -13,6 +15,7 @@ from service.store.events.streams import IdempotencyKey, partition_for_new
 from service.wallets.wallets import Wallets
 
 _REFERENCE = "guest_chips"
+_WINDOW_DAYS = 30
 
 
 class NewPlayer(NamedTuple):
@@ -35,7 +38,7 @@ class Guests:
         partition = partition_for_new(idempotency_key)
         token = self._tokens.issued_before(partition, idempotency_key) if idempotency_key else None
         if token is None:
-            self._admit(key)
+            self._admit(key, idempotency_key)
             token = self._tokens.issue(_new_owner(key.app.name, partition), name, idempotency_key)
         owner = owner_of(token)
         assert owner is not None
@@ -44,11 +47,16 @@ class Guests:
             self._wallets.adjust(owner, key.guest_chips, _REFERENCE)
         return NewPlayer(owner.player_id, token)
 
-    def _admit(self, key: PublicKey) -> None:
+    def _admit(self, key: PublicKey, idempotency_key: IdempotencyKey | None) -> None:
         self._rate_limits.admit_guest(key)
-        if self._apps.count_guest(key) > key.max_guests:
-            detail = f"This key has made its {key.max_guests:,} guests. The site needs a new key."
-            raise Refusal("limit_reached", detail)
+        request = idempotency_key.key if idempotency_key else None
+        if room_at := self._apps.count_guest(key, request, clock.now(), _WINDOW_DAYS * 86_400_000):
+            retry_at = to_instant(room_at)
+            detail = (
+                f"This key has reached its limit of new guests, {key.max_guests:,} in "
+                f"{_WINDOW_DAYS} days. Come back at {retry_at}."
+            )
+            raise Refusal("limit_reached", detail, retry_at=retry_at)
 
 
 def _new_owner(app: str, partition: int) -> Owner:

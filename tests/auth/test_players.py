@@ -7,9 +7,12 @@ import pytest
 
 from service.auth.api_keys import create_public_key, revoke_key
 from service.logging_setup import Redacting
+from service.rules.instants import to_instant
 from service.store import keys
 from tests.support.rooms import Killed, Player, die_at, put_room
 from tests.support.services import api_of, new_service, project
+
+DAY = 86_400
 
 
 @pytest.fixture
@@ -87,6 +90,61 @@ def test_guests_have_a_cap_which_spares_repeats(api, public_key):
     first = guest(api, public_key, key).ok()
     assert [guest(api, public_key).status for _ in range(3)] == [201, 201, 409]
     assert guest(api, public_key, key).ok() == first
+
+
+def test_the_cap_counts_the_last_30_days_and_a_refusal_says_when_to_come_back(
+    api, wind, public_key
+):
+    def admitted_until():
+        answers = [guest(api, public_key) for _ in range(6)]
+        refused = answers[-1].json
+        assert refused["code"] == "limit_reached"
+        assert f"Come back at {refused['retry_at']}" in refused["detail"]
+        return sum(it.status == 201 for it in answers), refused["retry_at"]
+
+    guest(api, public_key).ok()
+    first_ends, second_ends = (to_instant(wind(days * DAY) + 30_000 * DAY) for days in (0, 10))
+    assert admitted_until() == (2, first_ends)
+    wind(20 * DAY - 0.001)
+    assert admitted_until() == (0, first_ends)
+    wind(0.001)
+    assert admitted_until() == (1, second_ends)
+    wind(30 * DAY)
+    assert admitted_until()[0] == 3
+
+
+def test_guests_of_one_day_each_count_for_a_whole_30_days(api, wind, public_key):
+    wind(DAY - wind(0) / 1000 % DAY)
+    for _ in range(3):
+        last = wind(3600)
+        guest(api, public_key).ok()
+    wind(30 * DAY - 1)
+    assert guest(api, public_key).json["retry_at"] == to_instant(last + 30_000 * DAY)
+
+
+def test_a_stored_lifetime_count_shuts_no_key(api, redis, public_key):
+    redis.client.hincrby(keys.GUEST_COUNTS, public_key[4:16], 100_500)
+    assert [guest(api, public_key).status for _ in range(4)] == [201, 201, 201, 409]
+
+
+def test_requests_that_make_no_guest_leave_the_cap_alone(redis, wind, monkeypatch, public_key):
+    service, key = new_service(redis.url, VINGTUN_RATE_LIMIT="20"), str(uuid.uuid4())
+    api = api_of(service)
+    die_at(monkeypatch, service.player_tokens, "issue")
+    with pytest.raises(Killed):
+        guest(api, public_key, key)
+    guest(api, public_key, key).ok()
+    assert guest(api, public_key, key, name="Other").status == 422
+    assert guest(api, public_key, name=" ").status == 422
+    assert guest(api, public_key).status == 429
+    wind(60)
+    assert [guest(api, public_key).status for _ in range(2)] == [201, 201]
+    wind(60)
+    assert guest(api, public_key).status == 409
+
+
+def test_a_public_key_is_told_its_app(api, public_key):
+    assert api.get("/v1/rooms", public_key).ok()["app"] == "test"
 
 
 def test_guests_have_a_rate_limit(redis, wind, public_key):

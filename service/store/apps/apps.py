@@ -1,5 +1,6 @@
 """Apps, and the digests of their keys."""
 
+from importlib.resources import files
 from typing import Literal
 
 import msgspec
@@ -9,6 +10,7 @@ from service.store import keys
 from service.store.connection import Client
 
 Role = Literal["operator", "auditor"]
+_COUNT_GUEST = files(__package__).joinpath("count_guest.lua").read_bytes()
 
 
 class App(msgspec.Struct, frozen=True):
@@ -46,6 +48,7 @@ _read_public_key = decoder(PublicKey, "a public key")
 class Apps:
     def __init__(self, client: Client) -> None:
         self._client = client
+        self._count_guest = client.register_script(_COUNT_GUEST)
 
     def ensure(self, app: App) -> App:
         """Make the app if its name is new, and return it as it is stored."""
@@ -80,9 +83,12 @@ class Apps:
     def remove_key(self, record: KeyRecord | PublicKey) -> None:
         self._client.hdel(_hash_of(record), record.id)
 
-    def count_guest(self, key: PublicKey) -> int:
-        """Add one to the guests that a key has asked for, and give the total."""
-        return int(self._client.hincrby(keys.GUEST_COUNTS, key.id))
+    def count_guest(self, key: PublicKey, request: str | None, now: int, window: int) -> int | None:
+        """Count a guest, once for each `request`. If the key has made its `max_guests` in the
+        last `window` milliseconds, count nothing, and give the time at which it may make more."""
+        marks = [keys.app_idempotency(f"guest:{request}")] if request else []
+        terms = [key.id, now, window, key.max_guests]
+        return int(self._count_guest([keys.GUEST_COUNTS, *marks], terms)) or None
 
 
 def _hash_of(record: KeyRecord | PublicKey) -> str:
