@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from service.auth.api_keys import create_key
 from service.store.apps.apps import Apps
 from tests.frontends.relay import serving
-from tests.support.api import Api
+from tests.support.api import Api, Table
 from tests.support.casino import shoe
 from tests.support.processes import SECRET, clean_env, procfile_process
 from tests.support.rooms import put_room
@@ -85,12 +85,17 @@ def place(visitor, name="Ann"):
     return visitor.page.get_by_role("group", name=name, exact=True)
 
 
-def test_the_readmes_page_plays_from_a_file(arrive, page_file):
+def test_the_readmes_page_plays_from_a_file_and_nobody_waits_for_a_cut(api, arrive, page_file):
     ann = become_guest(arrive(page_file.as_uri()))
-    ann.press("Join main")
+    with ann.page.expect_response("**/seats") as joined:
+        ann.press("Join main")
+    table = Table(api, joined.value.json()["table_id"], "", {})
+    assert table.view()["options"]["joint_cut"]
     ann.press("Stake")
-    ann.press("Cut")
     expect(place(ann).locator(".card")).to_have_count(2)
+    [cut] = table.events(kind="pack_cut")
+    assert (cut["cause"]["by"], bool(cut["data"]["entropy"])) == ("seat", True)
+    expect(ann.notice).to_be_empty()
 
 
 def test_a_guest_plays_reloads_leaves_and_still_has_their_chips(api, arrive, site):

@@ -51,7 +51,7 @@ def test_a_guest_plays_and_verifies_both_games(front_door, launch):
     with launch() as browser:
         print(launch.__name__, browser.version)
         browser.send("/url", url=front_door)
-        browser.reads("#wallet", "1,000 chips")
+        browser.reads("#wallet", "when you first play")
         browser.type("Your name", "Ann")
         play_a_round(browser, "casino", launch.__name__)
         left_with = int(re.search(r"left with (\d+)", browser.text("#controls"))[1])

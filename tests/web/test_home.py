@@ -11,6 +11,7 @@ from tests.support.processes import free_port
 from tests.web.visitor import PHONE, Visitor
 
 CASINO, PRIVATE = "The casino game", "The private game"
+UNOPENED = "It opens when you first play"
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,7 @@ def player_of(visitor):
 def test_a_guest_plays_a_protected_round_from_their_wallet_and_is_ranked(visit, front_door):
     visitor = visit(front_door, **PHONE)
     page = visitor.page
-    visitor.reads("#wallet", "1,000 chips")
+    visitor.reads("#wallet", UNOPENED)
     page.get_by_role("button", name="Play", exact=True).first.click()
     expect(visitor.notice).to_contain_text("Give a name first")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
@@ -112,27 +113,32 @@ def test_friends_share_a_table_and_a_late_one_is_told_that_it_has_ended(visit, f
 
 
 def test_a_guest_with_an_empty_wallet_or_a_lost_token_starts_again(visit, front_door, operator):
+    def play_and_come_back():
+        visitor.reads("#wallet", UNOPENED)
+        play(visitor, "Eve", PRIVATE)
+        visitor.open(front_door)
+        visitor.reads("#wallet", "1,000 chips")
+        return player_of(visitor)
+
     visitor = visit(front_door)
-    visitor.reads("#wallet", "1,000 chips")
-    first = player_of(visitor)
+    first = play_and_come_back()
     path = f"/v1/players/{first}/wallet/adjustments"
     operator.post(path, {"amount": -996, "reference": "losses"}).ok()
     assert player_of(visitor) == first
     visitor.reads("#rooms", "You need 10 chips in your wallet")
     visitor.press("Start again as a new guest")
-    visitor.reads("#wallet", "1,000 chips")
-    second = player_of(visitor)
+    second = play_and_come_back()
     assert second != first
     assert operator.call("DELETE", f"/v1/players/{second}/token").status == 204
     visitor.page.reload()
-    expect(visitor.notice).to_contain_text("you have started again as a new guest")
-    visitor.reads("#wallet", "1,000 chips")
+    expect(visitor.notice).to_contain_text("no longer knows your guest")
+    assert play_and_come_back() not in (first, second)
 
 
 def test_a_shortened_key_says_so_and_leads_back_to_one_that_worked(visit, front_door):
     visitor = visit(front_door)
-    visitor.reads("#wallet", "1,000 chips")
+    visitor.reads("#wallet", UNOPENED)
     other = Visitor(visitor.page.context, front_door[:-9])
     other.reads("#signpost", "This link does not open a game here", "Copy the whole link again")
     other.page.get_by_role("link", name="Find a game").click()
-    other.reads("#wallet", "1,000 chips")
+    other.reads("#wallet", UNOPENED)

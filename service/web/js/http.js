@@ -13,12 +13,14 @@ export class Problem extends Error {
    * @param {string} code
    * @param {string} detail
    * @param {number} [retryAfter] In seconds.
+   * @param {string} [retryAt] When a limit that lasts for days ends.
    */
-  constructor(status, code, detail, retryAfter = 0) {
+  constructor(status, code, detail, retryAfter = 0, retryAt = undefined) {
     super(detail);
     this.status = status;
     this.code = code;
     this.retryAfter = retryAfter;
+    this.retryAt = retryAt;
   }
 
   /** Whether the same request may work later. */
@@ -43,7 +45,7 @@ export async function send(url, token, request = {}) {
   const problem = await reply.json().catch(() => null);
   const detail = problem?.detail ?? `The server answered with error ${reply.status}.`;
   const retryAfter = Number(reply.headers.get("Retry-After")) || 0;
-  throw new Problem(reply.status, problem?.code, detail, retryAfter);
+  throw new Problem(reply.status, problem?.code, detail, retryAfter, problem?.retry_at);
 }
 
 /** @type {(...given: Parameters<typeof send>) => Promise<any>} */

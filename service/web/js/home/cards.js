@@ -6,9 +6,11 @@ import { gameName, gameSummary } from "../words/rules.js";
 import { buyIn } from "./guest.js";
 
 /**
- * @typedef {object} Lobby
+ * @typedef {object} Lobby A visitor who has not yet played has no token, wallet or leaders.
  * @property {Room[]} rooms
- * @property {Wallet} wallet
+ * @property {string} [token]
+ * @property {Wallet} [wallet]
+ * @property {Schemas["RankedPlayer"][]} [leaders]
  * @property {Schemas["PlayerSeat"][]} seats
  */
 
@@ -21,9 +23,8 @@ import { buyIn } from "./guest.js";
  */
 export function roomCard(room, { rooms, wallet, seats }, join) {
   const { name, options, bots, players } = room;
-  const cost = buyIn(room, wallet);
   const seated = seats.some((seat) => seat.room === name);
-  const disabled = (cost ?? 0) > wallet.balance;
+  const disabled = wallet && (buyIn(room, wallet) ?? 0) > wallet.balance;
   const facts = [
     `Stakes ${chips(options.min_stake)} to ${chips(options.max_stake)}`,
     bots && count(bots, "bot"),
@@ -60,12 +61,14 @@ export function roomTitle({ name, game }, rooms) {
 
 /**
  * @param {Room} room
- * @param {Wallet} wallet
+ * @param {Wallet} [wallet]
  */
 function costWords(room, wallet) {
-  const cost = buyIn(room, wallet);
-  if (cost === undefined)
+  if (!room.options.wallet)
     return `You are given ${count(room.buy_in.default, "chip")} for this table. Your wallet is not touched.`;
+  if (!wallet)
+    return `You bring up to ${count(room.buy_in.default, "chip")} from your wallet, and what you leave with goes back.`;
+  const cost = buyIn(room, wallet) ?? 0;
   if (cost > wallet.balance) return `You need ${count(cost, "chip")} in your wallet to sit here.`;
   return `You bring ${count(cost, "chip")} from your wallet, and what you leave with goes back.`;
 }
@@ -93,11 +96,13 @@ export function gamesInHand({ rooms, seats }, join) {
  * @param {() => unknown} startAgain
  */
 export function walletCard({ rooms, wallet }, startAgain) {
+  const heading = el("p", { class: "help" }, "Your wallet");
+  if (!wallet) return [heading, el("p", { class: "unopened" }, "It opens when you first play.")];
   const { balance, at_tables } = wallet;
   const paid = rooms.filter(({ options }) => options.wallet);
   const spent = !at_tables && paid.length > 0 && paid.every(({ buy_in }) => buy_in.min > balance);
   return [
-    el("p", { class: "help" }, "Your wallet"),
+    heading,
     el(
       "p",
       {},

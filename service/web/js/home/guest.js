@@ -1,20 +1,20 @@
 // A visitor who came with a public key: their player token, their wallet, and joining rooms.
 
-import { uuid } from "../hex.js";
-import { post, read } from "../http.js";
+import { Problem, post, read } from "../http.js";
 import { goTo, linkTo, Session } from "../session.js";
 import { load, save } from "../storage.js";
+import { GuestStore } from "./guest-store.js";
 
-const PREFIX = "vingtun-guest:";
 const LAST_KEY = "vingtun-home";
 const LEADERS = 10;
 
-/** @typedef {{ request: string, token?: string, name?: string }} Kept */
-
 export class Guest {
+  #store;
+
   /** @param {string} key */
   constructor(key) {
     this.key = key;
+    this.#store = new GuestStore(key);
   }
 
   /** @returns {string | null} That of the last home page which worked. */
@@ -24,21 +24,31 @@ export class Guest {
 
   /** The name that they last played under. */
   get name() {
-    return this.#kept?.name ?? "";
+    return this.#store.kept.name ?? "";
   }
 
-  /** Become a guest, unless this browser is one already. */
+  /** Nothing until they first play. */
+  get token() {
+    return this.#store.kept.token;
+  }
+
+  /** Find the guest that this browser already is in the key's app, if any. It makes none. */
   async arrive() {
-    // Stored first, so that a second tab, or a reload, gets the same guest.
-    if (!this.#kept) this.#keep({ request: uuid() });
-    const { request, token } = /** @type {Kept} */ (this.#kept);
-    if (!token) this.#keep({ token: (await post("v1/guests", this.key, {}, request)).token });
+    const { app } = await this.#read("rooms");
+    await this.#store.open(app, works);
     save(LAST_KEY, this.key);
   }
 
-  /** The next `arrive` makes a new guest, and this one's wallet is out of reach for good. */
-  forget() {
-    this.#keep({ request: uuid(), token: undefined });
+  /** Become a guest, unless this browser is one already. Every tab gets the same one. */
+  async enrol() {
+    if (this.token) return;
+    const { token } = await post("v1/guests", this.key, {}, this.#store.kept.request);
+    if (!this.token) this.#store.keep({ token });
+  }
+
+  /** @param {string} token Its wallet is out of reach for good. */
+  forget(token) {
+    this.#store.forget(token);
   }
 
   /** @returns {Promise<Room[]>} */
@@ -79,8 +89,8 @@ export class Guest {
    */
   async join(room, wish) {
     const path = `v1/rooms/${encodeURIComponent(room)}/seats`;
-    const seat = await post(path, this.#kept?.token, wish);
-    if (wish.name) this.#keep({ name: wish.name });
+    const seat = await post(path, this.token, wish);
+    if (wish.name) this.#store.keep({ name: wish.name });
     return seat;
   }
 
@@ -104,19 +114,20 @@ export class Guest {
     return linkTo({ key: this.key, ...place });
   }
 
-  /** @returns {Kept | null} */
-  get #kept() {
-    return load(PREFIX + this.key);
-  }
-
-  /** @param {Partial<Kept>} changes */
-  #keep(changes) {
-    save(PREFIX + this.key, { ...this.#kept, ...changes });
-  }
-
   /** @param {string} path */
   #read(path) {
-    return read(`v1/${path}`, this.#kept?.token);
+    return read(`v1/${path}`, this.token ?? this.key);
+  }
+}
+
+/** @param {string} token A player's. */
+async function works(token) {
+  try {
+    await read("v1/players/me/wallet", token);
+    return true;
+  } catch (error) {
+    if (error instanceof Problem && error.status === 401) return false;
+    throw error;
   }
 }
 

@@ -27,7 +27,6 @@ export class Home {
       );
     this.guest = guest;
     this.invitation = invitation;
-    this.#name.value = guest.name;
     part("#visitor").prepend(el("label", {}, "Your name", this.#name));
   }
 
@@ -40,7 +39,7 @@ export class Home {
         await pause(REFRESH_MILLIS);
       } catch (error) {
         if (!(error instanceof Problem)) throw error;
-        if (!error.passing) return drawSignpost(error.status === 409 ? "no_guests" : "unknown_key");
+        if (!error.passing) return drawSignpost("unknown_key");
         notify("connection", "The server is not answering. Trying again…");
         await backOff(++failures, error);
       }
@@ -49,23 +48,32 @@ export class Home {
 
   async #refresh() {
     const { guest } = this;
-    await guest.arrive();
-    const wallet = await guest.wallet().catch((error) => this.#replaceGuest(error));
-    // Seats are read from the books, which may be behind. "Play" finds a seat even so.
-    const seats = guest.seats().catch(() => this.#lobby?.seats ?? []);
-    const [rooms, leaders] = await Promise.all([guest.rooms(), guest.leaders()]);
-    this.#lobby = { rooms, wallet, seats: await seats };
-    refill(part("#leaderboard"), ...leaderboard(leaders));
-    this.#draw(this.#lobby);
+    const lobby = await this.#readLobby();
+    if (!this.#lobby) this.#name.value = guest.name;
+    this.#lobby = lobby;
+    refill(part("#leaderboard"), ...(lobby.leaders ? leaderboard(lobby.leaders) : []));
+    this.#draw(lobby);
   }
 
-  /** @param {unknown} error From reading the wallet. */
-  async #replaceGuest(error) {
-    if (!(error instanceof Problem) || error.status !== 401) throw error;
-    this.guest.forget();
-    await this.guest.arrive();
-    notify("link", "The server no longer knew you, so you have started again as a new guest.");
-    return this.guest.wallet();
+  /** @returns {Promise<import("./cards.js").Lobby>} */
+  async #readLobby() {
+    const { guest } = this;
+    let { token } = guest;
+    try {
+      if (!this.#lobby) await guest.arrive();
+      token = guest.token;
+      if (!token) return { rooms: await guest.rooms(), seats: [] };
+      // Seats are read from the books, which may be behind. "Play" finds a seat even so.
+      const seats = guest.seats().catch(() => this.#lobby?.seats ?? []);
+      const wallet = await guest.wallet();
+      const [rooms, leaders] = await Promise.all([guest.rooms(), guest.leaders()]);
+      return { rooms, token, wallet, leaders, seats: await seats };
+    } catch (error) {
+      if (!token || !(error instanceof Problem) || error.status !== 401) throw error;
+      guest.forget(token);
+      notify("link", "The server no longer knows your guest, so you will start again.");
+      return this.#readLobby();
+    }
   }
 
   /** @param {import("./cards.js").Lobby} lobby */
@@ -76,7 +84,8 @@ export class Home {
     const none = el("p", {}, "No room is open now. Ask whoever sent you the link.");
     refill(part("#rooms"), ...(cards.length ? cards : [none]));
     refill(part("#in-hand"), this.#invitationCard(lobby, join), ...gamesInHand(lobby, join));
-    refill(part("#wallet"), ...walletCard(lobby, () => this.#busy(() => this.#startAgain())));
+    const startAgain = () => this.#busy(() => this.#startAgain(this.#lobby?.token));
+    refill(part("#wallet"), ...walletCard(lobby, startAgain));
     drawKnownTables(part("#known-tables"));
     showScreen("home");
   }
@@ -106,7 +115,8 @@ export class Home {
     this.#name.value = this.#name.value.trim();
     if (!wish.resume_only && !this.#name.value) return this.#askName();
     const room = this.#lobby?.rooms.find((each) => each.name === name);
-    const buy_in = room && this.#lobby && buyIn(room, this.#lobby.wallet);
+    await this.guest.enrol();
+    const buy_in = room && buyIn(room, this.#lobby?.wallet ?? (await this.guest.wallet()));
     const details = wish.resume_only ? {} : { name: this.#name.value, buy_in };
     const seat = await this.guest.join(name, { ...wish, ...details }).catch((error) => {
       throw wish.table_id ? this.#invitationFailed(error) : error;
@@ -138,8 +148,9 @@ export class Home {
     history.replaceState(null, "", this.guest.link());
   }
 
-  async #startAgain() {
-    this.guest.forget();
+  /** @param {string | undefined} token That of the guest whose wallet is shown. */
+  async #startAgain(token) {
+    if (token) this.guest.forget(token);
     await this.#refresh();
   }
 

@@ -207,11 +207,12 @@ export function isFull({ seats, options }) {
 }
 
 /**
- * The home page says why, if the room has gone or the wallet is empty.
+ * The home page says why, if the room or the guest has gone, or the wallet is empty.
  * @param {Guest} guest
  * @param {string} name
  */
 async function playAgain(guest, name) {
+  if (!guest.token) return goTo(guest.link());
   const [rooms, wallet] = await Promise.all([guest.rooms(), guest.wallet()]);
   const room = rooms.find((each) => each.name === name);
   const buy_in = room && buyIn(room, wallet);

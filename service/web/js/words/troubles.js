@@ -24,10 +24,6 @@ export const LINK_TROUBLES = {
     heading: "This link does not open a game here",
     help: `It was cut short, or has been withdrawn. ${COPY_AGAIN}`,
   },
-  no_guests: {
-    heading: "This link has let in all the guests that it can",
-    help: "Ask whoever sent it for a new one.",
-  },
   no_table: {
     heading: "This link does not lead to a table",
     help: `The table is not on this server, or the link was changed on its way. ${COPY_AGAIN}`,
@@ -78,5 +74,13 @@ export function refusalWords(error) {
   if (error instanceof Fault) return `Nothing was sent. ${error.message}`;
   if (!(error instanceof Problem)) return error.message;
   if (error.passing) return "The server is not answering. Try again in a moment.";
+  if (error.retryAt) return noGuestsWords(error.retryAt);
   return REFUSALS[error.code] ?? error.message;
+}
+
+/** @param {string} until */
+function noGuestsWords(until) {
+  const minute = new Date(Math.ceil(Date.parse(until) / 60_000) * 60_000);
+  const when = minute.toLocaleString([], { dateStyle: "long", timeStyle: "short" });
+  return `This link has let in all the new guests that it can for now. Come back on ${when}.`;
 }
