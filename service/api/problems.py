@@ -14,6 +14,7 @@ from service.api.browsers import HEADERS
 from service.projections.views import PromptView
 from service.rules.refusals import FieldError, Refusal
 from service.rules.seeds import MissingSeed
+from service.rules.terms import Instant
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
 
@@ -73,6 +74,10 @@ class Problem(msgspec.Struct):
     next_cursor: Annotated[str, Meta(description="With the feed's `log_diverged`.")] | UnsetType = (
         UNSET
     )
+    retry_at: (
+        Annotated[Instant, Meta(description="With a public key's `limit_reached`: when it ends.")]
+        | UnsetType
+    ) = UNSET
 
 
 def handle_failures(app: Flask, why_no_route: Callable[[str], str]) -> None:

@@ -36,7 +36,8 @@ routes = Routes("players", "Players who last beyond one table, and their wallets
 def create_guest(call: Call) -> Guest:
     """Become a guest
 
-    Needs a public key. Makes a new player, whose wallet has the key's guest chips.
+    Needs a public key. Makes a new player, whose wallet has the key's guest chips. A key that has
+    made its most guests in the last 30 days answers `limit_reached`, with `retry_at`.
     """
     key = call.caller
     if not isinstance(key, PublicKey):

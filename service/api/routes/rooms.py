@@ -23,6 +23,9 @@ def put_room(call: Call, name: str) -> Room:
 
     Needs an operator key. Tables keep the options that they were opened with. After a change of
     `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones.
+
+    Unless `options` says false, the private game has `shuffle_every_round`, and the casino game has
+    `joint_cut` if its other options allow that.
     """
     app, body = call.operator_key().app, call.body
     wish = RoomWish(
