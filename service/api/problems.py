@@ -15,6 +15,7 @@ from service.projections.views import PromptView
 from service.rules.refusals import FieldError, Refusal
 from service.rules.seeds import MissingSeed
 from service.settings import SetupError
+from service.rules.terms import Instant
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
 from service.store.durability import UnsafeToWrite
@@ -75,6 +76,10 @@ class Problem(msgspec.Struct):
     next_cursor: Annotated[str, Meta(description="With the feed's `log_diverged`.")] | UnsetType = (
         UNSET
     )
+    retry_at: (
+        Annotated[Instant, Meta(description="With a public key's `limit_reached`: when it ends.")]
+        | UnsetType
+    ) = UNSET
 
 
 def handle_failures(app: Flask, why_no_route: Callable[[str], str]) -> None:
