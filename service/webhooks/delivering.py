@@ -3,12 +3,13 @@
 RQ is too slow for a job an event, so a job delivers for a few seconds from the webhook's cursor.
 An event that fails is set aside with its own backoff, so it holds up no other. New events pause
 after one fails, longer for each in a row, so a dead receiver costs little while its backlog stays
-in the feed.
+in the feed. A retry is read from its table's log, and so does not depend on what the feed keeps.
 """
 
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from http import HTTPStatus
 from itertools import chain, takewhile
 
 import standardwebhooks
@@ -28,12 +29,16 @@ from service.webhooks.registry import Delivery, Retry, Webhook, Webhooks
 
 _TURN_SECONDS = 2
 _RECENT = 50
-_MOST_RETRIES = 1000
+_GIVE_UP_MILLIS = 3 * DAY_MILLIS
+# So a receiver may reject a thousand events a day without holding up the others.
+_MOST_RETRIES = 3000
 _LONGEST_REST_SECONDS = 300
 _LONGEST_RETRY_SECONDS = 3600
 
 
 class WebhookSender:
+    """Decides when each webhook is posted to, and posts."""
+
     def __init__(
         self,
         settings: Settings,
@@ -56,13 +61,15 @@ class WebhookSender:
         """When the webhook needs a job; None if not until its app has more events."""
         if self._sealer.is_stale(webhook.sealed_secret):
             return 0
+        if webhook.disabled_at is not None:
+            return None
         times = [retry.due for retry in webhook.retries]
         resting = webhook.resting_until > clock.now()
         if resting or (
             len(times) < _MOST_RETRIES and self._feed.has_more(webhook.app, webhook.cursor)
         ):
             times.append(webhook.resting_until)
-        return min(times, default=None)
+        return max(min(times), webhook.held_until) if times else None
 
     def deliver(self, webhook_id: str) -> None:
         """Send what is due to one webhook.
@@ -75,8 +82,12 @@ class WebhookSender:
         signer = standardwebhooks.Webhook(self._webhooks.secret(webhook))
         webhook.sealed_secret = self._sealer.reseal(webhook.sealed_secret)
         allowed = (self._settings.webhook_allow_private, self._settings.webhook_allow_redirects)
+        turns = [self._retries(webhook), self._new_events(webhook)]
+        # Or an event that is always refused with `Retry-After` would take every turn.
+        if webhook.held_until and webhook.recent[0].attempt > 1:
+            turns.reverse()
         with WebhookClient(*allowed) as client:
-            for retry, line in chain(self._retries(webhook), self._new_events(webhook)):
+            for retry, line in chain(*turns):
                 reply = client.deliver(webhook.url, line.json, _headers(retry, line, signer))
                 _record(webhook, retry, line, reply)
                 self._deliveries.labels(webhook.recent[0].outcome).inc()
@@ -85,7 +96,7 @@ class WebhookSender:
     def _retries(self, webhook: Webhook) -> Iterator[tuple[Retry, Line]]:
         until = time.monotonic() + _TURN_SECONDS
         for retry in sorted(webhook.retries, key=lambda retry: retry.due):
-            if retry.due <= clock.now() and time.monotonic() < until:
+            if retry.due <= clock.now() and time.monotonic() < until and webhook.may_be_posted_to():
                 webhook.retries.remove(retry)
                 # If Redis has lost the event, it is no longer the truth, and is not sent.
                 for commit in self._streams.page(retry.table_id, retry.seq - 1, 1):
@@ -98,7 +109,8 @@ class WebhookSender:
 
         def may_go_on(_: object = None) -> bool:
             room = len(webhook.retries) < _MOST_RETRIES
-            return room and time.monotonic() < until and webhook.resting_until <= clock.now()
+            rested = webhook.resting_until <= clock.now()
+            return room and rested and time.monotonic() < until and webhook.may_be_posted_to()
 
         while may_go_on() and (items := self._peek(webhook)):
             for item in takewhile(may_go_on, items):
@@ -135,12 +147,19 @@ def _record(webhook: Webhook, retry: Retry, line: Line, reply: Reply) -> None:
         to_instant(now),
         retry.attempts,
         "delivered",
-        *reply,
+        reply.status,
+        reply.error,
     )
     webhook.recent = [delivery, *webhook.recent[: _RECENT - 1]]
+    webhook.held_until = now + reply.wait_millis if reply.wait_millis else 0
     if reply.error is None:
         webhook.failures_in_a_row = webhook.resting_until = 0
-    elif now - retry.first_at >= DAY_MILLIS:
+    elif reply.status == HTTPStatus.GONE:
+        delivery.outcome = "given_up"
+        delivery.error = "The receiver is gone, so the webhook is disabled."
+        webhook.given_up += 1 + len(webhook.retries)
+        webhook.retries, webhook.held_until, webhook.disabled_at = [], 0, now
+    elif now - retry.first_at >= _GIVE_UP_MILLIS:
         delivery.outcome = "given_up"
         webhook.given_up += 1
     else:

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
 from urllib.parse import urljoin
 
@@ -13,9 +14,12 @@ from requests_hardened.ip_filter import InvalidIPAddress, filter_host
 from urllib3.exceptions import HTTPError
 from urllib3.util import parse_url
 
+from service import clock
 from service.rules.refusals import bad_field
 
-DEADLINE_SECONDS = 10.0
+DEADLINE_SECONDS = 15.0
+# A day leaves an event several tries, and is well within what the app's feed keeps.
+_LONGEST_WAIT_SECONDS = 86_400
 _MOST_REDIRECTS = 3
 _PRIVATE = "The address is private, and VINGTUN_WEBHOOK_ALLOW_PRIVATE is off."
 
@@ -24,8 +28,12 @@ logging.getLogger("requests_hardened").setLevel(logging.ERROR)
 
 
 class Reply(NamedTuple):
+    """What came of one post. It was delivered if there is no `error`."""
+
     status: int | None
     error: str | None
+    # How long the receiver asked to be left alone.
+    wait_millis: int = 0
 
 
 def check_url(url: str, allow_private: bool) -> None:
@@ -50,6 +58,8 @@ def check_url(url: str, allow_private: bool) -> None:
 
 
 class WebhookClient(HTTPSession):
+    """An HTTP session for one job's posts."""
+
     def __init__(self, allow_private: bool, allow_redirects: bool) -> None:
         config = Config(
             ip_filter_enable=not allow_private,
@@ -91,8 +101,22 @@ class WebhookClient(HTTPSession):
             with self.post(url, body, headers=headers, stream=True) as response:
                 # Reading a short body to its end lets the connection be used again.
                 response.raw.read(1024, decode_content=False)
+            if response.status_code // 100 == 2:
+                return Reply(response.status_code, None)
+            wait = _wait_millis(response.headers.get("Retry-After", "").strip())
             if not response.is_redirect:
-                refused = None if response.status_code // 100 == 2 else "The status was not 2xx."
-                return Reply(response.status_code, refused)
+                return Reply(response.status_code, "The status was not 2xx.", wait)
             url = urljoin(url, response.headers["Location"])
-        return Reply(response.status_code, "The redirect was not followed.")
+        return Reply(response.status_code, "The redirect was not followed.", wait)
+
+
+def _wait_millis(retry_after: str) -> int:
+    """The wait that a `Retry-After` asks for, in seconds or as a date. 0 if it is neither."""
+    seconds = 0.0
+    if retry_after.isdecimal():
+        seconds = float(retry_after)
+    else:
+        with suppress(ValueError, OverflowError, IndexError):
+            if date := parsedate_tz(retry_after):
+                seconds = mktime_tz(date) - clock.now() / 1000
+    return round(min(max(seconds, 0), _LONGEST_WAIT_SECONDS) * 1000)

@@ -61,13 +61,22 @@ class Webhook(Struct):
     recent: list[Delivery] = []
     given_up: int = 0
     failures_in_a_row: int = 0
+    # New events wait until then, after one has failed.
     resting_until: int = 0
+    # Retries wait too until then, if the last answer had a `Retry-After`.
+    held_until: int = 0
+    disabled_at: int | None = None
+
+    def may_be_posted_to(self) -> bool:
+        return self.disabled_at is None and self.held_until <= clock.now()
 
     def wants(self, event_type: str) -> bool:
         return not self.types or event_type in self.types
 
 
 class Webhooks:
+    """Every app's webhooks."""
+
     def __init__(
         self, records: Records[Webhook], feed: AppFeed, sealer: Sealer, allow_private: bool
     ) -> None:

@@ -22,7 +22,11 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         received = Received(self.path, dict(self.headers), body)
         self.server.received.append(received)
-        self.send_response(self.server.answer(received))
+        answer = self.server.answer(received)
+        status, headers = answer if isinstance(answer, tuple) else (answer, {})
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("Location", "/moved")
         self.end_headers()
 
@@ -36,7 +40,7 @@ class _Server(ThreadingHTTPServer):
 
 @contextmanager
 def receiver(answer=lambda received: 204):
-    """`answer` gives the status for each request, and may take its time."""
+    """`answer` gives each request's status, or that and headers, and may take its time."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.answer, server.received = answer, []
         server.handle_error = lambda *_: None

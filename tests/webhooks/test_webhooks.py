@@ -12,25 +12,12 @@ from service.store import keys
 from tests.support.processes import SECRET, eventually, losing_writes, procfile_process
 from tests.support.receiver import receiver
 from tests.support.services import api_of, new_service
-
-PRIVATE = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
+from tests.support.webhooks import PRIVATE, deliveries, register, run_jobs, seqs
 
 
 @pytest.fixture
 def service(redis):
     return new_service(redis.url, **PRIVATE)
-
-
-def register(api, url, **more):
-    return api.post("/v1/webhooks", {"url": url, **more}).ok()
-
-
-def deliveries(api, hook):
-    return api.get(f"/v1/webhooks/{hook['id']}/deliveries").ok()["deliveries"][::-1]
-
-
-def seqs(server):
-    return [received.event["seq"] for received in server.received]
 
 
 def test_rq_delivers_the_chosen_events_of_one_app_signed(api, service, redis):
@@ -84,23 +71,11 @@ def test_a_receiver_that_drips_its_answer_is_cut_off(api, redis):
             [attempt, *_] = eventually(lambda: deliveries(api, hook))
     assert (attempt["outcome"], attempt["error"]) == (
         "will_retry",
-        "No answer came within 10 seconds.",
+        "No answer came within 15 seconds.",
     )
 
 
-def run_jobs(service, wind, seconds):
-    """Stand in for the dispatcher, winding the clock from each job to the next."""
-    start = wind(0)
-    while True:
-        [hook] = service.webhooks.of_app("test")
-        due = service.webhook_sender.next_job(hook)
-        if due is None or due > start + seconds * 1000:
-            return
-        wind(max(due - wind(0), 0) / 1000)
-        service.webhook_sender.deliver(hook.id)
-
-
-def test_a_rejected_event_is_retried_for_a_day_and_holds_up_no_other(api, service, wind):
+def test_a_rejected_event_is_retried_for_three_days_and_holds_up_no_other(api, service, wind):
     times = []
 
     def answer(received):
@@ -110,12 +85,12 @@ def test_a_rejected_event_is_retried_for_a_day_and_holds_up_no_other(api, servic
     with receiver(answer) as server:
         hook = register(api, server.url)
         api.table(3)
-        run_jobs(service, wind, 2 * 86_400)
+        run_jobs(service, wind, 4 * 86_400)
     assert seqs(server)[:5] == [1, 2, 2, 3, 4]
     tries = [at for at, seq in zip(times, seqs(server), strict=True) if seq == 2]
     waits = [later - earlier for earlier, later in pairwise(tries)]
     assert (waits == sorted(waits), waits[0], waits[-1]) == (True, 1, 3600)
-    assert 86_400 <= sum(waits) < 90_000
+    assert 3 * 86_400 <= sum(waits) < 3 * 86_400 + 3600
     *_, retried, last = deliveries(api, hook)
     assert (retried["outcome"], last["outcome"], last["status"]) == ("will_retry", "given_up", 500)
     assert last["attempt"] == len(tries)

@@ -2,6 +2,7 @@
 
 from msgspec import Struct, structs
 
+from service import clock
 from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.schemas import NewWebhook
@@ -14,7 +15,9 @@ routes = Routes("webhooks", "Have an app's events posted to it.")
 
 class WebhookView(Struct):
     """A receiver. Empty `types` means all. `retrying` events have failed and will be sent again;
-    `given_up` ones failed for a day."""
+    `given_up` ones failed for three days, or until the webhook was disabled. `disabled_at` is when
+    the receiver answered 410, after which nothing more is sent. `held_until` is the end of a wait
+    that it has asked for with `Retry-After`."""
 
     id: str
     url: str
@@ -22,6 +25,8 @@ class WebhookView(Struct):
     created_at: Instant
     retrying: int
     given_up: int
+    disabled_at: Instant | None
+    held_until: Instant | None
 
 
 class CreatedWebhook(WebhookView):
@@ -85,7 +90,7 @@ def get_webhook(call: Call, webhook_id: str) -> WebhookView:
 def delete_webhook(call: Call, webhook_id: str) -> None:
     """Delete a webhook
 
-    Needs an operator key. Deliveries stop within a few seconds, retries included.
+    Needs an operator key. Deliveries stop within 20 seconds, retries included.
     """
     call.service.webhooks.delete(call.operator_key().app.name, webhook_id)
 
@@ -100,5 +105,13 @@ def list_deliveries(call: Call, webhook_id: str) -> DeliveryList:
 
 
 def _view(webhook: Webhook) -> WebhookView:
-    created, retrying = to_instant(webhook.created_at), len(webhook.retries)
-    return WebhookView(webhook.id, webhook.url, webhook.types, created, retrying, webhook.given_up)
+    return WebhookView(
+        webhook.id,
+        webhook.url,
+        webhook.types,
+        created_at=to_instant(webhook.created_at),
+        retrying=len(webhook.retries),
+        given_up=webhook.given_up,
+        disabled_at=None if webhook.disabled_at is None else to_instant(webhook.disabled_at),
+        held_until=to_instant(webhook.held_until) if webhook.held_until > clock.now() else None,
+    )
