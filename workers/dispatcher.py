@@ -13,35 +13,26 @@ from workers import tasks
 
 WEBHOOKS = "vingtun-webhooks"
 AUDITS = "vingtun-audits"
-ARCHIVES = "vingtun-archives"
 
 _REST_SECONDS = 0.2
 # An app is normally looked at when it has news. This catches what that cannot see.
 _SWEEP_MILLIS = 60_000
-_ARCHIVE_MILLIS = 600_000
 
 
 class Dispatcher:
+    """Watches the apps for deliveries and audits that are due."""
+
     def __init__(self, service: Service, queue_client: Client) -> None:
         self._service = service
         self._queue_client = queue_client
         self._positions: list[str] = []
         self._busy_apps: set[str] = set()
         self._next_sweep = 0
-        self._next_archiving = 0
 
     def step(self) -> float:
         self._note_news()
         self._busy_apps = {app for app in self._busy_apps if self._dispatch(app)}
-        self._archive_on_schedule()
         return _REST_SECONDS
-
-    def _archive_on_schedule(self) -> None:
-        settings = self._service.settings
-        if settings.archive and clock.now() >= self._next_archiving:
-            if any(self._service.archiver.due(settings.archive_after_days)):
-                self._enqueue(ARCHIVES, tasks.archive, "archive")
-            self._next_archiving = clock.now() + _ARCHIVE_MILLIS
 
     def _note_news(self) -> None:
         service = self._service

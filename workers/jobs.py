@@ -1,4 +1,4 @@
-"""The dispatcher and an RQ worker for each queue, as greenlets of one process."""
+"""The dispatcher, an RQ worker for each queue, and the archivist, as greenlets of one process."""
 
 import logging
 from contextlib import suppress
@@ -18,12 +18,13 @@ from service.store.archive.blob_store import ArchiveError
 from service.store.connection import Client, StoreError, connect_for_queue
 from service.store.coordination.queue_health import QueueWatch
 from workers import dispatcher, loop, tasks
+from workers.archivist import Archivist
 
 log = logging.getLogger(__name__)
 
 # A delivery is nearly all waiting, so each gets a greenlet and a slow receiver takes no one's turn.
 # The settings' QUEUE_WAITS counts these queues.
-_JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4, dispatcher.ARCHIVES: 2}
+_JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4}
 _NAME_LOOKUPS_AT_ONCE = 200
 # RQ waits 15 seconds less than this for a job, and 5 less for a Redis that has hung.
 _WORKER_SECONDS = 17
@@ -105,10 +106,17 @@ def run() -> None:
     service.metrics.start()
     step, watch = dispatcher.Dispatcher(service, client).step, QueueWatch(service.client, client)
     workers = [_QueueWorker(queue, client) for queue in _JOBS_AT_ONCE]
+    archivist = Archivist(service)
     # Any dispatcher looks at all apps: its assignment only shows that it is alive.
     loop.run(
-        "jobs", service.client, lambda _: step(), lambda _: watch.probe(), lambda _: watch.report()
+        "jobs",
+        service.client,
+        lambda _: step(),
+        lambda _: watch.probe(),
+        lambda _: watch.report(),
+        lambda _: archivist.step(),
     )
+    archivist.stop()
     for worker in workers:
         worker.stop()
 

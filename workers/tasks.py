@@ -1,15 +1,12 @@
 """The functions that RQ calls. Each may be called twice, or at once in two processes."""
 
-import logging
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
-from service.pacing import Caller, Read
+from service.pacing import Caller, Pacer, Read
 from service.settings import Settings
 from service.wiring import Service
-
-log = logging.getLogger(__name__)
 
 
 @cache
@@ -22,24 +19,16 @@ def deliver(webhook_id: str) -> None:
 
 
 def audit(audit_id: str) -> None:
-    _giving_way(service().audits.run, audit_id)
+    with giving_way(service().pacer, audit_id):
+        _alone(service().audits.run, audit_id)
 
 
-def archive(work_id: str) -> None:
-    _giving_way(lambda _: _archive_what_is_due(), work_id)
-
-
-def _archive_what_is_due() -> None:
-    for outcome in service().archiver.run(service().settings.archive_after_days):
-        level = logging.INFO if outcome.archived else logging.ERROR
-        log.log(level, "%s: %s", outcome.table_id, outcome.detail)
-
-
-def _giving_way(work: Callable[[str], None], work_id: str) -> None:
+@contextmanager
+def giving_way(pacer: Pacer, work_id: str) -> Iterator[None]:
     """Do long work in slices, between which the process's deliveries go on."""
-    with ExitStack() as ending, Read(service().pacer, Caller("", work_id)) as read:
+    with ExitStack() as ending, Read(pacer, Caller("", work_id)) as read:
         ending.callback(read.end)
-        _alone(work, work_id)
+        yield
 
 
 def _alone(work: Callable[[str], None], work_id: str) -> None:

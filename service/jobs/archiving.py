@@ -1,12 +1,12 @@
-"""Moving long-closed tables out of Redis.
+"""Moving closed tables out of Redis: after some days, or sooner if it is nearly full.
 
 Redis changes only in the last step, and a file is never replaced. So a run may stop anywhere, and
 any number may go on at once.
 """
 
 import tempfile
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Container, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from service import clock
@@ -14,6 +14,7 @@ from service.audit.verify import verify
 from service.log.blocks import write_blocks
 from service.log.commits import Head
 from service.projections.projection import Projection
+from service.store import keys
 from service.store.archive.blob_store import ArchiveError, BlobStoreAway, lacks_earlier_archives
 from service.store.archive.eviction import Eviction
 from service.store.archive.logs import ArchivedLog, file_name
@@ -24,33 +25,64 @@ from service.store.events.streams import DAY_MILLIS, Streams
 
 # Several, so that one lost file does not stop all archiving.
 _EARLIER_FILES_TRIED = 20
+# Shares of Redis's memory. Both are under that at which /readyz warns, so that a warning means that
+# archiving has not been enough.
+_CROWDED = 0.7
+_ROOMY = 0.6
 
 
 class ArchiveResult(NamedTuple):
+    """What became of one table."""
+
     table_id: str
     detail: str
     archived: bool
 
 
 class Archiver:
+    """Chooses the tables to archive, and moves them."""
+
     def __init__(self, store: Eviction, streams: Streams, feeds: Feeds) -> None:
         """The archive of `streams` must cache nothing, or reading back would prove nothing."""
         self._store = store
         self._streams = streams
         self._archive = streams.archive
         self._feeds = feeds
+        self._made_private = False
 
-    def due(self, days: int) -> Iterator[str]:
-        return self._store.closed_by(clock.now() - days * DAY_MILLIS)
+    def crowded(self) -> bool:
+        """Whether Redis is so full that tables are due before their time."""
+        return bool(self._store.fuller_than(_CROWDED))
 
-    def run(self, days: int) -> Iterator[ArchiveResult]:
+    def due(self, days: int, skip: Container[str] = ()) -> Iterator[str]:
+        """The tables to archive, oldest first.
+
+        Those closed for so many days, and then younger ones for as long as Redis lacks room.
+        """
+        now = clock.now()
+        old = now - days * DAY_MILLIS
+        tables = chain(self._store.closed_between(-1, old), self._to_make_room(old, now))
+        return (table_id for table_id in tables if table_id not in skip)
+
+    def _to_make_room(self, after: int, until: int) -> Iterator[str]:
+        crowded = self._store.fuller_than(_CROWDED)
+        for table_id in self._store.closed_between(after, until, crowded):
+            if not (crowded := self._store.fuller_than(_ROOMY, crowded)):
+                return
+            if keys.partition_of(table_id) in crowded:
+                yield table_id
+
+    def run(self, days: int, skip: Container[str] = ()) -> Iterator[ArchiveResult]:
         """Archive the tables that are due.
 
         A table that fails holds up no other. Raises if Redis or the archive store is away.
         """
-        if any(self.due(days)):
-            self._require_the_same_store()
-        for table_id in self.due(days):
+        if not self._made_private:
+            self._archive.blob_store.make_private()
+            self._made_private = True
+        for count, table_id in enumerate(self.due(days, skip)):
+            if not count:
+                self._require_the_same_store()
             try:
                 if not self._archive.holds(table_id):
                     yield ArchiveResult(table_id, self._move(table_id), True)

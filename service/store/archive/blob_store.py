@@ -25,6 +25,11 @@ def lacks_earlier_archives(name: str) -> BlobStoreAway:
 
 
 class BlobStore(Protocol):
+    """A place for files that never change."""
+
+    def make_private(self) -> None:
+        """Let only their owner read the files that are there already."""
+
     def add(self, name: str, content: IO[bytes]) -> None:
         """Store a file.
 

@@ -16,14 +16,22 @@ _PAUSE_SECONDS = (0.1, 0.4, 1.5)
 
 
 class Bucket:
+    """The objects under one prefix."""
+
     def __init__(self, bucket: str, prefix: str) -> None:
         self._bucket = bucket
         self._prefix = f"{prefix}/" if prefix else ""
+
+    def make_private(self) -> None:
+        """Do nothing: no upload grants access, so the bucket's policy decides who reads."""
 
     def add(self, name: str, content: IO[bytes]) -> None:
         start = content.tell()
         checksum = _md5(content)
         for pause in (*_PAUSE_SECONDS, None):
+            # Some stores ignore `If-None-Match`, and would replace the file without a word.
+            if self.read(name, 0, 1) is not None:
+                return
             content.seek(start)
             try:
                 self._put(name, content, checksum)

@@ -9,18 +9,25 @@ from pathlib import Path
 from typing import IO
 
 from service.store.archive.blob_store import BlobStoreAway, lacks_earlier_archives
+from service.store.archive.permissions import create_private, make_private
 
 
 class Directory:
+    """The files of one directory, which only their owner can read."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+
+    def make_private(self) -> None:
+        with _as_blob_store_away("its list of files"), suppress(FileNotFoundError):
+            make_private(self._folder)
 
     def add(self, name: str, content: IO[bytes]) -> None:
         draft = self._folder / f".{name}.{secrets.token_hex(4)}.tmp"
         with _as_blob_store_away(name):
             # Not its parents: their absence suggests a volume that is not mounted.
             with suppress(FileExistsError):
-                self._folder.mkdir()
+                self._folder.mkdir(0o700)
                 _sync(self._folder.parent)
             try:
                 _write(draft, content)
@@ -43,9 +50,7 @@ class Directory:
 
 
 def _write(path: Path, content: IO[bytes]) -> None:
-    with path.open("xb") as file:
-        # Whoever may read the directory, whatever the umask of the shell that archives.
-        os.fchmod(file.fileno(), path.parent.stat().st_mode & 0o644 | 0o600)
+    with create_private(path) as file:
         shutil.copyfileobj(content, file)
         file.flush()
         os.fsync(file.fileno())

@@ -1,6 +1,7 @@
 """Which closed tables are still in Redis, and giving up the copy of one that is archived."""
 
-from collections.abc import Iterator
+import heapq
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import compress, islice
 
@@ -10,8 +11,9 @@ from service.log.commits import Head
 from service.store import keys
 from service.store.archive.blob_store import ArchiveError
 from service.store.archive.logs import ArchivedLog
-from service.store.connection import Client
+from service.store.connection import Client, master_of
 from service.store.events.streams import APP_FEED_MILLIS
+from service.store.memory import fullness
 from service.store.read_models.rows import Rows, commands_for
 
 _EVICT = files(__package__).joinpath("evict.lua").read_bytes()
@@ -19,16 +21,30 @@ _PAGE = 200
 
 
 class Eviction:
+    """Redis's side of archiving. All of it works while Redis is at `maxmemory`."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._evict = client.register_script(_EVICT)
 
-    def closed_by(self, millis: int) -> Iterator[str]:
-        for key in map(keys.closed, keys.PARTITIONS):
-            low = b"-"
-            while page := self._client.zrangebylex(key, low, f"({millis + 1:013d}", 0, _PAGE):
-                yield from (member.decode().partition(".")[2] for member in page)
-                low = b"(" + page[-1]
+    def closed_between(
+        self, after: int, until: int, partitions: Iterable[int] = keys.PARTITIONS
+    ) -> Iterator[str]:
+        """The tables that closed after one time and by another, oldest first."""
+        each = (self._closed_in(partition, after, until) for partition in partitions)
+        return (member.decode().partition(".")[2] for member in heapq.merge(*each))
+
+    def _closed_in(self, partition: int, after: int, until: int) -> Iterator[bytes]:
+        key, low, high = keys.closed(partition), b"[%013d" % (after + 1), b"(%013d" % (until + 1)
+        while page := self._client.zrangebylex(key, low, high, 0, _PAGE):
+            yield from page
+            low = b"(" + page[-1]
+
+    def fuller_than(self, share: float, partitions: Iterable[int] = keys.PARTITIONS) -> list[int]:
+        """The partitions whose server has used more than this share of its memory."""
+        holders = {it: master_of(self._client, keys.closed(it)) for it in partitions}
+        full = {master for master in set(holders.values()) if fullness(master) > share}
+        return [partition for partition, master in holders.items() if master in full]
 
     def evicted(self) -> Iterator[str]:
         """Archived tables, in no order."""

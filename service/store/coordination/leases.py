@@ -10,9 +10,21 @@ from service.store import keys
 from service.store.connection import Client, StoreError
 
 LEASE_SECONDS = 10
+_ACQUIRE = """#!lua flags=allow-oom
+return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'EX', ARGV[2])
+"""
+
+
+class _Lease(Lock):
+    """A lock that a full Redis grants too, since archiving needs one to make room."""
+
+    def do_acquire(self, token: str) -> bool:
+        return bool(self.redis.eval(_ACQUIRE, 1, self.name, token, LEASE_SECONDS))
 
 
 class Leases:
+    """The leases on all work, by name."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 
@@ -23,7 +35,9 @@ class Leases:
     @contextmanager
     def running(self, name: str) -> Iterator[bool]:
         """Whether this job has the work to itself. The lease is renewed while the process lives."""
-        lock = self._client.lock(keys.job_running(name), timeout=LEASE_SECONDS, thread_local=False)
+        lock = _Lease(
+            self._client, keys.job_running(name), timeout=LEASE_SECONDS, thread_local=False
+        )
         if not lock.acquire(blocking=False):
             yield False
             return

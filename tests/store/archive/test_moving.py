@@ -1,11 +1,8 @@
 """`vingtun archive`, and the job."""
 
 import gzip
-import os
 
 import pytest
-from rq import Queue
-from rq.serializers import JSONSerializer
 
 from service.audit.verify import verify
 from service.jobs.reconciling import Reconciler
@@ -18,7 +15,6 @@ from tests.jobs.test_audits import rewrite
 from tests.support.processes import eventually, procfile_process
 from tests.support.receiver import receiver
 from tests.support.services import api_of, new_service, project
-from workers import dispatcher
 
 DAY = 86_400
 
@@ -186,19 +182,6 @@ def test_it_frees_a_redis_that_is_full(tables, redis, vingtun):
     assert in_redis(redis, tables) == [False, False, False, True]
 
 
-def test_the_dispatcher_enqueues_a_job_only_when_something_is_due(tables, service, redis, wind):
-    queue = Queue(dispatcher.ARCHIVES, redis.client, serializer=JSONSerializer)
-    steps = [
-        dispatcher.Dispatcher(it, redis.client).step for it in (new_service(redis.url), service)
-    ]
-    counts = []
-    for step, days in ((steps[1], 0), (steps[0], 31), (steps[1], 0)):
-        wind(days * DAY)
-        step()
-        counts.append(queue.count)
-    assert counts == [0, 0, 1]
-
-
 def test_the_jobs_process_archives_by_itself(service, redis, archive_url):
     table = api_of(service).table(1)
     table.order("close").ok()
@@ -250,14 +233,3 @@ def test_nothing_moves_to_a_store_that_lacks_the_earlier_archives(
     assert "lacks the earlier archives" in refused.output
     (folder / f"{archived[0].id}.ndjson.gz").unlink()
     assert vingtun("archive", "--older-than", "0").output.endswith("Tables archived: 1.\n")
-
-
-def test_a_file_is_as_readable_as_its_directory_whatever_the_umask(tables, vingtun, folder):
-    folder.mkdir()
-    folder.chmod(0o750)
-    before = os.umask(0o077)
-    try:
-        vingtun("archive", "--older-than", "0")
-    finally:
-        os.umask(before)
-    assert {path.stat().st_mode & 0o777 for path in folder.iterdir()} == {0o640}
