@@ -10,9 +10,9 @@ COPY workers workers
 RUN pip --python /opt/vingtun/bin/python install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim
-# A new volume that is mounted on the archive's directory takes its owner from it.
+# A new volume that is mounted on the archive's directory takes its owner and mode from it.
 RUN useradd --uid 10001 --user-group --no-create-home vingtun \
-    && install --directory --owner vingtun --group vingtun /var/lib/vingtun/archive
+    && install --directory --mode 0700 --owner vingtun --group vingtun /var/lib/vingtun/archive
 COPY --from=build /opt/vingtun /opt/vingtun
 ENV PATH=/opt/vingtun/bin:$PATH VINGTUN_HOST=0.0.0.0
 # A number, so that Kubernetes can tell that it is not root.

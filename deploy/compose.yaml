@@ -1,6 +1,11 @@
 # The whole service on one machine. docs/deploying.md says how to start it.
 name: vingtun
 
+# Docker keeps a log for ever unless told, on the disk that holds Redis. This is 100 MB a service.
+x-logging: &logging
+  driver: json-file
+  options: {max-size: 20m, max-file: "5"}
+
 x-vingtun: &vingtun
   build:
     context: ..
@@ -12,14 +17,15 @@ x-vingtun: &vingtun
   environment:
     REDIS_URL: redis://default:${REDIS_PASSWORD:?see docs/deploying.md}@redis:6379
     VINGTUN_SECRET_KEY: ${VINGTUN_SECRET_KEY:?see docs/deploying.md}
+    VINGTUN_ARCHIVE_URL: ${VINGTUN_ARCHIVE_URL-/var/lib/vingtun/archive}
     VINGTUN_HOST: 0.0.0.0
     PORT: "8000"
   volumes:
-    # For VINGTUN_ARCHIVE_URL=/var/lib/vingtun/archive.
     - archive:/var/lib/vingtun/archive
   depends_on:
     redis:
       condition: service_healthy
+  logging: *logging
   restart: unless-stopped
   stop_grace_period: 25s
   read_only: true
@@ -86,6 +92,7 @@ services:
       timeout: 5s
       # Loading a long file.
       start_period: 10m
+    logging: *logging
     restart: unless-stopped
     stop_grace_period: 1m
     user: redis

@@ -13,5 +13,6 @@ configMapGenerator:
   - name: vingtun
     literals:
       - VINGTUN_WEB_WORKERS=2
-      # Pods share no directory, so use a bucket, and add its AWS_* keys to the Secret.
+      # No pod starts until this is set, since Redis would fill with no archive. Pods share no
+      # directory, so use a bucket, and add its AWS_* keys to the Secret.
       # - VINGTUN_ARCHIVE_URL=s3://bucket/prefix

@@ -32,6 +32,11 @@ spec:
           image: vingtun
           ports:
             - {name: http, containerPort: 8000}
+          env:
+            # Named, so that the pod does not start without it.
+            - name: VINGTUN_ARCHIVE_URL
+              valueFrom:
+                configMapKeyRef: {name: vingtun, key: VINGTUN_ARCHIVE_URL}
           envFrom:
             - configMapRef: {name: vingtun}
             - secretRef: {name: vingtun}

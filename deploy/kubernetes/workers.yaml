@@ -23,6 +23,11 @@ spec:
         - name: projector
           image: vingtun
           command: [python, -m, workers, projector]
+          env:
+            # Named, so that the pod does not start without it.
+            - name: VINGTUN_ARCHIVE_URL
+              valueFrom:
+                configMapKeyRef: {name: vingtun, key: VINGTUN_ARCHIVE_URL}
           envFrom:
             - configMapRef: {name: vingtun}
             - secretRef: {name: vingtun}
@@ -62,6 +67,11 @@ spec:
         - name: timekeeper
           image: vingtun
           command: [python, -m, workers, timekeeper]
+          env:
+            # Named, so that the pod does not start without it.
+            - name: VINGTUN_ARCHIVE_URL
+              valueFrom:
+                configMapKeyRef: {name: vingtun, key: VINGTUN_ARCHIVE_URL}
           envFrom:
             - configMapRef: {name: vingtun}
             - secretRef: {name: vingtun}
@@ -101,6 +111,11 @@ spec:
         - name: jobs
           image: vingtun
           command: [python, -m, workers, jobs]
+          env:
+            # Named, so that the pod does not start without it.
+            - name: VINGTUN_ARCHIVE_URL
+              valueFrom:
+                configMapKeyRef: {name: vingtun, key: VINGTUN_ARCHIVE_URL}
           envFrom:
             - configMapRef: {name: vingtun}
             - secretRef: {name: vingtun}

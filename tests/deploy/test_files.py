@@ -8,6 +8,7 @@ import subprocess
 import pytest
 import yaml
 
+from service.settings import ArchivePlace, Settings
 from service.store.durability import risks
 from tests.support.processes import SECRET, RedisServer, clean_env
 from tests.support.programs import program
@@ -16,6 +17,7 @@ from tests.support.spec import ROOT
 DEPLOY = ROOT / "deploy"
 KUSTOMIZATION = yaml.safe_load((DEPLOY / "kubernetes/kustomization.yaml").read_text())
 MANIFESTS = [DEPLOY / "kubernetes" / name for name in KUSTOMIZATION["resources"]]
+PROCESSES = ("web", "projector", "timekeeper", "jobs")
 SECRETS = {"VINGTUN_SECRET_KEY": SECRET, "REDIS_PASSWORD": "for-tests"}
 
 
@@ -28,16 +30,24 @@ def compose_config(folder, settings):
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
 
+def compose_services(folder, **settings):
+    result = compose_config(folder, SECRETS | settings)
+    assert (result.returncode, result.stderr) == (0, "")
+    return json.loads(result.stdout)["services"]
+
+
+def kubernetes_containers():
+    objects = [each for path in MANIFESTS for each in yaml.safe_load_all(path.read_text())]
+    pods = [each["spec"]["template"]["spec"] for each in objects if "template" in each["spec"]]
+    return {it["name"]: it for pod in pods for it in pod["containers"]}
+
+
 @pytest.fixture(params=["compose", "kubernetes"])
 def commands(request, tmp_path):
     """What each container runs, by name. None is the image's own command."""
     if request.param == "compose":
-        result = compose_config(tmp_path, SECRETS)
-        assert (result.returncode, result.stderr) == (0, "")
-        return {name: it["command"] for name, it in json.loads(result.stdout)["services"].items()}
-    objects = [each for path in MANIFESTS for each in yaml.safe_load_all(path.read_text())]
-    pods = [each["spec"]["template"]["spec"] for each in objects if "template" in each["spec"]]
-    return {it["name"]: it.get("command") for pod in pods for it in pod["containers"]}
+        return {name: it["command"] for name, it in compose_services(tmp_path).items()}
+    return {name: it.get("command") for name, it in kubernetes_containers().items()}
 
 
 def test_the_containers_run_what_the_procfile_does(commands):
@@ -60,6 +70,34 @@ def test_the_compose_file_has_no_default_for_a_secret(missing, tmp_path):
     result = compose_config(tmp_path, SECRETS | {missing: ""})
     assert result.returncode != 0
     assert missing in result.stderr
+
+
+def test_compose_archives_to_a_volume_that_every_process_has(tmp_path):
+    services, image = compose_services(tmp_path), (DEPLOY / "Dockerfile").read_text()
+    for name in PROCESSES:
+        [volume] = services[name]["volumes"]
+        place = Settings.from_env(services[name]["environment"]).archive
+        assert (volume["source"], place) == ("archive", ArchivePlace(None, volume["target"]))
+        assert f"--mode 0700 --owner vingtun --group vingtun {place.path}\n" in image
+
+
+@pytest.mark.parametrize("url", ["s3://logs/old", ""])
+def test_compose_keeps_an_operators_own_choice_of_archive(tmp_path, url):
+    services = compose_services(tmp_path, VINGTUN_ARCHIVE_URL=url)
+    assert {services[name]["environment"]["VINGTUN_ARCHIVE_URL"] for name in PROCESSES} == {url}
+
+
+def test_compose_rotates_the_log_of_every_service(tmp_path):
+    rotating = {"driver": "json-file", "options": {"max-size": "20m", "max-file": "5"}}
+    found = {name: it.get("logging") for name, it in compose_services(tmp_path).items()}
+    assert found == dict.fromkeys((*PROCESSES, "redis"), rotating)
+
+
+def test_every_pod_of_the_service_requires_an_archive():
+    required = {"configMapKeyRef": {"name": "vingtun", "key": "VINGTUN_ARCHIVE_URL"}}
+    for name in PROCESSES:
+        settings = kubernetes_containers()[name]["env"]
+        assert {"name": "VINGTUN_ARCHIVE_URL", "valueFrom": required} in settings
 
 
 def test_the_manifests_fit_the_schemas_of_kubernetes():

@@ -1,80 +1,21 @@
-"""deploy/nginx.conf in a real nginx, with only its addresses and paths changed."""
+"""The service behind deploy/nginx.conf."""
 
 import http.client
 import json
 import ssl
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
 from service.cli.stack import http_session
 from service.store.coordination.membership import Membership
 from tests.deploy.traffic import steady_traffic
-from tests.support.processes import eventually, free_port, running, web_server
-from tests.support.programs import program
-from tests.support.spec import ROOT
+from tests.support.nginx import nginx_before
+from tests.support.processes import eventually, free_port, web_server
 from tests.support.streams import stream, until_seq
-
-MAIN = """
-daemon off; master_process off; pid pid; error_log error.log; events {}
-http {
-    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
-    uwsgi_temp_path tmp; scgi_temp_path tmp; access_log off;
-    include site.conf;
-}
-"""
-
-
-class Nginx(NamedTuple):
-    url: str
-    tls_port: int
-    folder: Path
-
-    def logged(self, path):
-        lines = (self.folder / "vingtun.log").read_text().splitlines()
-        return [entry for entry in map(json.loads, lines) if entry["path"] == path]
-
-
-def write_site(folder, changes):
-    site = (ROOT / "deploy/nginx.conf").read_text()
-    for old, new in changes.items():
-        assert old in site
-        site = site.replace(old, str(new))
-    (folder / "site.conf").write_text(site)
-    (folder / "nginx.conf").write_text(MAIN)
-
-
-def write_certificate(folder):
-    request = (
-        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
-        "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
-    )
-    command = (program("openssl"), *request.split())
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-
-
-@contextmanager
-def nginx_before(ports, folder):
-    """It also listens without TLS, for the tests' usual clients."""
-    plain, tls = free_port(), free_port()
-    changes = {
-        "listen 443": f"listen 127.0.0.1:{plain}; listen 127.0.0.1:{tls}",
-        ":8001 ": f":{ports[0]} ",
-        ":8002 ": f":{ports[1]} ",
-        "/etc/ssl/vingtun": folder,
-        "/var/log/nginx": folder,
-    }
-    write_site(folder, changes)
-    write_certificate(folder)
-    with running((program("nginx"), "-p", folder, "-c", "nginx.conf")):
-        eventually((folder / "pid").exists)
-        yield Nginx(f"http://127.0.0.1:{plain}", tls, folder)
 
 
 @pytest.fixture(scope="module")
@@ -127,17 +68,6 @@ def test_restarting_each_instance_in_turn_drops_no_request(nginx, instances, sta
             assert master.wait(30) == 0
             go_on()
             instances[port] = start(port)
-
-
-def test_no_log_has_the_token_of_a_stream_even_when_it_fails(tmp_path):
-    path = "/v1/tables/1/stream"
-    with nginx_before([free_port(), free_port()], tmp_path) as nginx, http_session() as session:
-        assert session.get(f"{nginx.url}{path}?token=vt_private").status_code == 502
-        assert session.get(f"{nginx.url}/readyz").status_code == 502
-        eventually(lambda: nginx.logged(path))
-    errors = (tmp_path / "error.log").read_text()
-    assert "/readyz" in errors
-    assert "vt_private" not in errors + (tmp_path / "vingtun.log").read_text()
 
 
 class _TellsTheRequestId(BaseHTTPRequestHandler):
