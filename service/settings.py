@@ -12,7 +12,7 @@ MOST_ARCHIVE_DAYS = 3650
 # The size of a pool of connections to Redis for commands, where there is no cap.
 MOST_CONNECTIONS = 48
 # The jobs process keeps a connection waiting on each of its queues.
-QUEUE_WAITS = 3
+QUEUE_WAITS = 2
 
 _SHORTEST_SECRET = 16
 _LONGEST_REDIS_OPTIONS = 8000

@@ -12,7 +12,7 @@ groups:
       - alert: VingtunQueueDown
         expr: vingtun_queue_down > 0
         for: 1m
-        annotations: {summary: "Webhooks, audits and archiving wait for RQ's Redis. /readyz says why."}
+        annotations: {summary: "Webhooks and audits wait for RQ's Redis. /readyz says why."}
       - alert: VingtunLedgerAtRisk
         expr: vingtun_redis_risks > 0
         for: 1m

@@ -52,7 +52,7 @@ class Monitor(Collector):
 
     def warnings(self) -> list[RedisRisk]:
         """The risks, and what keeps the jobs from their queue."""
-        waiting = "Webhooks, audits and archiving wait for the queue (VINGTUN_QUEUE_URL)."
+        waiting = "Webhooks and audits wait for the queue (VINGTUN_QUEUE_URL)."
         faults = queue_faults(self._client)
         return [*self.risks(), *(RedisRisk("queue_down", f"{waiting} {it}") for it in faults)]
 

@@ -27,14 +27,14 @@ def most_connections(url="unix:///nowhere", **env):
 
 
 def test_the_sums_are_those_of_the_manual():
-    assert most_connections() == 323
-    assert most_connections(VINGTUN_REDIS_CONNECTIONS="20") == 17
-    assert most_connections("unix:///nowhere?max_connections=1") == 17
+    assert most_connections() == 322
+    assert most_connections(VINGTUN_REDIS_CONNECTIONS="20") == 16
+    assert most_connections("unix:///nowhere?max_connections=1") == 16
 
 
 @pytest.mark.parametrize("web_workers", [1, 2, 8])
 def test_any_cap_is_kept_with_two_to_spare_or_is_refused(web_workers):
-    least, workers = 3 * web_workers + 13, {"VINGTUN_WEB_WORKERS": str(web_workers)}
+    least, workers = 3 * web_workers + 12, {"VINGTUN_WEB_WORKERS": str(web_workers)}
     for cap in (least, least + 1, 40, 100, 256, 300, 700):
         env = workers | {"VINGTUN_REDIS_CONNECTIONS": str(cap)}
         assert most_connections("unix:///nowhere?max_connections=99", **env) <= cap - 2

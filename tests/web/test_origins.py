@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.deploy.test_nginx import nginx_before
+from tests.support.nginx import nginx_before
 from tests.web.joint_tables import joint_table, sent, stand_to_the_end
 from tests.web.visitor import seat_link
 

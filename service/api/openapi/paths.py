@@ -89,7 +89,10 @@ def _delivery() -> Json:
             "required": True,
             "content": {"application/json": {"schema": ref("Event")}},
         },
-        "responses": {"2XX": {"description": "Received. Anything else is retried for a day."}},
+        "responses": {
+            "2XX": {"description": "Received. Anything else but 410 is retried for three days."},
+            "410": {"description": "Disables the webhook."},
+        },
     }
 
 
