@@ -12,7 +12,7 @@ MOST_ARCHIVE_DAYS = 3650
 # The size of a pool of connections to Redis for commands, where there is no cap.
 MOST_CONNECTIONS = 48
 # The jobs process keeps a connection waiting on each of its queues.
-QUEUE_WAITS = 3
+QUEUE_WAITS = 2
 
 _NAME = re.compile(r"VINGTUN_\w+|AWS_\w+|REDIS_URL|PORT")
 _NEXT_SETTING = re.compile(rf"[\s;,](?:{_NAME.pattern})=|[\r\n]\s*[A-Z]+_[A-Z_]+=")
