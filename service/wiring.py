@@ -1,7 +1,7 @@
 """The one place where the service's parts are put together."""
 
 from service.auth.player_tokens import PlayerTokens
-from service.auth.rate_limits import RateLimits
+from service.auth.rate_limits import RateLimits, TableLimit
 from service.auth.sealing import Sealer
 from service.auth.signing import Signer
 from service.auth.tokens import Tokens
@@ -47,10 +47,13 @@ from service.store.events.follow_ups import FollowUps
 from service.store.events.references import References
 from service.store.events.replicas import Replicas
 from service.store.events.shared_feeds import feeds_to_wait_on
+from service.store.events.signs import Signs
 from service.store.events.streams import Streams
 from service.store.players.leaderboard import Standings
+from service.store.players.openings import Openings
 from service.store.players.players import Players
 from service.store.players.reconciling import WalletReconciler
+from service.store.players.seats import SeatFinder
 from service.store.players.wallets import WalletStreams
 from service.store.read_models.deferred import Deferred
 from service.store.read_models.postings import Postings
@@ -63,6 +66,9 @@ from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
 from service.tables.commands import Commands
 from service.tables.live_packs import LivePacks
+from service.tables.presence import Presence
+from service.tables.removals import Removals
+from service.tables.signing_out import SignOuts
 from service.tables.writing import Writer
 from service.wallets.guests import Guests
 from service.wallets.wallets import Wallets
@@ -105,15 +111,42 @@ class Service:
         self.wallets = wallets = Wallets(wallet_streams, references, metrics)
         self.guests = Guests(self.apps, self.player_tokens, wallets, self.rate_limits)
         buy_ins = BuyIns(self.writer, wallets)
+        seat_finder = SeatFinder(client, streams, read_models)
+        self.sign_outs = SignOuts(players, seat_finder, self.writer, self.follow_ups)
+        self.presence = presence = Presence(Signs(client), streams, self.cache)
 
         rooms, places = Rooms(client, replicas), Places(client, replicas)
         self.directory = Directory(rooms, places)
-        self.seater = Seater(places, references, self.writer, self.cache, buy_ins, wallets, metrics)
+        self.seater = Seater(
+            places,
+            references,
+            self.writer,
+            self.cache,
+            buy_ins,
+            wallets,
+            metrics,
+            presence,
+            self.deadlines,
+        )
+        table_limit = TableLimit(Openings(client), settings.rate_limit)
         self.doorkeeper = Doorkeeper(
-            rooms, places, self.seater, references, wallets, players, self.cache, streams, replicas
+            rooms,
+            places,
+            self.seater,
+            references,
+            wallets,
+            players,
+            self.cache,
+            streams,
+            replicas,
+            table_limit,
+            presence,
         )
 
-        self.commands = Commands(self.writer, self.cache, streams, self.tokens, buy_ins, rooms)
+        removals = Removals(self.writer, streams, replicas)
+        self.commands = Commands(
+            self.writer, self.cache, streams, self.tokens, buy_ins, rooms, removals
+        )
         self.reader = Reader(streams, self.cache, self.signer)
         tallies = Tallies(client)
         self.books = Books(read_models, tallies, self.feeds, Deferred(client), self.cache)
@@ -126,7 +159,7 @@ class Service:
 
         waiting = feeds_to_wait_on(client, connect_for_feeds(url, settings.connections))
         self.hub = Hub(waiting, streams, self.cache, limits)
-        self.follower = Follower(self.hub, self.reader)
+        self.follower = Follower(self.hub, self.reader, presence)
         self.app_feed = feed = AppFeed(AppFeeds(client), streams, self.hub)
 
         hooks = Records(client, Webhook, keys.webhook, keys.webhooks)

@@ -1,5 +1,6 @@
-"""Finishes in one slot what was begun in another: credits cash-outs, frees places, and gives up
-buy-ins that were left half done. It runs in the timekeeper's process. All of it is safe to repeat.
+"""Finishes in one slot what was begun in another: credits cash-outs, frees places, gives up buy-ins
+that were left half done, and ends the seats' tokens of a player whose own was ended. It runs in the
+timekeeper's process. All of it is safe to repeat.
 """
 
 import logging
@@ -10,7 +11,14 @@ from service import clock
 from service.projections.wallet import Owner
 from service.rules.refusals import Refusal
 from service.store.connection import StoreError
-from service.store.events.follow_ups import Departure, FollowUp, NewPlace, OpenDebit, read_follow_up
+from service.store.events.follow_ups import (
+    Departure,
+    FollowUp,
+    NewPlace,
+    OpenDebit,
+    TokenEnded,
+    read_follow_up,
+)
 from service.store.keys import PARTITIONS
 from service.store.rooms.places import Holder
 from service.wiring import Service
@@ -63,6 +71,8 @@ class Sweeper:
                 return wallets.follow_up(Owner(it.app, it.player_id), it.debit_id)
             case NewPlace():
                 return seater.follow_up(Holder(it.app, it.room, it.player_id), it.place_id)
+            case TokenEnded():
+                self._service.sign_outs.end_seat_tokens(it)
             case _:
                 assert_never(it)
         return False

@@ -8,12 +8,14 @@ import logging
 from collections.abc import Sequence
 
 from service import clock
-from service.rules.actions import Cause
+from service.rules.actions import Cause, RemovePlayer
 from service.rules.refusals import NeedsNewerRelease
 from service.store.connection import StoreError
 from service.store.keys import PARTITIONS
 from service.tables.cache import Loaded
-from service.tables.timekeeping import NothingDue, turn_due, waiting_since
+from service.tables.hosting import Chore
+from service.tables.presence import idle_lone_seat, patience
+from service.tables.timekeeping import NothingDue, next_turn, turn_due, waiting_since
 from service.tables.writing import Command
 from service.wiring import Service
 from workers.outages import Outages
@@ -30,6 +32,15 @@ _BROKEN_TABLE_MILLIS = 10_000
 
 class _Held(NothingDue):
     """The clock would act, but for an outage."""
+
+
+class _Attended(NothingDue):
+    """Nothing is due at a table with a lone seat, and no append has said when something will be."""
+
+    def __init__(self, loaded: Loaded, lone_until: int) -> None:
+        super().__init__()
+        self.head = loaded.head
+        self.due = next_turn(loaded.table, loaded.names.room, lone_until) or lone_until
 
 
 class Timekeeper:
@@ -56,6 +67,8 @@ class Timekeeper:
             self._service.metrics.deadline_lateness.observe((clock.now() - time) / 1000)
         except _Held:
             self._held.add((time, table_id))
+        except _Attended as attended:
+            self._service.deadlines.reschedule(table_id, attended.head, attended.due)
         except NothingDue:
             pass
         except StoreError:
@@ -67,12 +80,28 @@ class Timekeeper:
 
     def _cause(self, loaded: Loaded, now: int) -> Cause:
         """What is due, unless it would give up on somebody whom an outage may have cut off."""
-        cause, excused = turn_due(loaded, now), self._excused_until()
-        if excused is not None:
+        cash_out = self._cash_out(loaded)
+        try:
+            cause = turn_due(loaded, now, cash_out)
+        except NothingDue:
+            if cash_out:
+                raise _Attended(loaded, cash_out.due) from None
+            raise
+        if (excused := self._excused_until()) is not None:
             since = waiting_since(loaded.table, cause)
             if since is not None and since <= excused:
                 raise _Held
         return cause
+
+    def _cash_out(self, loaded: Loaded) -> Chore | None:
+        """The removal of a room's lone seat, for when its player will have been silent too long."""
+        seat = idle_lone_seat(loaded.table) if loaded.names.room else None
+        if seat is None:
+            return None
+        due = self._service.presence.overdue_at(loaded.table, seat)
+        if self._outages:
+            due = max(due, self._outages.signs_awaited_until(patience(loaded.table)))
+        return Chore(due, RemovePlayer(seat.player_id))
 
     def _excused_until(self) -> int | None:
         return self._outages.excused_until() if self._outages else None

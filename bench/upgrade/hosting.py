@@ -11,8 +11,8 @@ from bench.upgrade.evidence import UpgradeEvidence
 from bench.upgrade.table import Table
 
 _PLAIN: dict[str, dict[str, Any]] = {
-    "rotating_bank": {"decision_seconds": 2},
-    "permanent_bank": {"decision_seconds": 2, "next_round_seconds": 0},
+    "rotating_bank": {"decision_seconds": 2, "credit_limit": None},
+    "permanent_bank": {"decision_seconds": 2, "next_round_seconds": 0, "credit_limit": None},
 }
 _MATCH = {"max_rounds": 12, "unseat_after_seconds": 1}
 _VERSION_2 = {"rotating_bank": _MATCH, "permanent_bank": _MATCH | {"round_down": True}}

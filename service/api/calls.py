@@ -40,7 +40,8 @@ class Call:
     def __init__(self, service: Service, request: Request, token_in_query: bool) -> None:
         self.service = service
         self.request = request
-        self.caller = _authenticate(service, _credential_text(request, token_in_query))
+        self._credential = _credential_text(request, token_in_query)
+        self.caller = _authenticate(service, self._credential)
         self.body: dict[str, Any] = {}
         self.query: dict[str, Any] = {}
 
@@ -85,13 +86,19 @@ class Call:
             raise forbidden("This needs an operator key.")
         return self.key()
 
+    def authenticate_again(self) -> None:
+        """Refuse a credential that has been ended since the request began."""
+        _authenticate(self.service, self._credential)
+
     def check_table(self, table_id: str) -> None:
-        """Refuse a token at any table but its own.
+        """Refuse a token at any table but its own, where a seat's read is a sign of its player.
 
         Another table of a token's own app is forbidden to it; another app's does not exist.
         """
         who, cache = self.who, self.service.cache
         if isinstance(who, KeyRecord) or who.table_id == table_id:
+            if self.request.method != "POST":
+                self.service.presence.note(who)
             return
         if cache.cached(table_id).app != cache.cached(who.table_id).app:
             raise no_such_table()

@@ -96,7 +96,11 @@ class NewSeat(Schema):
     name = display_name("Shown at the table, and kept out of the log.")
     seat = field_for(SeatNumber | None, "By default the lowest free seat.")
     buy_in = field_for(AmountOrZero | None, "By default the table's `starting_chips`.")
-    reference = field_for(Label | None, "Your id for the buy-in, accepted once at a table.")
+    reference = field_for(
+        Label | None,
+        "Your id for the buy-in, accepted once at a table. The table must have been created with "
+        "`credit_limit`, even if null, or with `wallet`.",
+    )
     bot = fields.String(
         validate=validate.OneOf(list(STRATEGIES)),
         metadata={"description": "Seat a bot with this strategy."},

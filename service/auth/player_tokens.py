@@ -57,10 +57,6 @@ class PlayerTokens:
         sealed = self._players.first_token(partition, idempotency_key)
         return self._again(sealed) if sealed else None
 
-    def end(self, owner: Owner) -> None:
-        self._players.remove_token(owner)
-        self._players.confirm_token(owner, None)
-
     def _again(self, sealed: str) -> str:
         token = (self._sealer.unseal(sealed) or b"").decode()
         owner = owner_of(token)

@@ -11,6 +11,7 @@ from service.log.envelope import Line
 from service.queries.reading import Reader
 from service.rules.refusals import Refusal
 from service.tables.cache import Loaded
+from service.tables.presence import Presence
 from service.tables.viewer import Viewer
 
 HEARTBEAT_SECONDS = 15.0
@@ -28,9 +29,10 @@ class Heartbeat(NamedTuple):
 
 
 class Follower:
-    def __init__(self, hub: Hub, reader: Reader) -> None:
+    def __init__(self, hub: Hub, reader: Reader, presence: Presence) -> None:
         self._hub = hub
         self._reader = reader
+        self._presence = presence
 
     def locate(self, loaded: Loaded, seq: int, digest: str | None) -> Head:
         """Check a client's cursor against the log."""
@@ -48,7 +50,8 @@ class Follower:
     def follow(self, who: Credential, table_id: str, cursor: Head) -> Iterator[Batch | Heartbeat]:
         """A table's events from the cursor on, until it has closed or the process is stopping."""
         with self._hub.table(who, table_id) as listener:
-            beat, first = time.monotonic() + HEARTBEAT_SECONDS, True
+            pulse = self._presence.seconds_between_signs(who, HEARTBEAT_SECONDS)
+            beat, first = time.monotonic() + pulse, True
             while not self._hub.closed:
                 for batch in self._catch_up(who, table_id, cursor, listener, first):
                     if batch.lines:
@@ -60,8 +63,10 @@ class Follower:
                 while time.monotonic() >= beat or not listener.wait(beat):
                     if self._hub.closed:
                         return
-                    beat = time.monotonic() + HEARTBEAT_SECONDS
+                    beat = time.monotonic() + pulse
                     yield Heartbeat(cursor.seq)
+                    # Only now: sending it is what finds out that a reader has gone.
+                    self._presence.note(who)
 
     def wait(self, who: Credential, table_id: str, after: int, seconds: float) -> Viewer:
         """The table once it has an event past `after`, or has closed, or the time is up."""
@@ -70,9 +75,12 @@ class Follower:
         if not seconds or _has_news(viewer, after):
             return viewer
         self._hub.limits.check(who)
+        pulse = self._presence.seconds_between_signs(who, seconds)
         with self._hub.table(who, table_id) as listener:
             while not _has_news(viewer := self._reader.viewer(who, table_id), after):
-                if not listener.wait(until):
+                woken = listener.wait(min(until, time.monotonic() + pulse))
+                self._presence.note(who)
+                if not woken and (self._hub.closed or time.monotonic() >= until):
                     break
         return viewer
 

@@ -4,6 +4,7 @@ import secrets
 from typing import NamedTuple
 
 from service import clock
+from service.auth.rate_limits import TableLimit
 from service.auth.tokens import SeatToken
 from service.locks import busy
 from service.log.commits import read_event
@@ -18,6 +19,7 @@ from service.store.events.streams import IdempotencyKey, ReferenceClosed, Stream
 from service.store.players.players import Players
 from service.store.rooms.places import (
     ANY_TABLE,
+    EMPTY_TABLE,
     NEW_TABLE,
     Application,
     Held,
@@ -26,10 +28,14 @@ from service.store.rooms.places import (
     Places,
 )
 from service.store.rooms.rooms import RoomRecord, Rooms
+from service.tables.access import token_seq
 from service.tables.cache import Loaded, TableCache
+from service.tables.presence import Presence, idle_lone_seat, lone_seat
 from service.wallets.wallets import Wallets
 
 _ATTEMPTS = 20
+# After an outage a room can have many tables whose lone player is overdue.
+_MOST_PASSED_OVER = 5
 # The room's count of that table is out of date, and another table will do.
 _TABLE_UNUSABLE = ("table_closed", "table_full", "already_seated")
 
@@ -56,6 +62,8 @@ class _Join(NamedTuple):
     holder: Holder
     wish: JoinWish
     idempotency_key: IdempotencyKey | None
+    # The tables that it has found unattended so far.
+    passed_over: list[str]
 
     @property
     def owner(self) -> Owner:
@@ -74,6 +82,8 @@ class Doorkeeper:
         cache: TableCache,
         streams: Streams,
         replicas: Replicas,
+        table_limit: TableLimit,
+        presence: Presence,
     ) -> None:
         self._rooms = rooms
         self._places = places
@@ -84,11 +94,13 @@ class Doorkeeper:
         self._cache = cache
         self._streams = streams
         self._replicas = replicas
+        self._table_limit = table_limit
+        self._presence = presence
 
     def join(self, holder: Holder, wish: JoinWish, key: IdempotencyKey | None) -> Joined:
         check_player_id(holder.player_id)
         # One that can change nothing needs no record.
-        join = _Join(holder, wish, None if wish.resume_only else key)
+        join = _Join(holder, wish, None if wish.resume_only else key, [])
         for _ in range(_ATTEMPTS):
             if joined := self._attempt(join):
                 return joined
@@ -103,6 +115,8 @@ class Doorkeeper:
         if held is None:
             assert isinstance(application, Refusal)
             raise application
+        if held.opened_table and not join.wish.by_operator:
+            self._table_limit.count(join.owner)
         reserved_now = offered is not None and held.place.id == offered.id
         if not reserved_now:
             fate = self._references.fate(held.place.table_id, held.place.id)
@@ -114,6 +128,8 @@ class Doorkeeper:
                 return self._clear(join, held)
         if room is None or room.edition != held.place.edition:
             return self._clear(join, held)
+        if not held.opened_table and self._is_unattended(join, held.place):
+            return self._pass_over(join, held)
         # To finish another request's join is to find the player seated, unless both asked the same.
         new = reserved_now or held.recorded or _grants(held.place, join.wish)
         return self._take(join, room, held, new)
@@ -127,9 +143,40 @@ class Doorkeeper:
         amount = room.buy_in.default if wish.buy_in is None else wish.buy_in
         if room.options.get("wallet"):
             refusal = self._wallets.shortfall(join.owner, amount)
-        wanted = wish.table_id or (NEW_TABLE if wish.new_table else ANY_TABLE)
-        place_id, capacity = f"deb_{secrets.token_hex(12)}", room.options["max_seats"] - room.bots
-        return refusal or Application(wanted, place_id, amount, room.edition, capacity, clock.now())
+        matched = ANY_TABLE if len(join.passed_over) < _MOST_PASSED_OVER else EMPTY_TABLE
+        return refusal or Application(
+            wanted=wish.table_id or (NEW_TABLE if wish.new_table else matched),
+            id=f"deb_{secrets.token_hex(12)}",
+            buy_in=amount,
+            edition=room.edition,
+            capacity=room.options["max_seats"] - room.bots,
+            at=clock.now(),
+            opening_refusal=None if wish.by_operator else self._table_limit.refusal(join.owner),
+            passed_over=join.passed_over,
+        )
+
+    def _is_unattended(self, join: _Join, place: Place) -> bool:
+        """Whether a place is at a table whose lone seat is another player's, and overdue."""
+        if self._cache.find(place.table_id) is None:
+            return False
+        table = self._cache.current(place.table_id).table
+        # One who asks for this table is no stranger, and may join a friend who is slow to decide.
+        seat = idle_lone_seat(table) if join.wish.table_id == table.id else lone_seat(table)
+        if seat is None or table.seat_of(join.holder.player_id):
+            return False
+        return self._presence.is_overdue(table, seat)
+
+    def _pass_over(self, join: _Join, held: Held) -> Joined | None:
+        """Leave a table alone whose lone player is overdue.
+
+        Cashing them out is the timekeeper's job, since only it knows whether there was an outage.
+        """
+        self._clear(join, held)
+        if join.wish.table_id == held.place.table_id:
+            detail = "This table's only player is away. It takes no joins unless they come back."
+            raise Refusal("table_closed", detail)
+        join.passed_over.append(held.place.table_id)
+        return None
 
     def _take(self, join: _Join, room: RoomRecord, held: Held, new: bool) -> Joined | None:
         name = join.wish.name or self._players.name(join.owner)
@@ -154,7 +201,9 @@ class Doorkeeper:
         loaded = self._cache.current(held.place.table_id)
         # Whoever took the seat may have been refused an answer, for want of replicas.
         self._replicas.confirm(loaded.table.id, loaded.head)
-        return self._joined(join, held, loaded, sitting, new=bool(held.first_was_new))
+        joined = self._joined(join, held, loaded, sitting, new=bool(held.first_was_new))
+        self._presence.note(joined.token)
+        return joined
 
     def _joined(self, join: _Join, held: Held, loaded: Loaded, sitting: int, new: bool) -> Joined:
         if join.idempotency_key and not held.recorded:
@@ -162,8 +211,8 @@ class Doorkeeper:
         table, player_id = loaded.table, join.holder.player_id
         seat = table.seat_of(player_id)
         if seat and seat.taken_seq == sitting:
-            seq = max(sitting, table.reissued_seq.get(player_id, 0))
-            return Joined(new, seat.number, SeatToken(table.id, player_id, seq), loaded)
+            token = SeatToken(table.id, player_id, token_seq(table, seat))
+            return Joined(new, seat.number, token, loaded)
         # A repeat, after the sitting has ended, gets the token that the first request got.
         [commit] = self._streams.commits_at([(table.id, sitting)])
         taken = read_event(commit.bodies[0])

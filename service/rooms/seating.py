@@ -3,16 +3,19 @@
 from contextlib import suppress
 from functools import partial
 
+from service import clock
 from service.metrics import Metrics
 from service.projections.wallet import Owner
 from service.rules.actions import Cause, CreateTable, TakeSeat
 from service.rules.games import find_game
 from service.rules.refusals import Refusal
+from service.store.events.deadlines import Deadlines
 from service.store.events.references import References
 from service.store.rooms.places import Holder, Place, Places
 from service.store.rooms.rooms import RoomRecord
 from service.tables.buy_ins import BuyIns, Purchase
 from service.tables.cache import Loaded, TableCache
+from service.tables.presence import Presence, idle_lone_seat
 from service.tables.writing import Command, Done, Writer
 from service.wallets.wallets import Wallets
 
@@ -32,6 +35,8 @@ class Seater:
         buy_ins: BuyIns,
         wallets: Wallets,
         metrics: Metrics,
+        presence: Presence,
+        deadlines: Deadlines,
     ) -> None:
         self._places = places
         self._references = references
@@ -40,6 +45,8 @@ class Seater:
         self._buy_ins = buy_ins
         self._wallets = wallets
         self._metrics = metrics
+        self._presence = presence
+        self._deadlines = deadlines
 
     def seat(self, holder: Holder, room: RoomRecord, place: Place, name: str | None) -> Done:
         """Take a place's seat. Any number of requests may try, and the reference lands once."""
@@ -68,6 +75,7 @@ class Seater:
             return False
         fate = self._references.fate(place.table_id, place.id)
         if not (fate.pending or fate.over):
+            self._call_timekeeper_if_overdue(place.table_id)
             return True
         self.give_up(holder, place)
         return self._places.of(holder) == place
@@ -76,6 +84,13 @@ class Seater:
         """Free the player's place, if they have left its seat."""
         if place := self._places.of(holder):
             self._release_if_over(holder, place)
+
+    def _call_timekeeper_if_overdue(self, table_id: str) -> None:
+        """A table that was last written by an earlier release has no deadline for its lone seat."""
+        loaded = self._cache.current(table_id)
+        seat = idle_lone_seat(loaded.table)
+        if seat and self._presence.is_overdue(loaded.table, seat):
+            self._deadlines.reschedule(table_id, loaded.head, clock.now())
 
     def _release_if_over(self, holder: Holder, place: Place, retire_table: bool = False) -> None:
         fate = self._references.fate(place.table_id, place.id)

@@ -78,6 +78,10 @@ def rate(caller: str, minute: int) -> str:
     return f"vingtun:rate:{minute}:{caller}"
 
 
+def tables_opened(app: str, player_id: str, hour: int) -> str:
+    return f"vingtun:rate:tables:{hour}:{app}:{player_id}"
+
+
 def new_table_id(partition: int) -> str:
     return f"tbl_{partition:x}{secrets.token_hex(10)[1:]}"
 

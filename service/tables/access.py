@@ -23,7 +23,7 @@ def admit(credential: Credential, loaded: Loaded) -> Seat | None:
     if not isinstance(credential, SeatToken):
         return None
     if credential.seq < _reissued_seq(loaded, credential.player_id):
-        raise Refusal("token_revoked", "This token was reissued. Use the new one.")
+        raise Refusal("token_revoked", "This token was ended or reissued. Get a new one.")
     return held_seat(credential, table)
 
 
@@ -39,6 +39,10 @@ def held_seat(token: SeatToken, table: Table) -> Seat | None:
     None once the sitting that the token came from is over, even if the player is back.
     """
     seat = table.seat_of(token.player_id)
-    reissued = table.reissued_seq.get(token.player_id, 0)
     # Not a later seq either: that event was lost in a failover, and reissuing must end its token.
-    return seat if seat and token.seq == max(seat.taken_seq, reissued) else None
+    return seat if seat and token.seq == token_seq(table, seat) else None
+
+
+def token_seq(table: Table, seat: Seat) -> int:
+    """The seq of the one token that holds a seat now."""
+    return max(seat.taken_seq, table.reissued_seq.get(seat.player_id, 0))

@@ -14,14 +14,19 @@ from service.rules import actions as a
 from service.rules.events import ChipsMoved, Event, SeatTaken
 from service.rules.refusals import Refusal, bad_field
 from service.rules.terms import PLAYER
-from service.store.events.streams import IdempotencyKey, Streams
+from service.store.events.streams import CREDIT_UNSET, IdempotencyKey, Streams
 from service.store.rooms.rooms import Rooms
 from service.tables import causes
 from service.tables.access import admit
 from service.tables.buy_ins import BuyIns, Purchase
 from service.tables.cache import Loaded, TableCache
-from service.tables.removals import refuse_if_removed
+from service.tables.removals import Removals
 from service.tables.writing import Command, Done, Writer
+
+_CREDIT_UNSET = (
+    "This table was created without `credit_limit`, so a seat could cash out chips that nobody "
+    "paid for. Create one with `options.credit_limit` set to 0, or to null if debts are meant."
+)
 
 
 class Seating(NamedTuple):
@@ -50,6 +55,7 @@ class Commands:
         tokens: Tokens,
         buy_ins: BuyIns,
         rooms: Rooms,
+        removals: Removals,
     ) -> None:
         self._writer = writer
         self._cache = cache
@@ -57,6 +63,7 @@ class Commands:
         self._tokens = tokens
         self._buy_ins = buy_ins
         self._rooms = rooms
+        self._removals = removals
 
     def act(
         self,
@@ -67,6 +74,8 @@ class Commands:
     ) -> Done:
         if isinstance(action, a.BuyIn):
             return self._buy_in(who, table_id, action, idempotency_key)
+        if isinstance(action, a.RemovePlayer) and is_operator(who):
+            return self._removals.remove(who, table_id, action, idempotency_key)
         return self._execute(
             who, table_id, Command(partial(causes.of_action, who, action), idempotency_key)
         )
@@ -113,7 +122,7 @@ class Commands:
     def _seating(self, who: Credential, action: a.TakeSeat, loaded: Loaded, at: int) -> a.Cause:
         cause = causes.of_seating(who, action, loaded, at)
         if isinstance(who, SeatToken):
-            refuse_if_removed(self._store, who, loaded.head.seq)
+            self._removals.refuse_if_removed(who, loaded.head.seq)
         return cause
 
     def _buy_in(
@@ -149,6 +158,8 @@ class Commands:
         if paid or reference:
             # Redis checks a reference whatever the cause said, so a stranger must not get so far.
             admit(who, loaded)
+        if reference and self._credit_is_unset(loaded):
+            raise bad_field("reference", _CREDIT_UNSET)
         if not paid:
             command = command_with(reference)
             if loaded.table.options.wallet:
@@ -158,6 +169,10 @@ class Commands:
         done = self._buy_ins.execute(purchase, reference, idempotency_key, command_with)
         admit(who, done.loaded)
         return done
+
+    def _credit_is_unset(self, loaded: Loaded) -> bool:
+        unlimited = loaded.table.options.credit_limit is None
+        return unlimited and any(self._store.metadata(loaded.table.id, [CREDIT_UNSET]))
 
     @contextmanager
     def _telling_conflicts(

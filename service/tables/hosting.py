@@ -7,7 +7,7 @@ from service.rules.actions import BuyIn, Close, OperatorAction, Start
 from service.rules.state import Table
 
 # Seats that are taken together then play the first round together.
-_PAUSE_MILLIS = 250
+PAUSE_MILLIS = 250
 # Longer than a join is given to take its seat.
 _FIRST_PERSON_MILLIS = 30_000
 
@@ -20,7 +20,7 @@ class Chore(NamedTuple):
 def next_chore(table: Table) -> Chore | None:
     if table.closing:
         return None
-    soon = table.at + _PAUSE_MILLIS
+    soon = table.at + PAUSE_MILLIS
     if all(seat.bot for seat in table.seats.values()):
         someone_left = table.sittings > len(table.seats)
         return Chore(soon if someone_left else table.created_at + _FIRST_PERSON_MILLIS, Close())

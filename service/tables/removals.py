@@ -1,39 +1,112 @@
-"""Whether the operator has removed a player since their token was made.
+"""Removing a player, and whether the operator has removed one since their token was made.
 
 A table's state does not say, and any release may have written its log. So the log is read. After
 a long reading, the metadata keeps each player's last removal, and how far the reading got.
+
+The rules have no event for removing a player who is leaving or has left. That removal is only in
+the metadata.
 """
 
-from service.auth.credentials import forbidden
+from functools import partial
+
+from service.auth.credentials import Credential, forbidden
 from service.auth.tokens import SeatToken
-from service.rules.actions import RemovePlayer
-from service.store.events.streams import PAGE, Streams
+from service.locks import busy
+from service.projections.absentees import newcomer
+from service.rules.actions import Cause, RemovePlayer
+from service.rules.refusals import Refusal
+from service.store import keys
+from service.store.events.replicas import Replicas
+from service.store.events.streams import PAGE, IdempotencyKey, Streams
+from service.tables import causes
+from service.tables.cache import Loaded
+from service.tables.writing import Command, Done, Writer
 
 _READ_TO = "removals_read_to"
+_ATTEMPTS = 50
 
 
-def refuse_if_removed(streams: Streams, token: SeatToken, last_seq: int) -> None:
-    """Refuse a seat's token that asks for a seat again, if its player was removed after it."""
-    table_id, own = token.table_id, _field(token.player_id)
-    read_to, removed_at = (int(it or 0) for it in streams.metadata(table_id, [_READ_TO, own]))
-    if read_to < last_seq:
-        found = _removals(streams, table_id, read_to, last_seq)
-        if last_seq - read_to >= PAGE:
-            streams.update_metadata(table_id, found | {_READ_TO: last_seq})
-        removed_at = found.get(own, removed_at)
-    if removed_at > token.seq:
-        raise forbidden("This player was removed from the table. Only the operator can seat them.")
+class _NothingToLog(Refusal):
+    """The player is leaving the table, or is not at it."""
+
+    def __init__(self, loaded: Loaded) -> None:
+        super().__init__("player_not_seated", "Nobody with that player_id has sat at this table.")
+        self.loaded = loaded
 
 
-def _removals(streams: Streams, table_id: str, after: int, until: int) -> dict[str, int]:
-    found = {}
-    for commit in streams.commits(table_id, after, until):
-        if commit.bodies[0].type == "leave_announced":
-            action = commit.read_cause().action
-            if isinstance(action, RemovePlayer):
-                found[_field(action.player_id)] = commit.first_seq
-    return found
+class Removals:
+    """Removes players, and keeps the tokens that they had from seating them again."""
+
+    def __init__(self, writer: Writer, streams: Streams, replicas: Replicas) -> None:
+        self._writer = writer
+        self._streams = streams
+        self._replicas = replicas
+
+    def remove(
+        self, operator: Credential, table_id: str, action: RemovePlayer, key: IdempotencyKey | None
+    ) -> Done:
+        """Remove anyone who has sat at the table. With no events if they were going, or gone."""
+        command, has_sat = Command(partial(_cause, operator, action), key), False
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._writer.execute(table_id, command)
+            except _NothingToLog as found:
+                loaded = found.loaded
+                has_sat = has_sat or self._has_sat(loaded, action.player_id)
+                if not has_sat:
+                    raise
+            field, seq = _unlogged_field(action.player_id), str(loaded.head.seq)
+            if self._streams.annotate(table_id, loaded.head, field, seq, key):
+                self._replicas.confirm_field(keys.metadata(table_id), field, seq)
+                return Done([], loaded)
+        raise busy()
+
+    def refuse_if_removed(self, token: SeatToken, last_seq: int) -> None:
+        """Refuse a seat's token that asks for a seat again, if its player was removed after it."""
+        table_id, own = token.table_id, _field(token.player_id)
+        stored = self._streams.metadata(table_id, [_READ_TO, own, _unlogged_field(token.player_id)])
+        read_to, removed_at, unlogged_after = (int(it or 0) for it in stored)
+        if read_to < last_seq:
+            found = self._logged(table_id, read_to, last_seq)
+            if last_seq - read_to >= PAGE:
+                self._streams.update_metadata(table_id, found | {_READ_TO: last_seq})
+            removed_at = found.get(own, removed_at)
+        if removed_at > token.seq or unlogged_after >= token.seq:
+            detail = "This player was removed from the table. Only the operator can seat them."
+            raise forbidden(detail)
+
+    def _logged(self, table_id: str, after: int, until: int) -> dict[str, int]:
+        found = {}
+        for commit in self._streams.commits(table_id, after, until):
+            if commit.bodies[0].type == "leave_announced":
+                action = commit.read_cause().action
+                if isinstance(action, RemovePlayer):
+                    found[_field(action.player_id)] = commit.first_seq
+        return found
+
+    def _has_sat(self, loaded: Loaded, player_id: str) -> bool:
+        table = loaded.table
+        if table.seat_of(player_id) or player_id in table.debts or loaded.recall(player_id):
+            return True
+        if not self._streams.may_have_seated(player_id, [table.id]):
+            return False
+        commits = self._streams.commits(table.id, 0, loaded.head.seq)
+        seatings = (commit for commit in commits if commit.bodies[0].type == "seat_taken")
+        return any(newcomer(commit.read_events()) == player_id for commit in seatings)
+
+
+def _cause(operator: Credential, action: RemovePlayer, loaded: Loaded, at: int) -> Cause:
+    cause = causes.of_action(operator, action, loaded, at)
+    seat = loaded.table.seat_of(action.player_id)
+    if (seat is None or seat.leaving) and not loaded.table.closed:
+        raise _NothingToLog(loaded)
+    return cause
 
 
 def _field(player_id: str) -> str:
     return f"removed:{player_id}"
+
+
+def _unlogged_field(player_id: str) -> str:
+    """Holds the log's last seq at the time of the removal."""
+    return f"removed_after:{player_id}"

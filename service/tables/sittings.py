@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 from service.rules.actions import BuyIn, Cause, TakeSeat
 from service.rules.events import Event, SeatLeft, SeatTaken
-from service.rules.state import Table
 from service.store.events.follow_ups import Departure
 from service.store.events.references import cashed_out_field, sitting_field
 from service.tables.cache import Loaded
+from service.tables.presence import sign_of_move
 
 
 def notes(
-    before: Table, cause: Cause, events: Sequence[Event], reference: str | None
+    loaded: Loaded, cause: Cause, events: Sequence[Event], reference: str | None
 ) -> dict[str, str]:
-    """Metadata that says which sitting the reference went into, and how any sitting ended."""
+    """Metadata: which sitting the reference went into, how any sitting ended, and who is there."""
+    before = loaded.table
     sittings = {seat.player_id: seat.taken_seq for seat in before.seats.values()}
     found = {}
     for seq, event in enumerate(events, before.seq + 1):
@@ -23,6 +24,8 @@ def notes(
             found[cashed_out_field(sittings[event.player_id])] = str(event.cashed_out)
     if reference and isinstance(cause.action, BuyIn | TakeSeat):
         found[sitting_field(reference)] = str(sittings[cause.action.player_id])
+    if loaded.names.room and cause.by == "seat" and cause.seat:
+        found |= sign_of_move(before, before.seats[cause.seat])
     return found
 
 

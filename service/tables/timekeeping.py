@@ -10,7 +10,8 @@ from service.rules.actions import AnyAnswer, Cause, CloseIdle, TimeOut, Unseat
 from service.rules.refusals import Refusal
 from service.rules.state import Prompt, Table
 from service.tables.cache import Loaded
-from service.tables.hosting import next_chore
+from service.tables.hosting import PAUSE_MILLIS, Chore, next_chore
+from service.tables.presence import idle_lone_seat
 from service.tables.viewer import Viewer
 
 # `convert` would study the whole union again at each call.
@@ -25,18 +26,27 @@ class NothingDue(Refusal):
         super().__init__("nothing_due", "Nothing is due.")
 
 
-def next_turn(table: Table, room: str | None = None) -> int | None:
-    """When the timekeeper must next look at the table."""
+def next_turn(table: Table, room: str | None = None, lone_until: int | None = None) -> int | None:
+    """When the timekeeper must next look at the table.
+
+    `lone_until` is when a room's lone seat is overdue. A commit does not know that, so the
+    timekeeper looks soon after it, and finds out.
+    """
     deadline = timers.next_deadline(table)
     if deadline is None:
         return None
     if room and (chore := next_chore(table)):
         deadline = min(deadline, chore.due)
+    if room and idle_lone_seat(table):
+        deadline = min(deadline, lone_until or table.at + PAUSE_MILLIS)
     return min([deadline, *(_bot_ready(table, prompt) for prompt in _bot_prompts(table))])
 
 
-def turn_due(loaded: Loaded, now: int) -> Cause:
-    """The cause that is due now. A bot goes first, so that it never runs out of time."""
+def turn_due(loaded: Loaded, now: int, cash_out: Chore | None = None) -> Cause:
+    """The cause that is due now. A bot goes first, so that it never runs out of time.
+
+    `cash_out` is the removal of a room's lone seat, if it has one.
+    """
     table = loaded.table
     for prompt in _bot_prompts(table):
         seat = table.seats[prompt.seat]
@@ -45,8 +55,9 @@ def turn_due(loaded: Loaded, now: int) -> Cause:
             return Cause("bot", seat.number, _read_answer(msgspec.json.encode(choice)))
     if action := timers.overdue(table, now):
         return Cause("clock", None, action)
-    if loaded.names.room and (chore := next_chore(table)) and chore.due <= now:
-        return Cause("operator", None, chore.action)
+    for chore in (cash_out, next_chore(table)) if loaded.names.room else ():
+        if chore and chore.due <= now:
+            return Cause("operator", None, chore.action)
     raise NothingDue
 
 

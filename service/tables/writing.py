@@ -182,7 +182,7 @@ class Writer:
             metadata[streams.reference_field(command.reference)] = str(seq)
         departure = None
         if table.options.wallet or names.room:
-            metadata |= sittings.notes(loaded.table, cause, events, command.reference)
+            metadata |= sittings.notes(loaded, cause, events, command.reference)
             departure = sittings.departure(loaded, events)
         after = loaded._replace(table=table, head=commit.head, names=names, seeds=seeds)
         write = Write(commit, loaded.app, next_turn(table, names.room), metadata, departure)
@@ -190,6 +190,8 @@ class Writer:
 
     def _repeat(self, first: Repeated, idempotency_key: IdempotencyKey | None) -> Done:
         check_repeat(idempotency_key, first.body)
+        if not first.seq:
+            return Done([], self._cache.current(first.table_id))
         [commit] = self._store.commits_at([(first.table_id, first.seq)])
         return Done(commit.lines(first.table_id), self._cache.current(first.table_id))
 
@@ -203,6 +205,8 @@ def _opening(table_id: str, app: str, action: CreateTable, names: Names) -> _Dra
     metadata = {streams.APP: app, streams.TABLE_NAME: names.table or ""}
     if names.room:
         metadata[streams.ROOM] = names.room
+    if table.options.credit_limit is None and "credit_limit" not in action.options:
+        metadata[streams.CREDIT_UNSET] = "1"
     write = Write(commit, app, next_turn(table, names.room), metadata)
     return _Draft(write, Done(lines, Loaded(table, commit.head, app, names, no_seeds())))
 

@@ -119,7 +119,7 @@ def test_every_post_can_be_repeated(api, service):
 
 
 def test_a_reference_is_used_once_even_after_the_table_has_closed(api, service):
-    table = api.table()
+    table = api.table(credit_limit=0)
     table.seat(player_id="p1", buy_in=5, reference="r1")
     table.order("buy_in", player_id="p1", amount=5, reference="r2").ok()
     assert table.post("/seats", {"buy_in": 5, "reference": "r2"}).json["seq"] == 4
@@ -138,4 +138,4 @@ def test_a_reference_is_used_once_even_after_the_table_has_closed(api, service):
         assert table.post("/seats", wish | {"reference": "r1"}).problem == (409, code)
     assert table.events()[2]["data"]["reference"] == "r1"
     assert table.via(api_of(service, "other")).post("/actions", repeat).status == 404
-    assert api.table(1).post("/actions", repeat).status == 200
+    assert api.table(1, credit_limit=0).post("/actions", repeat).status == 200

@@ -34,7 +34,7 @@ def test_the_lowest_free_seat_and_the_starting_chips_are_the_default(api):
     ],
 )
 def test_a_seat_is_refused(api, wish, problem):
-    table = api.table(1, max_seats=2)
+    table = api.table(1, max_seats=2, credit_limit=0)
     assert table.post("/seats", wish).problem == problem
     assert table.view()["seq"] == 2
 

@@ -46,7 +46,8 @@ def test_eight_copies_of_one_hit_draw_one_card(apis, idempotency_key, statuses):
 
 
 def test_equal_buy_ins_without_a_key_are_separate_and_with_a_reference_are_one(apis):
-    table, buy_in = apis[0].table(1), {"type": "buy_in", "player_id": "p1", "amount": 5}
+    table = apis[0].table(1, credit_limit=0)
+    buy_in = {"type": "buy_in", "player_id": "p1", "amount": 5}
     together(apis, [acting(table, None, buy_in)] * 8)
     together(apis, [acting(table, None, buy_in | {"reference": "r"})] * 8)
     assert table.view()["seats"][0]["balance"] == 45

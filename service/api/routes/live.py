@@ -33,8 +33,8 @@ def stream_events(call: Call, table_id: str) -> Response:
     """Stream a table's events
 
     Server-Sent Events, from the cursor on and then live, with no gap and no repeat. A heartbeat
-    comes every 15 seconds. A reader that takes nothing for 10 seconds while events wait is
-    dropped, and can resume.
+    comes at least every 15 seconds. A reader that takes nothing for 10 seconds while events wait
+    is dropped, and can resume.
     """
     service, who = call.service, call.who
     seq, digest = _cursor(call)

@@ -64,14 +64,18 @@ def send_action(call: Call, table_id: str) -> ActionResult:
     A seat sends any entry of `you.prompt.actions`, with the prompt's id, or of `you.actions`.
     The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close`,
     `void_round` and `retire_pack`. The answer comes only once the events are durable. A seat's
-    409 carries its open `prompt`, or null.
+    409 carries its open `prompt`, or null. Removing a player who is leaving, or has left, gives no
+    events, and keeps their tokens from seating them again.
     """
     if call.body.get("type") == "buy_in" and isinstance(call.who, SeatToken):
         call.body.setdefault("player_id", call.who.player_id)
-    service, action = call.service, load_action(call.body)
+    service = call.service
     try:
+        action = load_action(call.body)
         done = service.commands.act(call.who, table_id, action, call.idempotency_key())
     except Refusal as refusal:
+        # A move that is made stores its sign of the player in its own append.
+        service.presence.note(call.who)
         if STATUS[refusal.code] == 409 and isinstance(call.who, SeatToken):
             # The refusal has just checked the cache against the stream.
             you = Viewer.of(call.who, service.cache.cached(table_id)).view().you

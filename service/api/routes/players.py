@@ -60,9 +60,10 @@ def create_player_token(call: Call, player_id: str) -> PlayerPass:
 def end_player_token(call: Call, player_id: str) -> None:
     """End a player token
 
-    Needs an operator key. The wallet stays, and seats' tokens go on working.
+    Needs an operator key. The token of each seat that the player has ends too, and its table logs
+    `token_reissued`. The seats and the wallet stay. In a room, a join gives the seat's new token.
     """
-    call.service.player_tokens.end(_of_operator(call, player_id))
+    call.service.sign_outs.sign_out(_of_operator(call, player_id))
 
 
 @routes.add(

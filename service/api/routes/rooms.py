@@ -74,12 +74,16 @@ def join_room(call: Call, name: str) -> tuple[RoomSeat, int]:
 
     Needs a player token, or an operator key and `player_id`. Takes a seat at the fullest table that
     has one free, or opens a table. Play starts by itself. A player has at most one seat in a room,
-    and every join gives them that one.
+    and every join gives them that one. A player token that has opened too many tables in this hour
+    gets 429, unless a table that is open has a seat for it.
     """
     service, (app, player_id) = call.service, _joiner(call)
     asked = {field: value for field, value in call.body.items() if field != "player_id"}
     wish = JoinWish(by_operator=isinstance(call.caller, KeyRecord), **asked)
     joined = service.doorkeeper.join(Holder(app, name, player_id), wish, call.idempotency_key())
+    if not wish.by_operator:
+        # If the token was ended during this join, the seat's token may be one that outlived it.
+        call.authenticate_again()
     view = service.reader.view(Viewer(joined.loaded, held_seat(joined.token, joined.loaded.table)))
     seat = RoomSeat(view.id, joined.seat, player_id, service.tokens.sign(joined.token), view)
     return seat, 201 if joined.new else 200

@@ -1,14 +1,20 @@
 """When each open table next needs the timekeeper. The append keeps these in step with the log."""
 
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
 
+from service.log.commits import Head
 from service.store import keys
 from service.store.connection import Client
+from service.store.events.batching import BatchedScript
+
+_RESCHEDULE = files(__package__).joinpath("reschedule.lua").read_bytes()
 
 
 class Deadlines:
     def __init__(self, client: Client) -> None:
         self._client = client
+        self._reschedule = BatchedScript(client, _RESCHEDULE)
 
     def until(
         self, millis: int, partitions: Sequence[int] = keys.PARTITIONS
@@ -34,10 +40,16 @@ class Deadlines:
             pipe.zcount(keys.deadlines(partition), 0, millis)
         return sum(pipe.execute())
 
-    def open_tables(self) -> Iterator[str]:
+    def open_tables(self, partitions: Sequence[int] = keys.PARTITIONS) -> Iterator[str]:
         """Every open table. Each has a deadline, if only that for being idle."""
-        for partition in keys.PARTITIONS:
+        for partition in partitions:
             yield from map(bytes.decode, self._client.zrange(keys.deadlines(partition), 0, -1))
+
+    def reschedule(self, table_id: str, head: Head, millis: int) -> None:
+        """Set a table's deadline, if its log still ends at `head`."""
+        partition = keys.partition_of(table_id)
+        names = (keys.heads(partition), keys.deadlines(partition))
+        self._reschedule(names, (table_id, str(head), millis))
 
     def put_off(self, table_id: str, millis: int) -> None:
         self._client.zadd(keys.deadlines(keys.partition_of(table_id)), {table_id: millis}, xx=True)

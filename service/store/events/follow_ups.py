@@ -44,7 +44,16 @@ class NewPlace(msgspec.Struct, frozen=True, array_like=True, tag="place"):
     place_id: str
 
 
-FollowUp = Departure | OpenDebit | NewPlace
+class TokenEnded(msgspec.Struct, frozen=True, array_like=True, tag="token_ended"):
+    """A player's token was ended, and their seats' tokens may not have been."""
+
+    app: str
+    player_id: str
+    # Random, so that a request which finishes does not take another's follow-up with its own.
+    request_id: str
+
+
+FollowUp = Departure | OpenDebit | NewPlace | TokenEnded
 read_follow_up: Callable[[bytes], FollowUp] = decoder(cast(Any, FollowUp), "a follow-up")
 
 

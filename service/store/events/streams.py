@@ -21,6 +21,7 @@ from service.store.events.follow_ups import Departure, member
 from service.store.version import StoreVersion
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
+_ANNOTATE = files(__package__).joinpath("annotate.lua").read_bytes()
 PAGE = 200
 _EVENTS_IN_A_COMMIT = 3
 DAY_MILLIS = 86_400_000
@@ -31,6 +32,8 @@ APP_FEED_MILLIS = 8 * DAY_MILLIS
 APP = "app"
 TABLE_NAME = "name"
 ROOM = "room"
+# Set if the table's credit has no limit only because its creation did not mention one.
+CREDIT_UNSET = "credit_unset"
 
 
 def seed_field(shuffle: int) -> str:
@@ -69,7 +72,10 @@ def check_repeat(idempotency_key: IdempotencyKey | None, first_body: str) -> Non
 
 
 class Known(NamedTuple):
-    """How much of a table a process knows. An erasure changes its names, but not its head."""
+    """How much of a table a process knows.
+
+    `erasures` counts the changes that leave its head as it is: erased names, and annotations.
+    """
 
     head: Head
     erasures: int = 0
@@ -99,7 +105,7 @@ class Behind(NamedTuple):
 
 
 class Repeated(NamedTuple):
-    """The idempotency key was used before, for the commit that ends at `seq`."""
+    """The idempotency key was used before, for the commit that ends at `seq`; 0 if it made none."""
 
     body: str
     table_id: str
@@ -121,6 +127,7 @@ class Streams:
     def __init__(self, client: Client, archive: Archive | None = None) -> None:
         self._client = client
         self._append = BatchedScript(client, _APPEND)
+        self._annotate = client.register_script(_ANNOTATE)
         self.version = StoreVersion(client)
         self.archive = archive or Archive(client)
 
@@ -224,6 +231,29 @@ class Streams:
 
     def update_metadata(self, table_id: str, fields: Mapping[str, str | int]) -> None:
         self._client.hset(keys.metadata(table_id), mapping=fields)
+
+    def annotate(
+        self,
+        table_id: str,
+        head: Head,
+        field: str,
+        value: str,
+        idempotency_key: IdempotencyKey | None,
+    ) -> bool:
+        """Set a field that commands decide by. False if the log has moved, or the key is used."""
+        partition, (key, body) = keys.partition_of(table_id), idempotency_key or ("", "")
+        names = (keys.metadata(table_id), keys.heads(partition), keys.idempotency(partition, key))
+        record = f"{body} {table_id} 0" if key else ""
+        return bool(self._annotate(names, (table_id, str(head), field, value, record)))
+
+    def may_have_seated(self, player_id: str, table_ids: Sequence[str]) -> list[str]:
+        """These tables, less those at which the player has certainly never sat."""
+        # Every seating writes the player's name, even an empty one, and only an erasure removes it.
+        pipe = self._client.pipeline(transaction=False)
+        for table_id in table_ids:
+            pipe.hmget(keys.metadata(table_id), name_field(player_id), "erasures")
+        found = zip(table_ids, pipe.execute(), strict=True)
+        return [table_id for table_id, (name, erasures) in found if name is not None or erasures]
 
     def erase_name(self, table_id: str, player_id: str) -> None:
         """Remove a display name.

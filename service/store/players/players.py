@@ -7,10 +7,12 @@ from service.projections.wallet import Owner
 from service.store import keys
 from service.store.connection import Client
 from service.store.events.batching import BatchedCommands
+from service.store.events.follow_ups import GRACE_MILLIS
 from service.store.events.replicas import Replicas
 from service.store.events.streams import IdempotencyKey, check_repeat
 
 _SET_TOKEN = files(__package__).joinpath("set_token.lua").read_bytes()
+_END_TOKEN = files(__package__).joinpath("end_token.lua").read_bytes()
 
 
 class Players:
@@ -19,6 +21,7 @@ class Players:
         self._batched = BatchedCommands(client)
         self._replicas = replicas
         self._set_token = client.register_script(_SET_TOKEN)
+        self._end_token = client.register_script(_END_TOKEN)
 
     def token_digest(self, owner: Owner) -> str:
         digest: bytes = self._batched("HGET", keys.player(*owner), "token") or b""
@@ -43,8 +46,10 @@ class Players:
         record = self._client.get(keys.idempotency(partition, idempotency_key.key))
         return _sealed_in(record, idempotency_key) if record else None
 
-    def remove_token(self, owner: Owner) -> None:
-        self._client.hdel(keys.player(*owner), "token")
+    def end_token(self, owner: Owner, follow_up: bytes, at: int) -> None:
+        """Remove a player's token, and queue the follow-up that ends their seats' tokens."""
+        names = (keys.player(*owner), keys.follow_ups(keys.partition_for(*owner)))
+        self._end_token(names, (follow_up, at + GRACE_MILLIS))
 
     def confirm_token(self, owner: Owner, digest: str | None) -> None:
         self._replicas.confirm_field(keys.player(*owner), "token", digest)

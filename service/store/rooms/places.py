@@ -17,7 +17,8 @@ _RELEASE = files(__package__).joinpath("release.lua").read_bytes()
 # After either, a table takes no more joins, so that it ends and can be archived.
 OPEN_MILLIS = 6 * 3_600_000
 MOST_VISITS = 1000
-ANY_TABLE, NEW_TABLE = "any", "new"
+# Matching passes over a new table, which is for friends. It fills an empty one like any other.
+ANY_TABLE, NEW_TABLE, EMPTY_TABLE = "any", "new", "empty"
 
 _REFUSALS = {
     b"no_such_table": ("not_found", "This room has no such table, or everyone has left it."),
@@ -58,6 +59,10 @@ class Application(NamedTuple):
     edition: str
     capacity: int
     at: int
+    # Why the player may not have a table opened for them, if so.
+    opening_refusal: Refusal | None
+    # Tables to which they are not to be matched.
+    passed_over: Sequence[str]
 
 
 class Held(NamedTuple):
@@ -66,6 +71,8 @@ class Held(NamedTuple):
     recorded: bool = False
     # For a repeat of a request: whether that made a new place.
     first_was_new: bool | None = None
+    # Whether this request added the place's table to the room.
+    opened_table: bool = False
 
 
 class Occupancy(NamedTuple):
@@ -93,8 +100,10 @@ class Places:
         names = (*_keys(holder), keys.follow_ups(partition), keys.idempotency(partition, key))
         terms = _terms(holder, application) if application else ()
         match self._reserve(names, (holder.player_id, body, *terms)):
-            case [b"held" | b"reserved" as how, place]:
-                return Held(Place.parse(place.decode()), how == b"reserved")
+            case [b"held" | b"reserved" | b"opened" as how, place]:
+                return Held(Place.parse(place.decode()), how != b"held", None, how == b"opened")
+            case [b"may_not_open"] if application and application.opening_refusal:
+                raise application.opening_refusal
             case [b"repeated", record]:
                 first_body, outcome, place = record.decode().split(" ", 2)
                 check_repeat(idempotency_key, first_body)
@@ -151,4 +160,6 @@ def _terms(holder: Holder, it: Application) -> tuple[str | bytes | int, ...]:
         it.at,
         it.at - OPEN_MILLIS,
         MOST_VISITS,
+        int(it.opening_refusal is None),
+        *it.passed_over,
     )

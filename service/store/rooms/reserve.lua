@@ -11,6 +11,9 @@ if #ARGV == 2 then return {'none'} end
 local wanted, new_table_id, terms, edition, follow_up, due = unpack(ARGV, 3, 8)
 local capacity, now, oldest, most_visits = tonumber(ARGV[9]), tonumber(ARGV[10]),
   tonumber(ARGV[11]), tonumber(ARGV[12])
+local may_open = ARGV[13] == '1'
+local passed_over = {}
+for i = 14, #ARGV do passed_over[ARGV[i]] = true end
 
 local function read(table_id)
   local text = redis.call('HGET', tables, table_id)
@@ -25,21 +28,30 @@ end
 local table_id, chosen
 if wanted == 'any' then
   -- Fewest free seats first. A table that takes no more joins is met here once at most.
+  local rank = 0
   while not chosen do
-    table_id = redis.call('ZRANGE', vacancies, 0, 0)[1]
+    table_id = redis.call('ZRANGE', vacancies, rank, rank)[1]
     if not table_id then break end
     local it = read(table_id)
-    if takes_joins(it) then chosen = it else redis.call('ZREM', vacancies, table_id) end
+    if passed_over[table_id] then
+      rank = rank + 1
+    elseif takes_joins(it) then
+      chosen = it
+    else
+      redis.call('ZREM', vacancies, table_id)
+    end
   end
-elseif wanted ~= 'new' then
+elseif wanted ~= 'new' and wanted ~= 'empty' then
   table_id, chosen = wanted, read(wanted)
   if not chosen then return {'no_such_table'} end
   if not takes_joins(chosen) then return {'table_closed'} end
   if chosen.taken >= chosen.capacity then return {'table_full'} end
 end
-if not chosen then
+local opens = not chosen
+if opens then
+  if not may_open then return {'may_not_open'} end
   table_id = new_table_id
-  chosen = {edition = edition, capacity = capacity, opened_at = now, matched = wanted == 'any',
+  chosen = {edition = edition, capacity = capacity, opened_at = now, matched = wanted ~= 'new',
             taken = 0, visits = 0}
 end
 
@@ -54,4 +66,4 @@ else
 end
 redis.call('ZADD', follow_ups, due, follow_up)
 if body ~= '' then redis.call('SET', idempotency_key, body .. ' new ' .. place, 'EX', 86400) end
-return {'reserved', place}
+return {opens and 'opened' or 'reserved', place}
