@@ -29,6 +29,7 @@ def plan(luck: Random, number: int, slow: bool) -> Plan:
     options: dict[str, Any] = {
         "decision_seconds": 1 if slow else 2,
         "idle_close_seconds": 5 if abandoned else 86_400,
+        "credit_limit": None,
         "auto_cut": luck.random() < 0.5,
         "shuffle_every_round": luck.random() < 0.3,
     }

@@ -91,7 +91,7 @@ def record_store(folder, redis):
     shoe = [["2C", "8H", "AS", "8D", "7D", "3C", "TC"]]
     casino = api.table(1, "permanent_bank", auto_cut=True, stacked_packs=shoe)
     casino.play("1 start, 1 stake 10, 1 insure, 1 split")
-    live = api.dealt("T 8", "2 3 K", decision_seconds=30)
+    live = api.dealt("T 8", "2 3 K", decision_seconds=30, credit_limit=None)
     invite = live.post("/invite").ok()["invite_token"]
     live.order("buy_in", player_id="p1", amount=5, reference="r").ok()
     cursor = api.get("/v1/events?cursor=now").ok()["next_cursor"]

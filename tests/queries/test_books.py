@@ -74,7 +74,7 @@ def test_every_filter_gives_the_logs_own_entries_as_pages_and_as_csv(
 
 
 def test_a_reference_stays_text_in_a_spreadsheet(api, service):
-    table = api.table(1)
+    table = api.table(1, credit_limit=None)
     plain, marked = (
         ["order-7", "1042", "market7"],
         ["-A1", "007", "1e5", "2027-01-05", "MAR1", "TRUE", "9" * 16],

@@ -53,7 +53,7 @@ def test_jobs_go_on_when_the_master_of_their_queue_hangs():
     ):
         api = api_of(new_service(url, **private))
         api.post("/v1/webhooks", {"url": hooked.url}).ok()
-        table = api.table(1)
+        table = api.table(1, credit_limit=None)
         eventually(lambda: hooked.received)
         # Until the worker is waiting for its next job.
         time.sleep(2)
@@ -75,7 +75,8 @@ def test_both_games_are_played_on_valkey():
 
 def test_nothing_is_acknowledged_until_a_replica_has_it(monkeypatch):
     with replicated(1) as (master, replica):
-        table = api_of(new_service(master.url, VINGTUN_WAIT_REPLICAS="1")).table(1)
+        api = api_of(new_service(master.url, VINGTUN_WAIT_REPLICAS="1"))
+        table = api.table(1, credit_limit=None)
         replica.kill()
         with monkeypatch.context() as patch:
             # The first try, its repeat, and the refusal that a wallet takes as proof.

@@ -69,7 +69,7 @@ def sittings(table):
 
 
 def test_each_seat_left_leads_to_its_own_buy_ins(api):
-    table = api.table(starting_chips=7)
+    table = api.table(starting_chips=7, credit_limit=None)
     table.seat(player_id="ann", buy_in=100, reference="a1")
     table.seat(bot="basic")
     table.seat(table.post("/invite").ok()["invite_token"])

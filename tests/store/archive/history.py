@@ -45,7 +45,7 @@ def make_history(api, service, wind, events):
     """The tables, of which the last is open. The first has `events`, and the third one round."""
     long, casino = started(api, "rotating_bank", 4), started(api, "permanent_bank", 2)
     play_together(service, wind, (long, events), (casino, events // 8))
-    short = api.dealt("T 8", "T 9", starting_chips=100)
+    short = api.dealt("T 8", "T 9", starting_chips=100, credit_limit=None)
     short.order("buy_in", player_id="p1", amount=5, reference="r").ok()
     short.play("2 stake 10, 1 pass, 2 stand, 1 stand")
     still_open = api.table(2, starting_chips=50)
