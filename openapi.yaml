@@ -54,6 +54,9 @@ paths:
       description: |-
         Needs an operator key. Tables keep the options that they were opened with. After a change of
         `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones.
+
+        Unless `options` says false, the private game has `shuffle_every_round`, and the casino game has
+        `joint_cut` if its other options allow that.
       parameters:
       - name: name
         in: path
@@ -285,7 +288,8 @@ paths:
       description: |-
         Needs a player token, or an operator key and `player_id`. Takes a seat at the fullest table that
         has one free, or opens a table. Play starts by itself. A player has at most one seat in a room,
-        and every join gives them that one.
+        and every join gives them that one. A player token that has opened too many tables in this hour
+        gets 429, unless a table that is open has a seat for it.
       parameters:
       - name: name
         in: path
@@ -396,7 +400,9 @@ paths:
       tags:
       - players
       summary: Become a guest
-      description: Needs a public key. Makes a new player, whose wallet has the key's guest chips.
+      description: |-
+        Needs a public key. Makes a new player, whose wallet has the key's guest chips. A key that has
+        made its most guests in the last 30 days answers `limit_reached`, with `retry_at`.
       parameters:
       - name: Idempotency-Key
         in: header
@@ -587,7 +593,9 @@ paths:
       tags:
       - players
       summary: End a player token
-      description: Needs an operator key. The wallet stays, and seats' tokens go on working.
+      description: |-
+        Needs an operator key. The token of each seat that the player has ends too, and its table logs
+        `token_reissued`. The seats and the wallet stay. In a room, a join gives the seat's new token.
       parameters:
       - name: player_id
         in: path
@@ -1553,7 +1561,8 @@ paths:
         A seat sends any entry of `you.prompt.actions`, with the prompt's id, or of `you.actions`.
         The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close`,
         `void_round` and `retire_pack`. The answer comes only once the events are durable. A seat's
-        409 carries its open `prompt`, or null.
+        409 carries its open `prompt`, or null. Removing a player who is leaving, or has left, gives no
+        events, and keeps their tokens from seating them again.
       parameters:
       - name: table_id
         in: path
@@ -2174,8 +2183,8 @@ paths:
       summary: Stream a table's events
       description: |-
         Server-Sent Events, from the cursor on and then live, with no gap and no repeat. A heartbeat
-        comes every 15 seconds. A reader that takes nothing for 10 seconds while events wait is
-        dropped, and can resume.
+        comes at least every 15 seconds. A reader that takes nothing for 10 seconds while events wait
+        is dropped, and can resume.
       parameters:
       - name: table_id
         in: path
@@ -2480,8 +2489,8 @@ paths:
       - books
       summary: Read the sitting that a `seat_left` ended
       description: |-
-        `seq` is that event's. It gives the sitting's buy-ins with their references, and says whether
-        the seat was a bot's or a guest's. It needs no projector.
+        `seq` is that event's. It gives the sitting's buy-ins with their references, and `paid_by`,
+        which tells an outside wallet whether the cash-out is its to credit. It needs no projector.
       parameters:
       - name: table_id
         in: path
@@ -3422,7 +3431,9 @@ paths:
                       $ref: '#/components/schemas/Event'
               responses:
                 2XX:
-                  description: Received. Anything else is retried for a day.
+                  description: Received. Anything else but 410 is retried for three days.
+                '410':
+                  description: Disables the webhook.
     get:
       operationId: list_webhooks
       tags:
@@ -3562,7 +3573,7 @@ paths:
       tags:
       - webhooks
       summary: Delete a webhook
-      description: Needs an operator key. Deliveries stop within a few seconds, retries included.
+      description: Needs an operator key. Deliveries stop within 20 seconds, retries included.
       parameters:
       - name: webhook_id
         in: path
@@ -4701,6 +4712,16 @@ components:
           type: integer
         given_up:
           type: integer
+        disabled_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        held_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
         secret:
           type: string
       required:
@@ -4710,6 +4731,8 @@ components:
       - created_at
       - retrying
       - given_up
+      - disabled_at
+      - held_until
       - secret
     CutAction:
       type: object
@@ -6765,7 +6788,8 @@ components:
           - string
           - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
-          description: Your id for the buy-in, accepted once at a table.
+          description: Your id for the buy-in, accepted once at a table. The table must have been created
+            with `credit_limit`, even if null, or with `wallet`.
         bot:
           type: string
           enum:
@@ -6808,7 +6832,9 @@ components:
         name: Friday night
     NewTableOptions:
       type: object
-      description: The options to set, each of which must be one that the `game` has.
+      description: The options to set, each of which must be one that the `game` has. The defaults here
+        are a table's. A room also defaults to `shuffle_every_round` in the private game, and to `joint_cut`
+        in the casino game if its other options allow that.
       properties:
         min_stake:
           type: integer
@@ -7651,6 +7677,10 @@ components:
         next_cursor:
           description: With the feed's `log_diverged`.
           type: string
+        retry_at:
+          format: date-time
+          description: 'With a public key''s `limit_reached`: when it ends.'
+          type: string
       required:
       - type
       - title
@@ -8013,7 +8043,9 @@ components:
       required:
       - type
     Room:
-      description: A room's settings, and how many `tables` and `players` it has now, bots apart.
+      description: |-
+        A room's settings, and how many `tables` and `players` it has now, bots apart.
+        In `options`, `joint_cut` is false where it would be on by default and is not.
       type: object
       properties:
         name:
@@ -8045,14 +8077,18 @@ components:
       - tables
       - players
     RoomList:
-      description: Rooms, by name.
+      description: The rooms of `app`, by name. A page keeps a guest's token by `app`, which outlasts
+        a key.
       type: object
       properties:
+        app:
+          type: string
         rooms:
           type: array
           items:
             $ref: '#/components/schemas/Room'
       required:
+      - app
       - rooms
     RoomSeat:
       description: A seat in a room, the token that plays it, and the table as that seat sees it.
@@ -9067,8 +9103,10 @@ components:
       - type
     Sitting:
       description: |-
-        One player's time in one seat. `via` says who seated them: chips that came with an `invite`,
-        or for a `bot`, were taken from no wallet.
+        One player's time in one seat. `via` says who seated them. `paid_by` says where their chips
+        came from: `references` if you sent one with every buy-in; `wallet` if from Vingtun's wallet,
+        which has the cash-out too; `nobody` if they were free, or there were none; `mixed` if you sent
+        a reference with only some. An outside wallet credits only `references`.
       type: object
       properties:
         seat:
@@ -9099,6 +9137,13 @@ components:
           type: integer
         owes:
           type: integer
+        paid_by:
+          enum:
+          - mixed
+          - nobody
+          - references
+          - wallet
+          type: string
       required:
       - seat
       - player_id
@@ -9110,8 +9155,9 @@ components:
       - bought_in
       - cashed_out
       - owes
+      - paid_by
     SittingBuyIn:
-      description: A buy-in, by the `seq` of its `chips_moved`.
+      description: A buy-in, by the `seq` of its `chips_moved`. `paid_by` is as for a sitting.
       type: object
       properties:
         seq:
@@ -9122,10 +9168,17 @@ components:
           anyOf:
           - type: string
           - type: 'null'
+        paid_by:
+          enum:
+          - nobody
+          - references
+          - wallet
+          type: string
       required:
       - seq
       - amount
       - reference
+      - paid_by
     SplitAction:
       type: object
       properties:
@@ -9599,7 +9652,8 @@ components:
             $ref: '#/components/schemas/TableCreatedData'
     TableOptions:
       description: The options of the table's game, with the defaults filled in. One that version 1 of
-        the rules lacks is here only if it is on.
+        the rules lacks is here only if it is on, except that a room which could have `joint_cut` and
+        has not lists it as false.
       anyOf:
       - $ref: '#/components/schemas/FullRotatingBankOptions'
       - $ref: '#/components/schemas/FullPermanentBankOptions'
@@ -10207,7 +10261,9 @@ components:
     WebhookView:
       description: |-
         A receiver. Empty `types` means all. `retrying` events have failed and will be sent again;
-        `given_up` ones failed for a day.
+        `given_up` ones failed for three days, or until the webhook was disabled. `disabled_at` is when
+        the receiver answered 410, after which nothing more is sent. `held_until` is the end of a wait
+        that it has asked for with `Retry-After`.
       type: object
       properties:
         id:
@@ -10225,6 +10281,16 @@ components:
           type: integer
         given_up:
           type: integer
+        disabled_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        held_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
       required:
       - id
       - url
@@ -10232,6 +10298,8 @@ components:
       - created_at
       - retrying
       - given_up
+      - disabled_at
+      - held_until
     You:
       description: Your seat. `actions` need no prompt.
       type: object

@@ -109,7 +109,12 @@ def run() -> None:
     workers = [_QueueWorker(queue, client) for queue in _JOBS_AT_ONCE]
     archivist = Archivist(service)
     # Any dispatcher looks at all apps: its assignment only shows that it is alive.
-    steps = (lambda _: step(), lambda _: watch.probe(), lambda _: watch.report(), lambda _: archivist.step())
+    steps = (
+        lambda _: step(),
+        lambda _: watch.probe(),
+        lambda _: watch.report(),
+        lambda _: archivist.step(),
+    )
     try:
         loop.run("jobs", service.client, service.store_check, *steps)
     finally:

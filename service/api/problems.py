@@ -14,8 +14,8 @@ from service.api.browsers import HEADERS
 from service.projections.views import PromptView
 from service.rules.refusals import FieldError, Refusal
 from service.rules.seeds import MissingSeed
-from service.settings import SetupError
 from service.rules.terms import Instant
+from service.settings import SetupError
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
 from service.store.durability import UnsafeToWrite

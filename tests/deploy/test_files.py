@@ -8,8 +8,8 @@ import subprocess
 import pytest
 import yaml
 
-from service.store.risks import report_of
 from service.settings import ArchivePlace, Settings
+from service.store.risks import report_of
 from tests.support.processes import SECRET, RedisServer, clean_env
 from tests.support.programs import program
 from tests.support.spec import ROOT
