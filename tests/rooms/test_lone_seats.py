@@ -34,7 +34,7 @@ def later(service, wind):
 @pytest.fixture
 def watched(service, wind):
     """Runs a timekeeper that looks out for outages. Winding the clock without it is one."""
-    outages = Outages(service.deadlines)
+    outages = Outages(service.deadlines, service.durability)
     timekeeper = Timekeeper(service, outages)
 
     def run_for(seconds):
