@@ -19,7 +19,7 @@ lint: .venv/installed-dev node_modules
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npm run --silent --prefix tests/web lint
+	npm run --silent --prefix tests/browser lint
 
 bench: .venv/installed redis
 	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
@@ -53,7 +53,7 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	@touch $@
 
-node_modules: tests/web/node_modules docs/examples/node_modules
+node_modules: tests/browser/node_modules docs/examples/node_modules
 
 # Without npm, the test that needs it is skipped, except in CI.
 %/node_modules: %/package.json

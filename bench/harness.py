@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 
 from service.auth.api_keys import create_key
+from service.auth.apps import Apps
 from service.cli.stack import Stack, running_stack
 from service.settings import Settings
-from service.store.apps.apps import Apps
 from service.store.connection import connect
 from service.wiring import Service
 

@@ -9,8 +9,8 @@ import click
 
 from bench.harness import Connection, Game, fresh_service, kilobytes, percentile, start_games
 from service.cli.stack import Stack
-from service.open_files import allow_open_files
 from service.rules.instants import to_millis
+from service.server.open_files import allow_open_files
 
 _AT = re.compile(rb'"at":"([^"]+)"')
 

@@ -15,9 +15,9 @@ from flask.testing import FlaskClient
 from service import clock
 from service.api.app import create_app
 from service.auth.api_keys import create_key
+from service.books.daily import day_of
 from service.bots.strategies import choose
 from service.cli.private_redis import private_redis
-from service.projections.tally import day_of
 from service.rules.actions import AnyAnswer, Cause
 from service.settings import Settings
 from service.store.events.streams import DAY_MILLIS

@@ -12,11 +12,11 @@ import msgspec
 from bench.harness import CONNECTIONS, Connection, Game, fresh_service, percentile, start_games
 from bench.metering import Cost, Meter, share_out
 from service.auth.api_keys import create_key
+from service.auth.apps import App
 from service.cli.stack import Stack
-from service.projections.wallet import Owner
+from service.players.wallet_state import Owner
 from service.rooms.directory import RoomWish
 from service.rules.instants import to_millis
-from service.store.apps.apps import App
 from service.wiring import Service
 
 _FEW = 100

@@ -19,15 +19,15 @@ from typing import NamedTuple
 import click
 import msgspec
 
-from bench.upgrade.releases import CHECKOUT, FIRST_RELEASE, Release, extract
+from bench.releases import CHECKOUT, FIRST_RELEASE, Release, extract
 from service.bots.strategies import choose
 from service.log.commits import EMPTY, make_commit
-from service.projections.views import Names, table_view
 from service.rules import actions as a
 from service.rules import engine
 from service.rules.events import Event
 from service.rules.seeds import Seeds
 from service.rules.state import Table
+from service.rules.views import Names, table_view
 from service.settings import SetupError
 
 _TABLE_ID = "tbl_00000000000000000000"

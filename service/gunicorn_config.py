@@ -5,9 +5,9 @@ import re
 import signal
 from typing import Any
 
-from service.logging_setup import Redacting, redact
-from service.open_files import allow_sockets
+from service.server.open_files import allow_sockets
 from service.settings import Settings
+from service.telemetry.logs import Redacting, redact
 
 # Fields of gunicorn's access log. A token can be spelled in ways that no pattern would find.
 _NEVER_LOGGED = {"q", "{query_string}e", "{authorization}i", "{http_authorization}e"}
@@ -20,7 +20,7 @@ _settings.require_secrets()
 bind = _settings.address
 workers = _settings.web_workers
 # A request spends most of its time waiting for Redis to fsync, and a stream nearly all of it.
-worker_class = "service.web_worker.WebWorker"
+worker_class = "service.server.worker.WebWorker"
 worker_connections = allow_sockets(_settings)
 # Room for a request that waits out several Redis timeouts, within the 30 seconds that most
 # platforms allow. A worker leaves as soon as its requests are answered.

@@ -1,41 +1,51 @@
 """The one place where the service's parts are put together."""
 
-from service.auth.player_tokens import PlayerTokens
-from service.auth.rate_limits import RateLimits, TableLimit
+from service.auth.apps import Apps
+from service.auth.rate_limits import RateLimits
 from service.auth.sealing import Sealer
 from service.auth.signing import Signer
+from service.auth.signing_keys import SigningKeys
 from service.auth.tokens import Tokens
+from service.books.books import Books
+from service.books.posting_index import Postings
+from service.books.reading import ReadModels
+from service.books.rebuilding import Reconciler
+from service.books.reports import Reports
+from service.books.runner import ProjectionWriter
+from service.books.segments import Segments
+from service.books.slimming import Slimmer
+from service.books.stalled import Deferred
+from service.books.statements import Statements
+from service.books.tallies import Tallies
 from service.jobs.archiving import Archiver
 from service.jobs.audits import AuditRecord, Audits
-from service.jobs.reconciling import Reconciler
-from service.jobs.slimming import Slimmer
-from service.jobs.wallet_audits import WalletAuditor
+from service.jobs.eviction import Eviction
 from service.live.app_feed import AppFeed
 from service.live.following import Follower
 from service.live.hub import Hub
 from service.live.listener_limits import ListenerLimits
-from service.metrics import Metrics
-from service.open_files import allow_sockets
-from service.pacing import Pacer
-from service.queries.books import Books
-from service.queries.health import Monitor
-from service.queries.history import History
-from service.queries.players import PlayerQueries
-from service.queries.reading import Reader
-from service.queries.reports import Reports
-from service.queries.statements import Statements
+from service.players.guests import Guests
+from service.players.leaderboard import Standings
+from service.players.profiles import Players
+from service.players.queries import PlayerQueries
+from service.players.seats import SeatFinder
+from service.players.tokens import PlayerTokens
+from service.players.wallet_audits import WalletAuditor
+from service.players.wallet_rebuilding import WalletReconciler
+from service.players.wallet_streams import WalletStreams
+from service.players.wallets import Wallets
 from service.rooms.directory import Directory
-from service.rooms.joining import Doorkeeper
+from service.rooms.joining import RoomJoiner
+from service.rooms.places import Places
+from service.rooms.records import Rooms
 from service.rooms.seating import Seater
+from service.rooms.table_limit import TableLimit
+from service.server.health import Monitor
+from service.server.open_files import allow_sockets
+from service.server.startup import StoreCheck
 from service.settings import Settings
-from service.startup import StoreCheck
 from service.store import keys
-from service.store.apps.apps import Apps
-from service.store.apps.records import Records
-from service.store.apps.signing_keys import SigningKeys
-from service.store.archive.eviction import Eviction
 from service.store.archive.logs import CACHED_BLOCKS, Archive
-from service.store.archive.segments import Segments
 from service.store.connection import connect, connect_for_feeds
 from service.store.coordination.leases import Leases
 from service.store.coordination.membership import Membership
@@ -48,31 +58,21 @@ from service.store.events.feeds import Feeds
 from service.store.events.follow_ups import FollowUps
 from service.store.events.references import References
 from service.store.events.shared_feeds import feeds_to_wait_on
-from service.store.events.signs import Signs
 from service.store.events.streams import Streams
-from service.store.players.leaderboard import Standings
-from service.store.players.openings import Openings
-from service.store.players.players import Players
-from service.store.players.reconciling import WalletReconciler
-from service.store.players.seats import SeatFinder
-from service.store.players.wallets import WalletStreams
-from service.store.read_models.deferred import Deferred
-from service.store.read_models.postings import Postings
-from service.store.read_models.projecting import ProjectionWriter
-from service.store.read_models.reading import ReadModels
-from service.store.read_models.tallies import Tallies
-from service.store.rooms.places import Places
-from service.store.rooms.rooms import Rooms
+from service.store.pacing import Pacer
+from service.store.records import Records
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
 from service.tables.commands import Commands
+from service.tables.history import History
 from service.tables.live_packs import LivePacks
 from service.tables.presence import Presence
+from service.tables.reading import Reader
 from service.tables.removals import Removals
 from service.tables.signing_out import SignOuts
+from service.tables.signs import Signs
 from service.tables.writing import Writer
-from service.wallets.guests import Guests
-from service.wallets.wallets import Wallets
+from service.telemetry.metrics import Metrics
 from service.webhooks.delivering import WebhookSender
 from service.webhooks.registry import Webhook, Webhooks
 
@@ -135,8 +135,8 @@ class Service:
             presence,
             self.deadlines,
         )
-        table_limit = TableLimit(Openings(client), settings.rate_limit)
-        self.doorkeeper = Doorkeeper(
+        table_limit = TableLimit(client, settings.rate_limit)
+        self.room_joiner = RoomJoiner(
             rooms,
             places,
             self.seater,

@@ -6,10 +6,10 @@ import sys
 from gunicorn.arbiter import Arbiter
 
 from service.api.app import create_app
-from service.logging_setup import start_logging
+from service.server.startup import start_on_store
 from service.settings import Settings, SetupError
-from service.startup import start_on_store
 from service.store.connection import StoreError
+from service.telemetry.logs import start_logging
 from service.wiring import Service
 
 try:

@@ -2,7 +2,7 @@ import pytest
 
 from service import clock
 from service.auth.api_keys import create_key
-from service.store.apps.apps import Apps
+from service.auth.apps import Apps
 from service.store.version import StoreVersion
 from tests.support.api import Api
 from tests.support.processes import DURABLE, RedisServer, web_server
@@ -11,13 +11,13 @@ from tests.support.services import api_of, new_service
 # Workers take whole files in turn. Those that mostly wait go first, while the lint has a use for
 # the CPU. Short ones go last, so that the workers finish together.
 FIRST = (
-    "tests/scale/",
-    "tests/webhooks/",
-    "tests/live/test_stream.py",
-    "tests/store/archive/test_s3.py",
-    "tests/store/coordination/",
-    "tests/api/test_slow_clients.py",
-    "tests/jobs/",
+    "tests/system/scale/",
+    "tests/api/webhooks/",
+    "tests/api/live/test_stream.py",
+    "tests/system/store/archive/test_s3.py",
+    "tests/system/store/coordination/",
+    "tests/api/contract/test_slow_clients.py",
+    "tests/api/jobs/",
 )
 LAST = tuple(
     f"tests/{folder}/"

@@ -7,11 +7,11 @@ monkey.patch_all()
 
 import click
 
-from service.logging_setup import start_logging
+from service.server.startup import StoreCheck
 from service.settings import Settings, SetupError
-from service.startup import StoreCheck
 from service.store.connection import connect
 from service.store.durability import Durability
+from service.telemetry.logs import start_logging
 from service.wiring import Service
 from workers import jobs, loop
 from workers.outages import Outages

@@ -10,8 +10,8 @@ from contextlib import suppress
 import gevent
 from gevent.event import Event
 
+from service.server.startup import StoreCheck, start_on_store
 from service.settings import SetupError
-from service.startup import StoreCheck, start_on_store
 from service.store.connection import Client, StoreError
 from service.store.coordination.membership import Assignment
 from service.store.durability import Durability

@@ -4,18 +4,18 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from service.books.backlog import Backlog
+from service.books.reading import ReadModels
+from service.books.runner import ProjectionWriter
+from service.books.segments import Segments
+from service.books.stalled import Deferred
+from service.books.tallies import Tallies
 from service.settings import ArchivePlace
 from service.store.archive.logs import Archive
-from service.store.archive.segments import Segments
 from service.store.connection import Client
 from service.store.events.feeds import Changes, Feeds, order
 from service.store.events.streams import Streams
 from service.store.keys import PARTITIONS, partition_of
-from service.store.read_models.backlog import Backlog
-from service.store.read_models.deferred import Deferred
-from service.store.read_models.projecting import ProjectionWriter
-from service.store.read_models.reading import ReadModels
-from service.store.read_models.tallies import Tallies
 from workers.together import together
 
 # Resting lets a busy table's commits gather, so that its snapshot is written once for several.

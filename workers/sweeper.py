@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from service import clock
-from service.projections.wallet import Owner
+from service.players.wallet_state import Owner
+from service.rooms.places import Holder
 from service.rules.refusals import Refusal
 from service.store.connection import StoreError
 from service.store.events.follow_ups import (
@@ -20,7 +21,6 @@ from service.store.events.follow_ups import (
     read_follow_up,
 )
 from service.store.keys import PARTITIONS
-from service.store.rooms.places import Holder
 from service.wiring import Service
 from workers.together import together
 

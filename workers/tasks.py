@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
-from service.pacing import Caller, Pacer, Read
 from service.settings import Settings
+from service.store.pacing import Caller, Pacer, Read
 from service.wiring import Service
 
 

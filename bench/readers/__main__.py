@@ -15,8 +15,8 @@ import msgspec
 from bench.harness import Connection, Game, fresh_service, percentile, start_games
 from bench.readers.crowd import Read, Tally, read_for, seconds_for
 from service.auth.api_keys import create_key
+from service.auth.apps import Apps
 from service.rules.instants import to_millis
-from service.store.apps.apps import Apps
 from service.store.connection import connect
 
 _TABLES = 20

@@ -22,7 +22,7 @@ from service.api.schemas import Nothing
 from service.api.web_client import serve_web_client
 from service.api.wrong_paths import why_no_route
 from service.auth.credentials import NarrowCredential, too_narrow
-from service.pacing import Caller, Read
+from service.store.pacing import Caller, Read
 from service.wiring import Service
 
 _encode = msgspec.json.Encoder().encode

@@ -10,15 +10,22 @@ from marshmallow import Schema
 from werkzeug.datastructures import MIMEAccept
 
 from service.api.fields import load
-from service.auth import api_keys, player_tokens, tokens
-from service.auth.credentials import Caller, Credential, NarrowCredential, forbidden, too_narrow
-from service.auth.player_tokens import PlayerToken
+from service.auth import api_keys, tokens
+from service.auth.apps import KeyRecord, PublicKey
+from service.auth.credentials import (
+    Caller,
+    Credential,
+    NarrowCredential,
+    PlayerToken,
+    forbidden,
+    too_narrow,
+)
 from service.auth.tokens import InviteToken
 from service.log.envelope import canonical
-from service.projections.wallet import Owner
+from service.players import tokens as player_tokens
+from service.players.wallet_state import Owner
 from service.rules.refusals import Refusal, bad_field
 from service.rules.terms import HOUSE
-from service.store.apps.apps import KeyRecord, PublicKey
 from service.store.events.streams import IdempotencyKey
 from service.tables.cache import no_such_table
 from service.wiring import Service

@@ -11,9 +11,9 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Request
 
-from service import logging_setup
-from service.metrics import Metrics
 from service.settings import Settings
+from service.telemetry import logs
+from service.telemetry.metrics import Metrics
 
 # It takes a UUID or nginx's $request_id, and no key or token.
 _REQUEST_ID = re.compile("[A-Za-z0-9-]{1,64}")
@@ -25,12 +25,12 @@ class Observed:
         self._requests = cache(metrics.requests.labels)
         self._request_seconds = cache(metrics.request_seconds.labels)
         self._access_log = settings.access_log
-        self._line = logging_setup.json_line if settings.json_logs else logging_setup.text_line
+        self._line = logs.json_line if settings.json_logs else logs.text_line
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         began, given = time.perf_counter(), environ.get("HTTP_X_REQUEST_ID", "")
         request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(16)
-        logging_setup.request_id.set(request_id)
+        logs.request_id.set(request_id)
 
         def start(status: str, headers: list[tuple[str, str]], *failure: Any) -> Any:
             seconds = time.perf_counter() - began

@@ -11,10 +11,10 @@ from msgspec import UNSET, Meta, UnsetType
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from service.api.browsers import HEADERS
-from service.projections.views import PromptView
 from service.rules.refusals import FieldError, Refusal
 from service.rules.seeds import MissingSeed
 from service.rules.terms import Instant
+from service.rules.views import PromptView
 from service.settings import SetupError
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError

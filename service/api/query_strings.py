@@ -8,7 +8,7 @@ from typing import Any, get_args
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 
 from service.api.fields import Matches, field_for
-from service.projections.postings import LedgerPosition
+from service.books.postings import LedgerPosition
 from service.rules.events import EVENT_TYPES
 from service.rules.terms import MAX_SEQ, Digest, GameName, Label, PaymentReason, RoomName, Status
 from service.store.keys import TABLE_ID_PATTERN

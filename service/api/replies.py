@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Raw, Struct
 
 from service.log.envelope import Line
-from service.projections.views import TableView
+from service.rules.views import TableView
 from service.store.risks import RedisRisk
 
 EventJson = Annotated[Raw, Meta(extra_json_schema={"$ref": "#/components/schemas/Event"})]

@@ -8,11 +8,11 @@ import msgspec
 
 from service import clock
 from service.live.following import Batch, Heartbeat
-from service.projections.views import TableView
 from service.rules.instants import to_instant
 from service.rules.refusals import NeedsNewerRelease, Refusal
 from service.rules.seeds import MissingSeed
 from service.rules.terms import Instant
+from service.rules.views import TableView
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
 from service.tables.viewer import Viewer

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from flask import Flask, Response, send_from_directory
 
-_FOLDER = Path(__file__).parents[1] / "web"
+# The wheel has it in the same place as a checkout does.
+_FOLDER = Path(__file__).parents[2] / "clients" / "web"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

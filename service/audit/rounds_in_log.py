@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from service.audit.round_detail import Record
 from service.log.entries import Entry
-from service.projections.rounds import Record
 from service.rules import events as e
 
 

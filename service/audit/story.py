@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from service.audit.narration import THE_DEALER, Narrator
 from service.audit.plain_text import plain
-from service.projections.rounds import (
+from service.audit.round_detail import (
     Record,
     RoundDetail,
     RoundHand,

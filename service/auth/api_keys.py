@@ -6,8 +6,8 @@ import re
 import secrets
 
 from service import clock
+from service.auth.apps import App, Apps, KeyRecord, PublicKey, Role
 from service.rules.refusals import Refusal, bad_field
-from service.store.apps.apps import App, Apps, KeyRecord, PublicKey, Role
 
 PREFIX = "vk_"
 # Its own, so that a person or a scanner can tell the key that may be published from the others.

@@ -1,9 +1,18 @@
 """A credential: the key or token that a request came with."""
 
-from service.auth.player_tokens import PlayerToken
+from msgspec import Struct
+
+from service.auth.apps import KeyRecord, PublicKey
 from service.auth.tokens import Token
 from service.rules.refusals import Refusal
-from service.store.apps.apps import KeyRecord, PublicKey
+
+
+class PlayerToken(Struct, frozen=True, array_like=True, tag="player"):
+    """A player of an app, as their valid token shows."""
+
+    app: str
+    player_id: str
+
 
 # What can be admitted to a table.
 Credential = KeyRecord | Token

@@ -1,24 +1,19 @@
-"""Limits across all processes: a credential's requests a minute, and a player's tables an hour."""
+"""A limit on each credential's requests a minute, across all processes."""
 
 import threading
 
 from service import clock
-from service.auth.credentials import Caller
-from service.auth.player_tokens import PlayerToken
+from service.auth.apps import KeyRecord, PublicKey
+from service.auth.credentials import Caller, PlayerToken
 from service.auth.tokens import InviteToken, SeatToken
-from service.locks import in_turn
-from service.projections.wallet import Owner
 from service.rules.refusals import Refusal
-from service.store.apps.apps import KeyRecord, PublicKey
+from service.store.coordination.locks import in_turn
 from service.store.coordination.rates import Rates
-from service.store.players.openings import Openings
 
 # A process draws its allowance from Redis a fiftieth at a time, and takes each minute's first on
 # credit, so most callers cost no round trip. The limit is off by at most a draw for each process.
 _DRAWS = 50
 _SPENT = -1
-_HOUR_MILLIS = 3_600_000
-_FEWEST_TABLES = 10
 
 
 class RateLimits:
@@ -60,33 +55,6 @@ class RateLimits:
         (minute, elapsed), limit = divmod(clock.now(), 60_000), max(self._seat_limit // 10, 1)
         if self._rates.count(f"{key.id}:guests", minute, 1) > limit:
             raise _limited(f"make {limit:,} guests", elapsed)
-
-
-class TableLimit:
-    """How many tables a player token's joins may open in an hour, in all rooms together.
-
-    Each takes room in Redis until it is archived, even if nothing is played at it.
-    """
-
-    def __init__(self, openings: Openings, seat_limit: int | None) -> None:
-        self._openings = openings
-        self._limit = None if seat_limit is None else max(seat_limit // 20, _FEWEST_TABLES)
-
-    def refusal(self, owner: Owner) -> Refusal | None:
-        """What opening one more would meet."""
-        hour, elapsed = divmod(clock.now(), _HOUR_MILLIS)
-        if self._limit is None or self._openings.count(owner, hour) < self._limit:
-            return None
-        wait = 3600 - elapsed // 1000
-        detail = (
-            f"A player may open {self._limit:,} tables an hour, and this join would open another. "
-            f"Wait {wait} s, or join a table that is open."
-        )
-        return Refusal("rate_limited", detail, retry_after=wait)
-
-    def count(self, owner: Owner) -> None:
-        if self._limit is not None:
-            self._openings.add(owner, clock.now() // _HOUR_MILLIS)
 
 
 def _limited(allowed: str, elapsed: int) -> Refusal:

@@ -6,9 +6,9 @@ from functools import lru_cache
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
+from service.auth.signing_keys import SigningKeys
 from service.log.commits import Head
 from service.log.receipts import PrivateKey
-from service.store.apps.signing_keys import SigningKeys
 
 _CACHED_RECEIPTS = 10_000
 

@@ -7,9 +7,9 @@ four or more decks with a dealer who stands on soft 17, and the table's options 
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from service.projections.views import PromptView, TableView
 from service.rules.cards import PIPS, is_soft, total
 from service.rules.permanent_bank.options import PermanentBankOptions
+from service.rules.views import PromptView, TableView
 
 # Hands are named "hard 16", "soft 18" and "pair 8", and the dealer's cards by rank.
 _Chart = dict[str, str]

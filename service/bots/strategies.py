@@ -5,8 +5,8 @@ from random import Random
 from typing import Any
 
 from service.bots import permanent_bank, rotating_bank
-from service.projections.views import PromptView, TableView
 from service.rules.terms import GameName
+from service.rules.views import PromptView, TableView
 
 Choice = dict[str, Any]
 

@@ -2,10 +2,10 @@
 
 import click
 
+from service.books.rebuilding import PATIENCE_SECONDS
 from service.cli.stores import open_service
 from service.cli.sweeps import report
 from service.jobs.archiving import Archiver
-from service.jobs.reconciling import PATIENCE_SECONDS
 from service.settings import MOST_ARCHIVE_DAYS, Settings, SetupError
 
 

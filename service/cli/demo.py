@@ -17,17 +17,17 @@ from service.audit.narration import Narrator
 from service.audit.report import LogReport
 from service.audit.verify import verify
 from service.auth.api_keys import create_key, revoke_key
+from service.auth.apps import Apps
+from service.books.ledger import LedgerView
 from service.bots.strategies import choose
 from service.cli.private_redis import running_private_redis
 from service.cli.stack import http_session, is_ready, local_url, running_stack
 from service.cli.stores import announce
 from service.log.commits import Head
-from service.projections.ledger import LedgerView
-from service.projections.views import TableView
 from service.rules.events import EVENT_TYPES, RoundOpened
 from service.rules.games import read_options
+from service.rules.views import TableView
 from service.settings import Settings, SetupError
-from service.store.apps.apps import Apps
 from service.store.connection import connect
 
 _NAMES = {"north": "North", "east": "East", "south": "South"}

@@ -7,11 +7,11 @@ from typing import Literal, get_args
 import click
 
 from service.auth.api_keys import DEFAULT_MAX_GUESTS, create_key, create_public_key, revoke_key
+from service.auth.apps import Apps, Role
 from service.cli.stores import open_store
 from service.rules.instants import to_instant
 from service.rules.terms import MAX_AMOUNT
 from service.settings import Settings
-from service.store.apps.apps import Apps, Role
 from service.store.connection import connect
 from service.store.durability import Durability
 

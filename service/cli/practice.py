@@ -1,8 +1,8 @@
 """The practice rooms, whose link `vingtun up` prints."""
 
 from service.auth.api_keys import repeatable_public_key
+from service.auth.apps import App
 from service.rooms.directory import RoomWish
-from service.store.apps.apps import App
 from service.wiring import Service
 
 APP = "vingtun-practice"

@@ -17,9 +17,9 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+from service.auth.signing_keys import SigningKeys
 from service.cli.children import Child
 from service.settings import ArchivePlace, Settings, SetupError
-from service.store.apps.signing_keys import SigningKeys
 from service.store.connection import Client, StoreError, answers, connect
 from service.store.disk import require_room
 from service.store.durability import Durability

@@ -7,12 +7,12 @@ import click
 
 from service import clock
 from service.auth.signing import private_key
+from service.auth.signing_keys import SigningKeys
 from service.cli.private_redis import keep_secrets
 from service.cli.stores import open_store
 from service.cli.sweeps import report
+from service.server.startup import RECHECK_MILLIS
 from service.settings import Settings, SetupError
-from service.startup import RECHECK_MILLIS
-from service.store.apps.signing_keys import SigningKeys
 from service.wiring import Service
 
 _LEFT_TO_DO = (

@@ -2,11 +2,11 @@
 
 import click
 
+from service.auth.signing_keys import SigningKeys
 from service.cli.parsing import Parsed
 from service.cli.stores import open_service
 from service.log.receipts import SigningKey, parse_key
 from service.settings import Settings
-from service.store.apps.signing_keys import SigningKeys
 
 
 @click.group("signing-keys")

@@ -14,8 +14,8 @@ import requests
 from service.cli.children import Child
 from service.cli.private_redis import private_redis
 from service.cli.stores import require_usable
+from service.server.startup import StoreCheck
 from service.settings import Settings, SetupError
-from service.startup import StoreCheck
 from service.store.connection import Client, connect
 from service.store.events.feeds import Feeds
 from service.store.keys import PARTITIONS

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from service import clock
 from service.audit.verify import verify
+from service.books.archived_rows import archived_rows
+from service.books.projection import Projection
+from service.jobs.eviction import Eviction
 from service.log.blocks import write_blocks
 from service.log.commits import Head
-from service.projections.projection import Projection
 from service.store import keys
 from service.store.archive.blob_store import ArchiveError, BlobStoreAway, lacks_earlier_archives
-from service.store.archive.eviction import Eviction
 from service.store.archive.logs import ArchivedLog, file_name
-from service.store.archive.rows import archived_rows
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
 from service.store.events.streams import DAY_MILLIS, Streams

@@ -12,21 +12,21 @@ from msgspec import Struct
 from service import clock
 from service.audit.report import LogReport
 from service.audit.verify import verify
-from service.jobs.reconciling import PATIENCE_SECONDS, CheckedDays, Reconciler
-from service.jobs.wallet_audits import WalletAudit, WalletAuditor
+from service.books.books import Books
+from service.books.rebuilding import PATIENCE_SECONDS, CheckedDays, Reconciler
 from service.log.commits import Head
 from service.log.faults import Unreadable
-from service.queries.books import Books
+from service.players.wallet_audits import WalletAudit, WalletAuditor
 from service.rules.events import TableCreated
 from service.rules.games import find_game
 from service.rules.instants import to_instant, to_millis
 from service.rules.refusals import Refusal
 from service.rules.terms import Instant
 from service.store import keys
-from service.store.apps.records import Records
 from service.store.archive.blob_store import ArchiveError, BlobStoreAway
 from service.store.events.feeds import Feeds
 from service.store.events.streams import APP, IdempotencyKey, Streams, check_repeat
+from service.store.records import Records
 from service.tables.cache import no_such_table
 
 MOST_UNFINISHED = 20

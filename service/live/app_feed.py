@@ -8,11 +8,11 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from service import clock
+from service.auth.apps import KeyRecord
 from service.live.hub import Hub
 from service.log.envelope import Line
 from service.rules.refusals import Refusal, bad_field
 from service.store import keys
-from service.store.apps.apps import KeyRecord
 from service.store.events.app_feeds import AppFeeds, Entry, Place, PlacesLost
 from service.store.events.streams import APP_FEED_MILLIS, DAY_MILLIS, Streams
 

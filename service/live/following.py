@@ -8,10 +8,10 @@ from service.auth.credentials import Credential
 from service.live.hub import Hub, Listener, News
 from service.log.commits import EMPTY, Head
 from service.log.envelope import Line
-from service.queries.reading import Reader
 from service.rules.refusals import Refusal
 from service.tables.cache import Loaded
 from service.tables.presence import Presence
+from service.tables.reading import Reader
 from service.tables.viewer import Viewer
 
 HEARTBEAT_SECONDS = 15.0

@@ -10,16 +10,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from service.auth.apps import KeyRecord
 from service.auth.credentials import Credential
 from service.live.listener_limits import ListenerLimits
 from service.log.commits import Head
 from service.log.envelope import Line
-from service.pacing import start_afresh
 from service.store import keys
-from service.store.apps.apps import KeyRecord
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
 from service.store.events.streams import Behind, Streams
+from service.store.pacing import start_afresh
 from service.tables.cache import Loaded, TableCache
 
 

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
+from service.auth.apps import App
 from service.log.envelope import canonical
+from service.rooms.places import Places
+from service.rooms.records import BuyInRange, RoomRecord, Rooms
 from service.rules import engine
 from service.rules.actions import CreateTable
 from service.rules.games import read_options
 from service.rules.options import Options
 from service.rules.refusals import Refusal, bad_field
 from service.rules.terms import MAX_AMOUNT, GameName
-from service.store.apps.apps import App
-from service.store.rooms.places import Places
-from service.store.rooms.rooms import BuyInRange, RoomRecord, Rooms
 
 MOST_ROOMS = 1000
 _UNSEAT_AFTER_SECONDS = 120

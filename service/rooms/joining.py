@@ -4,20 +4,12 @@ import secrets
 from typing import NamedTuple
 
 from service import clock
-from service.auth.rate_limits import TableLimit
 from service.auth.tokens import SeatToken
-from service.locks import busy
 from service.log.commits import read_event
-from service.projections.wallet import Owner
-from service.rooms.seating import Seater
-from service.rules.events import SeatTaken
-from service.rules.refusals import Refusal, bad_field
-from service.rules.seating import check_player_id
-from service.store.durability import Durability
-from service.store.events.references import References
-from service.store.events.streams import IdempotencyKey, ReferenceClosed, Streams
-from service.store.players.players import Players
-from service.store.rooms.places import (
+from service.players.profiles import Players
+from service.players.wallet_state import Owner
+from service.players.wallets import Wallets
+from service.rooms.places import (
     ANY_TABLE,
     EMPTY_TABLE,
     NEW_TABLE,
@@ -27,11 +19,19 @@ from service.store.rooms.places import (
     Place,
     Places,
 )
-from service.store.rooms.rooms import RoomRecord, Rooms
+from service.rooms.records import RoomRecord, Rooms
+from service.rooms.seating import Seater
+from service.rooms.table_limit import TableLimit
+from service.rules.events import SeatTaken
+from service.rules.refusals import Refusal, bad_field
+from service.rules.seating import check_player_id
+from service.store.coordination.locks import busy
+from service.store.durability import Durability
+from service.store.events.references import References
+from service.store.events.streams import IdempotencyKey, ReferenceClosed, Streams
 from service.tables.access import token_seq
 from service.tables.cache import Loaded, TableCache
 from service.tables.presence import Presence, idle_lone_seat, lone_seat
-from service.wallets.wallets import Wallets
 
 _ATTEMPTS = 20
 # After an outage a room can have many tables whose lone player is overdue.
@@ -70,7 +70,7 @@ class _Join(NamedTuple):
         return Owner(self.holder.app, self.holder.player_id)
 
 
-class Doorkeeper:
+class RoomJoiner:
     def __init__(
         self,
         rooms: Rooms,

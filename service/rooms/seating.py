@@ -4,20 +4,20 @@ from contextlib import suppress
 from functools import partial
 
 from service import clock
-from service.metrics import Metrics
-from service.projections.wallet import Owner
+from service.players.wallet_state import Owner
+from service.players.wallets import Wallets
+from service.rooms.places import Holder, Place, Places
+from service.rooms.records import RoomRecord
 from service.rules.actions import Cause, CreateTable, TakeSeat
 from service.rules.games import find_game
 from service.rules.refusals import Refusal
 from service.store.events.deadlines import Deadlines
 from service.store.events.references import References
-from service.store.rooms.places import Holder, Place, Places
-from service.store.rooms.rooms import RoomRecord
 from service.tables.buy_ins import BuyIns, Purchase
 from service.tables.cache import Loaded, TableCache
 from service.tables.presence import Presence, idle_lone_seat
 from service.tables.writing import Command, Done, Writer
-from service.wallets.wallets import Wallets
+from service.telemetry.metrics import Metrics
 
 
 class _BotSeated(Refusal):

@@ -8,7 +8,6 @@ from random import Random
 from typing import Any, NamedTuple
 
 from service.bots.strategies import choose
-from service.projections.views import Names, table_view
 from service.rules import actions as a
 from service.rules import engine
 from service.rules import events as e
@@ -16,6 +15,7 @@ from service.rules.games import GAMES
 from service.rules.refusals import bad_field
 from service.rules.state import Table
 from service.rules.terms import GameName
+from service.rules.views import Names, table_view
 from service.simulation.quick_cards import QuickCards
 from service.simulation.tally import Scorer, Tally
 

@@ -26,6 +26,7 @@ _redis: Any = redis
 
 # Away, loading, full, read-only or moving: in each case the same request may work later.
 StoreError = redis.RedisError
+WatchError = redis.WatchError
 
 TIMEOUT_SECONDS = 4
 _SENTINEL_SECONDS = 1

@@ -6,7 +6,7 @@ All that one script or transaction touches shares a partition's hash tag, as Red
 import secrets
 import zlib
 
-from service.projections.lobby import Listing
+from service.books.lobby import Listing
 
 # One tag in each sixteenth of the hash slots, so that any number of masters gets a fair share.
 _TAGS = "03 122 212 3172 472 562 652 742 843 953 a32 b73 c13 d13 e72 f33"

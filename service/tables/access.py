@@ -1,11 +1,11 @@
 """What a credential may do at a table."""
 
+from service.auth.apps import KeyRecord
 from service.auth.credentials import Credential
 from service.auth.tokens import InviteToken, SeatToken
-from service.projections.absentees import may_have_forgotten
+from service.books.absentee import may_have_forgotten
 from service.rules.refusals import Refusal
 from service.rules.state import Seat, Table
-from service.store.apps.apps import KeyRecord
 from service.tables.cache import Loaded, no_such_table
 
 

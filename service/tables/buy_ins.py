@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from service.projections.wallet import Owner
+from service.players.wallet_state import Owner
+from service.players.wallets import Wallets
 from service.rules.refusals import Refusal
 from service.store.events.streams import IdempotencyKey, ReferenceClosed
 from service.tables.writing import Command, Done, Writer
-from service.wallets.wallets import Wallets
 
 _MOST_REFUNDS = 100
 
@@ -42,7 +42,7 @@ class BuyIns:
             command = command_with(_debit_id(purchase, source, attempt))
             with suppress(ReferenceClosed):
                 # So that a refusal which can be foreseen leaves no debit and refund in the wallet.
-                repeat = self._writer.rehearse(purchase.table_id, command)
+                repeat = self._writer.dry_run(purchase.table_id, command)
                 return repeat or self.pay(purchase, command)
         detail = f"This buy-in was refunded {_MOST_REFUNDS} times. Use a new reference and key."
         raise Refusal("limit_reached", detail)
@@ -53,7 +53,7 @@ class BuyIns:
         assert debit_id is not None
         if not self._wallets.debit(owner, table_id, debit_id, amount):
             # The table says why, unless it has lost that write. These chips are gone in any case.
-            repeat = self._writer.rehearse(table_id, command)
+            repeat = self._writer.dry_run(table_id, command)
             if repeat is None:
                 raise ReferenceClosed
             return repeat

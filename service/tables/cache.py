@@ -8,13 +8,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from service.auth.sealing import Sealer
+from service.books.absentee import Recall, fold_recalling, nobody
+from service.books.reading import ReadModels
 from service.log.commits import EMPTY, Head
-from service.projections.absentees import Recall, fold_recalling, nobody
-from service.projections.views import Names
 from service.rules.refusals import Refusal
 from service.rules.seeds import Seeds
 from service.rules.shuffle import SEED_BYTES
 from service.rules.state import Table
+from service.rules.views import Names
 from service.store.events.streams import (
     APP,
     ROOM,
@@ -26,7 +27,6 @@ from service.store.events.streams import (
     seed_field,
 )
 from service.store.keys import partition_of
-from service.store.read_models.reading import ReadModels
 
 CACHED_TABLES = 10_000
 # In events. A copy that is further behind is quicker loaded again from the snapshot.

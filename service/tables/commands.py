@@ -9,13 +9,13 @@ from typing import NamedTuple
 from service.auth.credentials import Credential, forbidden, is_operator
 from service.auth.tokens import InviteToken, SeatToken, Tokens
 from service.log.commits import read_event
-from service.projections.wallet import Owner
+from service.players.wallet_state import Owner
+from service.rooms.records import Rooms
 from service.rules import actions as a
 from service.rules.events import ChipsMoved, Event, SeatTaken
 from service.rules.refusals import Refusal, bad_field
 from service.rules.terms import PLAYER
 from service.store.events.streams import CREDIT_UNSET, IdempotencyKey, Streams
-from service.store.rooms.rooms import Rooms
 from service.tables import causes
 from service.tables.access import admit
 from service.tables.buy_ins import BuyIns, Purchase

@@ -14,10 +14,10 @@ from service.auth.credentials import Credential
 from service.auth.tokens import SeatToken
 from service.rules.state import Seat, Table
 from service.store.connection import StoreError
-from service.store.events.signs import Signs, present_until_field
 from service.store.events.streams import Streams
 from service.tables.access import held_seat, token_seq
 from service.tables.cache import Loaded, TableCache
+from service.tables.signs import Signs, present_until_field
 
 # A process stores one sign of a seat in each tenth of `unseat_after_seconds`. So each counts for a
 # tenth longer, to cover those that follow it and are not stored.

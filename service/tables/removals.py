@@ -11,11 +11,11 @@ from functools import partial
 
 from service.auth.credentials import Credential, forbidden
 from service.auth.tokens import SeatToken
-from service.locks import busy
-from service.projections.absentees import newcomer
+from service.books.absentee import newcomer
 from service.rules.actions import Cause, RemovePlayer
 from service.rules.refusals import Refusal
 from service.store import keys
+from service.store.coordination.locks import busy
 from service.store.durability import Durability
 from service.store.events.streams import PAGE, IdempotencyKey, Streams
 from service.tables import causes

@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import partial
 
 from service import clock
-from service.projections.wallet import Owner
+from service.players.profiles import Players
+from service.players.seats import SeatFinder
+from service.players.wallet_state import Owner
 from service.rules.actions import Cause, ReissueToken
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.events.follow_ups import FollowUps, TokenEnded, member
 from service.store.events.streams import IdempotencyKey
-from service.store.players.players import Players
-from service.store.players.seats import SeatFinder
 from service.tables.cache import Loaded
 from service.tables.writing import Command, Writer
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from service import clock
 from service.auth.credentials import Credential
-from service.projections.views import TableView, table_view
 from service.rules.state import Seat
+from service.rules.views import TableView, table_view
 from service.tables.access import admit
 from service.tables.cache import Loaded
 

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from service import clock
 from service.auth.sealing import Sealer
-from service.locks import busy, in_turn
+from service.books.absentee import restore_absentee
 from service.log.commits import EMPTY, make_commit
 from service.log.envelope import Line
-from service.metrics import Metrics
-from service.projections.absentees import remind
-from service.projections.views import Names
 from service.rules import engine
 from service.rules.actions import Cause, CreateTable, RetirePack, TakeSeat
 from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
 from service.rules.refusals import Refusal
+from service.rules.views import Names
 from service.store import keys
+from service.store.coordination.locks import busy, in_turn
 from service.store.durability import Durability
 from service.store.events import streams
 from service.store.events.streams import (
@@ -35,6 +34,7 @@ from service.store.events.streams import (
 from service.tables import sittings
 from service.tables.cache import Loaded, TableCache, no_seeds
 from service.tables.timekeeping import next_turn
+from service.telemetry.metrics import Metrics
 
 # Each conflict means that another process got its command in, so this many is a stampede.
 _ATTEMPTS = 50
@@ -102,34 +102,34 @@ class Writer:
             return self._cache.current(table_id)
         return self._written(done).loaded
 
-    def rehearse(self, table_id: str, command: Command) -> Done | None:
+    def dry_run(self, table_id: str, command: Command) -> Done | None:
         """Refuse as `execute` would, or give what a repeat would. None if it would write."""
-        done = self._execute(table_id, command, rehearsal=True)
+        done = self._execute(table_id, command, dry_run=True)
         return self._replicated(done) if done.lines else None
 
     def execute(self, table_id: str, command: Command) -> Done:
         done = self._execute(table_id, command)
         return self._replicated(done) if command.answered else done
 
-    def _execute(self, table_id: str, command: Command, rehearsal: bool = False) -> Done:
+    def _execute(self, table_id: str, command: Command, dry_run: bool = False) -> Done:
         with in_turn(self._cache.slot(table_id).writing):
             loaded = self._cache.cached(table_id)
             for _ in range(_ATTEMPTS):
-                result = self._attempt(loaded, command, rehearsal)
+                result = self._attempt(loaded, command, dry_run)
                 if isinstance(result, Done):
                     return result
                 loaded = result
                 self._metrics.conflicts.inc()
         raise busy()
 
-    def _attempt(self, loaded: Loaded, command: Command, rehearsal: bool) -> Done | Loaded:
+    def _attempt(self, loaded: Loaded, command: Command, dry_run: bool) -> Done | Loaded:
         """The command's result, or a newer table to try it on."""
         try:
             draft: _Draft | Refusal = self._draft(loaded, command)
         except Refusal as refusal:
             # It stands only if the cache was current and this is not the repeat of a success.
             draft = refusal
-        write = None if rehearsal or isinstance(draft, Refusal) else draft.write
+        write = None if dry_run or isinstance(draft, Refusal) else draft.write
         table_id, guards = loaded.table.id, (command.idempotency_key, command.reference)
         if write:
             found = self._append(table_id, loaded.known, write, *guards)
@@ -149,7 +149,7 @@ class Writer:
             return self._cache.catch_up(loaded, found)
         if isinstance(draft, Refusal):
             raise draft
-        return Done([], loaded) if rehearsal else self._written(draft.done)
+        return Done([], loaded) if dry_run else self._written(draft.done)
 
     def _after_loss(
         self, loaded: Loaded, command: Command, write: Write, losses: int
@@ -191,7 +191,7 @@ class Writer:
         cause = command.cause(loaded, at)
         table, seeds = loaded.table.fork(), loaded.seeds.fork()
         if isinstance(cause.action, TakeSeat):
-            remind(table, cause.action.player_id, loaded.recall)
+            restore_absentee(table, cause.action.player_id, loaded.recall)
         events = engine.decide(table, cause, at, seeds)
         commit, lines = make_commit(
             _commit_id(), table.id, loaded.head, loaded.table.round, at, cause, events

@@ -18,12 +18,12 @@ from service import clock
 from service.auth.sealing import Sealer
 from service.live.app_feed import AppFeed, Item
 from service.log.envelope import Line
-from service.metrics import Metrics
 from service.rules.instants import to_instant
 from service.settings import Settings
-from service.store.apps.records import Records
 from service.store.events.app_feeds import PlacesLost
 from service.store.events.streams import DAY_MILLIS, Streams
+from service.store.records import Records
+from service.telemetry.metrics import Metrics
 from service.webhooks.http_client import Reply, WebhookClient
 from service.webhooks.registry import Delivery, Retry, Webhook, Webhooks
 

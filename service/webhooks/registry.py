@@ -11,8 +11,8 @@ from service.auth.sealing import Sealer
 from service.live.app_feed import AppFeed, Cursor
 from service.rules.refusals import Refusal
 from service.rules.terms import Instant
-from service.store.apps.records import Records
 from service.store.events.streams import IdempotencyKey, check_repeat
+from service.store.records import Records
 from service.webhooks.http_client import check_url
 
 MOST_WEBHOOKS = 20

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from rq.suspension import suspend
 
-from bench.upgrade.releases import extract
+from bench.releases import extract
 from service import clock
 from service.cli.stack import http_session
 from tests.golden.dump import dump

@@ -5,11 +5,11 @@ from random import Random
 import msgspec
 
 from service.log.commits import EMPTY, make_commit
-from service.projections.views import Names, table_view
 from service.rules import engine, timers
 from service.rules import events as e
 from service.rules.actions import AnyAction, Cause, CreateTable
 from service.rules.seeds import Seeds
+from service.rules.views import Names, table_view
 
 TABLE_ID = "tbl_00000000000000000000"
 OPENING = 1_800_000_000_000

@@ -6,7 +6,7 @@ from random import Random
 import msgspec
 
 from service.bots.strategies import choose
-from service.projections.views import TableView
+from service.rules.views import TableView
 
 
 def move(table, luck):

@@ -18,8 +18,8 @@ def program(*names):
 
 
 def npm_package(name):
-    """The folder of one that tests/web/package.json lists."""
-    folder = ROOT / "tests/web/node_modules" / name
+    """The folder of one that tests/browser/package.json lists."""
+    folder = ROOT / "tests/browser/node_modules" / name
     return folder if folder.exists() else _lacking(name)
 
 

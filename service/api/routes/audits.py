@@ -6,9 +6,9 @@ from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.query_strings import RoundsQuery
 from service.api.schemas import NewAudit
+from service.audit.round_detail import RoundDetail
 from service.jobs.audits import Audit
-from service.projections.rounds import RoundDetail
-from service.queries.history import RoundPage
+from service.tables.history import RoundPage
 
 routes = Routes("audits", "Look into past rounds.")
 

@@ -6,14 +6,14 @@ from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.query_strings import EntriesQuery, LedgerQuery, StatementQuery
 from service.api.spreadsheets import csv_download
-from service.auth.player_tokens import PlayerToken
-from service.projections.ledger import LedgerView, ledger_view
-from service.projections.sittings import Sitting
-from service.projections.wallet import Owner
-from service.queries.statements import EntryFilter, EntryPage, LedgerEntry, Statement
+from service.auth.credentials import PlayerToken
+from service.books.ledger import LedgerView, ledger_view
+from service.books.posting_index import Span
+from service.books.sittings import Sitting
+from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement
+from service.players.wallet_state import Owner
 from service.rules.refusals import Refusal
 from service.store.archive.blob_store import BlobStoreAway
-from service.store.read_models.postings import Span
 
 routes = Routes("books", "Who won what.")
 

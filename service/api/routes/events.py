@@ -11,7 +11,7 @@ from service.api.query_strings import EventsQuery, LogQuery
 from service.api.replies import EventPage, SigningKeyList, as_json
 from service.log.envelope import Line
 from service.log.signature_line import write_signature
-from service.pacing import spend
+from service.store.pacing import spend
 from service.wiring import Service
 
 routes = Routes("events", "Read what has happened.")

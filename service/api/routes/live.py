@@ -7,10 +7,10 @@ from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.query_strings import STREAM_CURSOR, FeedQuery, StreamQuery
 from service.api.replies import FeedPage, as_json
+from service.auth.apps import KeyRecord
 from service.live.app_feed import Cursor
-from service.pacing import never_refuse, spend
 from service.rules.refusals import bad_field
-from service.store.apps.apps import KeyRecord
+from service.store.pacing import never_refuse, spend
 
 routes = Routes("live", "Follow tables as they are played.")
 

@@ -8,10 +8,9 @@ from service.api.query_strings import LeaderboardQuery, WalletEntriesQuery
 from service.api.replies import Guest, PlayerPass
 from service.api.schemas import NewAdjustment, NewGuest, NewPlayerToken
 from service.api.spreadsheets import csv_download
-from service.auth.credentials import forbidden
-from service.auth.player_tokens import PlayerToken
-from service.projections.wallet import Owner
-from service.queries.players import (
+from service.auth.apps import PublicKey
+from service.auth.credentials import PlayerToken, forbidden
+from service.players.queries import (
     Leaderboard,
     Player,
     WalletEntry,
@@ -19,7 +18,7 @@ from service.queries.players import (
     WalletView,
     wallet_view,
 )
-from service.store.apps.apps import PublicKey
+from service.players.wallet_state import Owner
 
 routes = Routes("players", "Players who last beyond one table, and their wallets.")
 

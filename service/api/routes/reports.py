@@ -6,7 +6,7 @@ from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.query_strings import DaysQuery
 from service.api.spreadsheets import csv_download
-from service.queries.reports import DailyReport, DayFigures
+from service.books.reports import DailyReport, DayFigures
 
 routes = Routes("reports", "An app's figures, day by day.")
 

@@ -4,13 +4,13 @@ from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.replies import RoomSeat
 from service.api.schemas import NewRoom, NewRoomSeat, load_options
-from service.auth.player_tokens import PlayerToken
-from service.projections.wallet import Owner
+from service.auth.apps import KeyRecord, PublicKey
+from service.auth.credentials import PlayerToken
+from service.players.wallet_state import Owner
 from service.rooms.directory import Room, RoomList, RoomWish
 from service.rooms.joining import JoinWish
+from service.rooms.places import Holder
 from service.rules.refusals import bad_field
-from service.store.apps.apps import KeyRecord, PublicKey
-from service.store.rooms.places import Holder
 from service.tables.access import held_seat
 from service.tables.viewer import Viewer
 
@@ -83,7 +83,7 @@ def join_room(call: Call, name: str) -> tuple[RoomSeat, int]:
     service, (app, player_id) = call.service, _joiner(call)
     asked = {field: value for field, value in call.body.items() if field != "player_id"}
     wish = JoinWish(by_operator=isinstance(call.caller, KeyRecord), **asked)
-    joined = service.doorkeeper.join(Holder(app, name, player_id), wish, call.idempotency_key())
+    joined = service.room_joiner.join(Holder(app, name, player_id), wish, call.idempotency_key())
     if not wish.by_operator:
         # If the token was ended during this join, the seat's token may be one that outlived it.
         call.authenticate_again()

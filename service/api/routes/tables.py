@@ -6,10 +6,10 @@ from service.api.query_strings import LobbyQuery, ViewQuery
 from service.api.replies import CreatedTable, WatchPass
 from service.api.schemas import NewTable, load_options
 from service.auth.tokens import WatchToken
-from service.projections.lobby import Listing
-from service.projections.views import TableView
-from service.queries.books import Lobby
+from service.books.books import Lobby
+from service.books.lobby import Listing
 from service.rules.actions import CreateTable
+from service.rules.views import TableView
 from service.tables.viewer import Viewer
 
 routes = Routes("tables", "Create, list and view tables.")

@@ -9,7 +9,7 @@ from service.bots.rotating_bank.drawing import drawing, hidden_cards, showdown_t
 from service.bots.rotating_bank.hands import COUNTS, Hand, hand_of, plus
 from service.bots.rotating_bank.holdings import look_of
 from service.bots.rotating_bank.staking import Staking, Terms, bank_value, staking
-from service.projections.views import PromptView, SeatView, TableView
+from service.rules.views import PromptView, SeatView, TableView
 
 Choice = dict[str, Any]
 

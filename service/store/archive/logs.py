@@ -11,13 +11,13 @@ import msgspec
 from service.log.blocks import Block, Index, read_block
 from service.log.commits import Commit
 from service.log.decoding import decoder
-from service.pacing import spend
 from service.settings import ArchivePlace
 from service.store import keys
 from service.store.archive.blob_store import ArchiveError, BlobStore, BlobStoreAway
 from service.store.archive.bucket import Bucket
 from service.store.archive.directory import Directory
 from service.store.connection import Client
+from service.store.pacing import spend
 
 # About 25 MB.
 CACHED_BLOCKS = 64

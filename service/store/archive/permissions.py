@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from service.pacing import spend
 from service.store.keys import TABLE_ID_PATTERN
+from service.store.pacing import spend
 
 log = logging.getLogger(__name__)
 

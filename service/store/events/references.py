@@ -26,7 +26,7 @@ def cashed_out_field(sitting: int) -> str:
     return f"cashed_out:{sitting}"
 
 
-class Fate(NamedTuple):
+class ReferenceState(NamedTuple):
     """With every field at its default, the reference may still land."""
 
     closed: bool = False
@@ -50,13 +50,15 @@ class References:
         self._fates = BatchedScript(client, _FATES)
         self._durability = durability
 
-    def fate(self, table_id: str, reference: str) -> Fate:
+    def fate(self, table_id: str, reference: str) -> ReferenceState:
         return self.fates(table_id, [reference])[reference]
 
-    def fates(self, table_id: str, references: Sequence[str]) -> dict[str, Fate]:
+    def fates(self, table_id: str, references: Sequence[str]) -> dict[str, ReferenceState]:
         replies = self._fates([keys.metadata(table_id)], references)
         return {
-            reference: Fate(used == _CLOSED.encode(), _number(sitting), _number(cashed_out))
+            reference: ReferenceState(
+                used == _CLOSED.encode(), _number(sitting), _number(cashed_out)
+            )
             for reference, (used, sitting, cashed_out) in zip(references, replies, strict=True)
         }
 
@@ -64,7 +66,7 @@ class References:
         """See that a reference never lands, unless it already has. `append.lua` reads this."""
         self._client.hsetnx(keys.metadata(table_id), reference_field(reference), _CLOSED)
 
-    def confirm_over(self, table_id: str, reference: str, fate: Fate) -> None:
+    def confirm_over(self, table_id: str, reference: str, fate: ReferenceState) -> None:
         """Refuse unless a failover would keep this end, which another slot is about to rely on."""
         if fate.sitting is None:
             field, value = reference_field(reference), _CLOSED

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from service.log import stored
 from service.log.commits import EMPTY, Commit, Head
-from service.pacing import spend
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.archive.logs import Archive, paced
@@ -19,6 +18,7 @@ from service.store.connection import Client, StoreError, master_of
 from service.store.events.batching import BatchedScript
 from service.store.events.follow_ups import Departure, member
 from service.store.losses import Losses
+from service.store.pacing import spend
 from service.store.version import StoreVersion
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()

@@ -1,0 +1,69 @@
+"""What a table needs to know of a player who has left it, in case they come back.
+
+From version 2 of the store, snapshots and ledgers are *slim*: they leave such players out, and so
+stay one size however many have come and gone. Each departure is a row of its own instead.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from service.log.commits import Commit, fold
+from service.rules.events import Event, SeatTaken
+from service.rules.state import Table
+
+
+class Absentee(NamedTuple):
+    """A player as they left. `departure` counts the table's, from 1."""
+
+    player_id: str
+    departure: int
+    owes: int
+    reissued_seq: int
+    bought_in: int
+    cashed_out: int
+
+    def __str__(self) -> str:
+        """As a member of a sorted set, in which each player's departures are together, in order."""
+        player_id, departure, *rest = self
+        return " ".join((player_id, f"{departure:07d}", *map(str, rest)))
+
+    @classmethod
+    def parse(cls, text: str) -> "Absentee":
+        player_id, *numbers = text.split()
+        return cls(player_id, *map(int, numbers))
+
+
+# A player's last departure among those that a table has forgotten, if they have one.
+Recall = Callable[[str], Absentee | None]
+
+
+def nobody(player_id: str) -> None:
+    """The `Recall` of a table that has forgotten nothing."""
+
+
+def may_have_forgotten(table: Table, player_id: str) -> bool:
+    return bool(table.forgotten) and player_id not in table.debts and not table.seat_of(player_id)
+
+
+def newcomer(events: Sequence[Event]) -> str | None:
+    """The player whom a commit seats. That is always its first event."""
+    return events[0].player_id if isinstance(events[0], SeatTaken) else None
+
+
+def restore_absentee(table: Table, player_id: str | None, recall: Recall) -> Absentee | None:
+    """Give a table what it forgot of a player who is about to sit."""
+    found = recall(player_id) if player_id and may_have_forgotten(table, player_id) else None
+    if found:
+        table.debts = {**table.debts, found.player_id: found.owes}
+    if found and found.reissued_seq:
+        table.reissued_seq = {**table.reissued_seq, found.player_id: found.reissued_seq}
+    return found
+
+
+def fold_recalling(
+    table_id: str, table: Table | None, commit: Commit, events: Sequence[Event], recall: Recall
+) -> Table:
+    """`fold`, for a table that came from a snapshot."""
+    if table:
+        restore_absentee(table, newcomer(events), recall)
+    return fold(table_id, table, commit, events)

@@ -1,0 +1,205 @@
+"""Reading the indexes of the app-wide books, merged across partitions in order of time.
+
+Each index is a pair of sorted sets: the postings of tables in Redis, and the rollups that stand
+for those of archived tables. Unpacked, a rollup gives the very members that it replaced.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import repeat
+from typing import NamedTuple
+
+from service.books.postings import (
+    LedgerPosition,
+    PlayerPosting,
+    player_posting_text,
+    read_player_posting,
+)
+from service.books.rollups import PlayerRollup, Sums, hour_of, positions_in
+from service.books.segments import Segments
+from service.store import keys
+from service.store.connection import Client
+from service.store.pacing import spend
+
+_PAGE = 500
+_AFTER_ALL = "~"
+
+
+class Span(NamedTuple):
+    """From one time up to, but not including, another; and not before `start`."""
+
+    since: int = 0
+    until: int | None = None
+    start: LedgerPosition | None = None
+
+
+class _Bounds(NamedTuple):
+    """A span as members' text, from `low` up to but not including `high`."""
+
+    low: str
+    high: str
+
+    @classmethod
+    def of(cls, span: Span) -> "_Bounds":
+        low = max(f"{span.since:013d}", str(span.start or ""))
+        return cls(low, _AFTER_ALL if span.until is None else f"{span.until:013d}")
+
+    def admit(self, member: str) -> bool:
+        return self.low <= member < self.high
+
+    def of_postings(self) -> tuple[str, str]:
+        return f"[{self.low}", f"({self.high}"
+
+    def of_rollups(self) -> tuple[str, str]:
+        return f"[{hour_of(int(self.low[:13])):013d}", f"({self.high}"
+
+
+class _Index(NamedTuple):
+    postings: str
+    rollups: str
+
+
+class _Moved(Exception):
+    """A table was archived between two reads, which may both have missed it or both have it."""
+
+
+_Unpack = Callable[[str, _Bounds], Iterator[str]]
+
+
+class Postings:
+    def __init__(self, client: Client, segments: Segments) -> None:
+        self._client = client
+        self._segments = segments
+
+    def of_app(self, app: str, span: Span) -> Iterator[LedgerPosition]:
+        indexes = [
+            _Index(keys.app_postings(partition, app), keys.app_rollups(partition, app))
+            for partition in keys.PARTITIONS
+        ]
+        return map(LedgerPosition.parse, self._members(indexes, span, _positions))
+
+    def of_table(self, table_id: str, span: Span) -> Iterator[LedgerPosition]:
+        index = _Index(keys.table_postings(table_id), keys.table_rollups(table_id))
+        return map(LedgerPosition.parse, self._members([index], span, _positions))
+
+    def of_player(
+        self, app: str, player_id: str, span: Span
+    ) -> Iterator[tuple[LedgerPosition, PlayerPosting]]:
+        unpack = partial(self._player_postings, player_id)
+        return map(read_player_posting, self._members(_of_player(app, player_id), span, unpack))
+
+    def sums_by_table(self, app: str, player_id: str, span: Span) -> dict[str, Sums]:
+        """A player's totals at each table.
+
+        Opens an archive only if the span begins or ends within one of its rollups.
+        """
+        bounds = _Bounds.of(span)
+        while True:
+            with suppress(_Moved):
+                sums: dict[str, Sums] = defaultdict(Sums)
+                for member, packed in self._merged(_of_player(app, player_id), bounds):
+                    for position, part in self._sums(player_id, member, packed, bounds):
+                        sums[position.table_id] = sums[position.table_id].plus(part)
+                return sums
+
+    def _sums(
+        self, player_id: str, member: str, packed: bool, bounds: _Bounds
+    ) -> list[tuple[LedgerPosition, Sums]]:
+        if packed:
+            first, last, sums = PlayerRollup.parse(member)
+            if bounds.admit(str(first)) and bounds.admit(str(last)):
+                return [(first, sums)]
+        members = self._player_postings(player_id, member, bounds) if packed else [member]
+        return [(position, Sums.of(own)) for position, own in map(read_player_posting, members)]
+
+    def _player_postings(self, player_id: str, rollup: str, bounds: _Bounds) -> Iterator[str]:
+        first, last, _ = PlayerRollup.parse(rollup)
+        if str(last) < bounds.low:
+            return iter(())
+        player_postings = self._segments.player_postings(player_id, first, last)
+        return filter(bounds.admit, (player_posting_text(*each) for each in player_postings))
+
+    def _members(self, indexes: list[_Index], span: Span, unpack: _Unpack) -> Iterator[str]:
+        low, high = _Bounds.of(span)
+        while True:
+            with suppress(_Moved):
+                bounds = _Bounds(low, high)
+                for member in _unpacked(self._merged(indexes, bounds), bounds, unpack):
+                    yield member
+                    low = member + "\0"
+                return
+
+    def _merged(self, indexes: list[_Index], bounds: _Bounds) -> Iterator[tuple[str, bool]]:
+        """Members in order, and whether each is a rollup. Raises `_Moved` rather than err."""
+        near, far = bounds.of_postings(), bounds.of_rollups()
+        pipe = self._client.pipeline(transaction=False)
+        for postings, rollups in indexes:
+            pipe.zlexcount(rollups, *far).zrangebylex(postings, *near, 0, _PAGE)
+            pipe.zrangebylex(rollups, *far, 0, _PAGE).zlexcount(rollups, *far)
+        replies, sources = iter(pipe.execute()), []
+        for index, count, *pages, recount in zip(indexes, *[replies] * 4, strict=True):
+            if count != recount:
+                raise _Moved
+            for key, page in zip(index, pages, strict=True):
+                members = self._from(key, page, index.rollups, count, bounds)
+                sources.append(zip(members, repeat(key == index.rollups)))
+        for found in heapq.merge(*sources):
+            spend(1)
+            yield found
+
+    def _from(
+        self, key: str, page: list[bytes], rollups: str, count: int, bounds: _Bounds
+    ) -> Iterator[str]:
+        yield from map(bytes.decode, page)
+        while len(page) == _PAGE:
+            pipe = self._client.pipeline(transaction=False)
+            pipe.zrangebylex(key, b"(" + page[-1], f"({bounds.high}", 0, _PAGE)
+            page, recount = pipe.zlexcount(rollups, *bounds.of_rollups()).execute()
+            if count != recount:
+                raise _Moved
+            yield from map(bytes.decode, page)
+
+
+def _of_player(app: str, player_id: str) -> list[_Index]:
+    return [
+        _Index(keys.player_postings(n, app, player_id), keys.player_rollups(n, app, player_id))
+        for n in keys.PARTITIONS
+    ]
+
+
+def _positions(rollup: str, bounds: _Bounds) -> Iterator[str]:
+    since = int(bounds.low[:13])
+    return filter(
+        bounds.admit, (str(position) for position in positions_in(rollup) if position.at >= since)
+    )
+
+
+def _unpacked(
+    merged: Iterable[tuple[str, bool]], bounds: _Bounds, unpack: _Unpack
+) -> Iterator[str]:
+    """Postings in order, with rollups opened among them.
+
+    Unlike `heapq.merge`, this opens a rollup only when its first posting is next.
+    """
+    waiting: list[tuple[str, Iterator[str]]] = []
+
+    def queue(rest: Iterator[str]) -> None:
+        if member := next(rest, None):
+            heapq.heappush(waiting, (member, rest))
+
+    def before(limit: str) -> Iterator[str]:
+        while waiting and waiting[0][0] < limit:
+            member, rest = heapq.heappop(waiting)
+            yield member
+            queue(rest)
+
+    for member, packed in merged:
+        yield from before(member)
+        if packed:
+            queue(unpack(member, bounds))
+        else:
+            yield member
+    yield from before(_AFTER_ALL)

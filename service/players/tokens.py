@@ -1,0 +1,62 @@
+"""Player tokens: one for each player of an app, stored as a digest, so that no secret signs it."""
+
+import hmac
+import re
+import secrets
+
+from service.auth.api_keys import digest_of
+from service.auth.credentials import PlayerToken
+from service.auth.sealing import Sealer
+from service.players.profiles import Players
+from service.players.wallet_state import Owner
+from service.rules.refusals import Refusal
+from service.rules.seating import check_player_id
+from service.store.events.streams import IdempotencyKey
+
+PREFIX = "vpt_"
+# The owner is in hex, so that the token is one word to a shell, a URL and the log's redaction.
+_TOKEN = re.compile(PREFIX + "((?:[2-7][0-9a-f]){1,64})_((?:[2-7][0-9a-f]){1,64})_[0-9a-f]{48}")
+
+
+def owner_of(token: str) -> Owner | None:
+    match = _TOKEN.fullmatch(token)
+    return Owner(*(bytes.fromhex(part).decode() for part in match.groups())) if match else None
+
+
+class PlayerTokens:
+    def __init__(self, players: Players, sealer: Sealer) -> None:
+        self._players = players
+        self._sealer = sealer
+
+    def find(self, token: str) -> PlayerToken | None:
+        """Whose token this is, if it is valid. It is never cached, so its end counts at once."""
+        owner = owner_of(token)
+        if owner and hmac.compare_digest(self._players.token_digest(owner), digest_of(token)):
+            return PlayerToken(*owner)
+        return None
+
+    def issue(self, owner: Owner, name: str | None, idempotency_key: IdempotencyKey | None) -> str:
+        """A new token, which ends the last. A repeat gets the first request's, and ends nothing."""
+        check_player_id(owner.player_id)
+        parts = (*(part.encode().hex() for part in owner), secrets.token_hex(24))
+        token = PREFIX + "_".join(parts)
+        sealed = self._sealer.seal(token.encode())
+        first = self._players.set_token(owner, digest_of(token), sealed, name, idempotency_key)
+        if first != sealed:
+            return self._again(first)
+        self._players.confirm_token(owner, digest_of(token))
+        return token
+
+    def issued_before(self, partition: int, idempotency_key: IdempotencyKey) -> str | None:
+        sealed = self._players.first_token(partition, idempotency_key)
+        return self._again(sealed) if sealed else None
+
+    def _again(self, sealed: str) -> str:
+        token = (self._sealer.unseal(sealed) or b"").decode()
+        owner = owner_of(token)
+        if owner is None:
+            detail = "The answer to this Idempotency-Key is under a dropped secret. Use a new key."
+            raise Refusal("idempotency_key_reused", detail)
+        # The first request may not have been answered, for want of replicas.
+        self._players.confirm_token(owner, self._players.token_digest(owner) or None)
+        return token

@@ -1,0 +1,142 @@
+"""Working a wallet out again from its entries, to compare what is kept beside them or mend it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+
+from service.players.leaderboard import Standing
+from service.players.wallet_state import Owner, Wallet
+from service.players.wallet_streams import STATE, WalletStreams, reference_field
+from service.store import keys
+from service.store.connection import Client, WatchError, master_of, watching
+from service.store.events.follow_ups import OpenDebit, member
+
+
+class WalletComparison(NamedTuple):
+    """How a wallet differs from its entries. If they are `damaged`, nothing is mended."""
+
+    owner: Owner
+    differences: list[str]
+    damaged: bool = False
+
+
+class _Damaged(Exception):
+    pass
+
+
+class _Fold:
+    """The wallet that the entries give so far, and the fields of its hash."""
+
+    def __init__(self, streams: WalletStreams, owner: Owner) -> None:
+        self._streams = streams
+        self.owner = owner
+        self.wallet = Wallet()
+        self.fields: dict[bytes, bytes] = {}
+
+    def read_on(self, most: int | None = None) -> None:
+        for entry in islice(self._streams.entries(self.owner, self.wallet.seq), most):
+            self.wallet = wallet = self.wallet.after(entry.change, entry.at)
+            if (wallet.seq, wallet.balance) != (entry.seq, entry.balance) or wallet.balance < 0:
+                raise _Damaged(f"entry {entry.seq} does not follow from those before it.")
+            self.fields[reference_field(entry.change).encode()] = str(entry.change.amount).encode()
+        if self.fields:
+            self.fields[STATE.encode()] = msgspec.json.encode(self.wallet)
+
+
+class WalletReconciler:
+    def __init__(self, client: Client, streams: WalletStreams) -> None:
+        self._client = client
+        self._streams = streams
+
+    def everything(self, *, repair: bool) -> Iterator[WalletComparison]:
+        for partition in keys.PARTITIONS:
+            standings = self._standings(partition)
+            stored = (self._names(partition, kind) for kind in ("wallet_log", "wallet"))
+            owners = {Owner(*name.split(":", 1)) for names in stored for name in names}
+            for owner in sorted(owners | standings.keys()):
+                yield self.compare(owner, standings[owner], repair=repair)
+
+    def compare(
+        self, owner: Owner, standings: Sequence[str] = (), *, repair: bool = False
+    ) -> WalletComparison:
+        """`standings` are the rows that the owner was seen to have on the leaderboard."""
+        fold = _Fold(self._streams, owner)
+        try:
+            # The long reads come before the watch, which a wallet in play would always break.
+            state_is_right = self._state_is_right(fold)
+            wrong = self._reconcile(fold, state_is_right, standings, repair)
+        except (_Damaged, msgspec.DecodeError) as error:
+            return WalletComparison(owner, [f"Its entries are damaged: {error}"], damaged=True)
+        return WalletComparison(owner, [f"Its {part} is wrong." for part in wrong])
+
+    def _state_is_right(self, fold: _Fold) -> bool:
+        """Whether the wallet's hash is as its entries give it. Later appends leave that so."""
+        key, stream = keys.wallet(*fold.owner), keys.wallet_stream(*fold.owner)
+        transaction = master_of(self._client, key).pipeline()
+        stored, length = transaction.hgetall(key).xlen(stream).execute()
+        fold.read_on(length)
+        if _seq_of(stored.get(STATE.encode())) > length:
+            raise _Damaged(f"they end at entry {length}, and the wallet has had more.")
+        return bool(stored == fold.fields)
+
+    def _reconcile(
+        self, fold: _Fold, state_is_right: bool, standings: Sequence[str], repair: bool
+    ) -> list[str]:
+        """The parts that differ from the entries, at a moment when none is added."""
+        stream = keys.wallet_stream(*fold.owner)
+        while True:
+            with watching(self._client, stream) as transaction, suppress(WatchError):
+                fold.read_on()
+                mends = self._mends(fold, state_is_right, standings)
+                transaction.multi()
+                for commands in mends.values() if repair else ():
+                    for command in commands:
+                        transaction.execute_command(*command)
+                transaction.execute()
+                return list(mends)
+
+    def _mends(
+        self, fold: _Fold, state_is_right: bool, standings: Sequence[str]
+    ) -> dict[str, list[tuple[object, ...]]]:
+        """For each part that differs from the entries, the commands that put it right."""
+        owner, wallet, client = fold.owner, fold.wallet, self._client
+        partition, key = keys.partition_for(*owner), keys.wallet(*owner)
+        board, index = keys.leaderboard(partition, owner.app), keys.wallets(partition, owner.app)
+        standing, queue = str(Standing(wallet.chips, owner.player_id)), keys.follow_ups(partition)
+        mends: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+        if not state_is_right:
+            mends["state"] += [("DEL", key), *(("HSET", key, *it) for it in fold.fields.items())]
+        for row in standings:
+            if (row != standing or not wallet.seq) and client.zscore(board, row) is not None:
+                mends["rank"].append(("ZREM", board, row))
+        if wallet.seq and client.zscore(board, standing) != 0:
+            mends["rank"].append(("ZADD", board, 0, standing))
+        if wallet.seq and not client.sismember(index, owner.player_id):
+            mends["listing"].append(("SADD", index, owner.player_id))
+        wanted = [member(OpenDebit(*owner, debit_id)) for debit_id in wallet.debits]
+        for queued, due in zip(wanted, wanted and client.zmscore(queue, wanted), strict=True):
+            if due is None:
+                mends["follow-up"].append(("ZADD", queue, 0, queued))
+        return mends
+
+    def _standings(self, partition: int) -> dict[Owner, list[str]]:
+        found = defaultdict(list)
+        for app in self._names(partition, "leaderboard"):
+            for row, _ in self._client.zscan_iter(keys.leaderboard(partition, app), count=1000):
+                found[Owner(app, row.decode().rpartition(" ")[2])].append(row.decode())
+        return found
+
+    def _names(self, partition: int, kind: str) -> set[str]:
+        prefix = keys.all_of(partition, kind)
+        found = master_of(self._client, prefix).scan_iter(prefix + "*", count=10_000)
+        return {key.decode().removeprefix(prefix) for key in found}
+
+
+def _seq_of(state: bytes | None) -> int:
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(state or b"", type=Wallet).seq
+    return 0

@@ -1,0 +1,105 @@
+"""Each wallet's stream of entries, and the state and references that the append keeps beside it."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import NamedTuple
+
+import msgspec
+
+from service.log.decoding import decoder
+from service.players.leaderboard import Standing
+from service.players.wallet_state import Change, Owner, StoredEntry, Wallet
+from service.store import keys
+from service.store.connection import Client
+from service.store.durability import Durability
+from service.store.events.batching import BatchedCommands, BatchedScript
+from service.store.events.follow_ups import GRACE_MILLIS, OpenDebit, member
+from service.store.events.streams import PAGE, IdempotencyKey, key_reused
+from service.store.pacing import spend
+
+_APPEND = files(__package__).joinpath("append_entry.lua").read_bytes()
+STATE = "state"
+_read_wallet = decoder(Wallet, "a wallet")
+_read_entry = decoder(StoredEntry, "a wallet's entry")
+
+
+def reference_field(change: Change) -> str:
+    return f"{change.reason}:{change.reference}"
+
+
+class Found(NamedTuple):
+    """A wallet as it is stored, and the amount for which a change's reference was used before."""
+
+    wallet: Wallet
+    stored: bytes
+    used_for: int | None
+
+
+class WalletStreams:
+    def __init__(self, client: Client, durability: Durability) -> None:
+        self._client = client
+        self._batched = BatchedCommands(client)
+        self._durability = durability
+        self._append = BatchedScript(client, _APPEND)
+
+    def read(self, owner: Owner, change: Change | None = None) -> Found:
+        field = reference_field(change) if change else ""
+        stored, used = self._batched("HMGET", keys.wallet(*owner), STATE, field)
+        wallet = _read_wallet(stored) if stored else Wallet()
+        return Found(wallet, stored or b"", int(used) if used else None)
+
+    def append(
+        self,
+        owner: Owner,
+        found: Found,
+        change: Change,
+        at: int,
+        idempotency_key: IdempotencyKey | None = None,
+    ) -> Wallet | None:
+        """The wallet after a change; or None, with nothing written, if it is not as `found`."""
+        partition, after = keys.partition_for(*owner), found.wallet.after(change, at)
+        key, body = idempotency_key or ("", "")
+        names = (
+            keys.wallet_stream(*owner),
+            keys.wallet(*owner),
+            keys.wallets(partition, owner.app),
+            keys.leaderboard(partition, owner.app),
+            keys.follow_ups(partition),
+            keys.idempotency(partition, key),
+        )
+        values = (
+            owner.player_id,
+            found.stored,
+            msgspec.json.encode(after),
+            after.seq,
+            msgspec.json.encode(StoredEntry(after.seq, after.at, after.balance, change)),
+            reference_field(change),
+            change.amount,
+            str(Standing(found.wallet.chips, owner.player_id)),
+            str(Standing(after.chips, owner.player_id)),
+            member(OpenDebit(*owner, change.reference)) if change.reason == "buy_in" else "",
+            at + GRACE_MILLIS,
+            body,
+        )
+        self._durability.require(names[0])
+        reply = self._append(names, values)
+        if reply == b"key_reused":
+            raise key_reused()
+        return after if reply == b"written" else None
+
+    def confirm(self, owner: Owner, change: Change) -> None:
+        """Refuse unless enough replicas have this change."""
+        field = reference_field(change)
+        self._durability.confirm_field(keys.wallet(*owner), field, str(change.amount))
+
+    def entries(self, owner: Owner, after: int = 0, count: int = PAGE) -> Iterator[StoredEntry]:
+        """A wallet's entries in order, fetched `count` at a time as they are wanted."""
+        while page := self._client.xrange(keys.wallet_stream(*owner), after + 1, count=count):
+            spend(len(page))
+            yield from (_read_entry(fields[b"e"]) for _, fields in page)
+            after = int(page[-1][0].partition(b"-")[0])
+
+    def owners(self, app: str) -> Iterator[Owner]:
+        for partition in keys.PARTITIONS:
+            player_ids = set(self._client.sscan_iter(keys.wallets(partition, app), count=PAGE))
+            yield from (Owner(app, each.decode()) for each in sorted(player_ids))

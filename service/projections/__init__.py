@@ -1,1 +1,0 @@
-"""Pure folds of public events, and the shapes in which clients read them."""

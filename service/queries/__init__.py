@@ -1,1 +1,0 @@
-"""The read side: views, events, history, the books, and the service's health."""

@@ -1,1 +1,0 @@
-"""Apps, and what they register: keys, webhooks and audits."""

@@ -1,1 +1,0 @@
-"""Players: their tokens and names, their wallets, and the leaderboard."""

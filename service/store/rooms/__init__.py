@@ -1,1 +1,0 @@
-"""Rooms: their settings, and who has a place at which of their tables."""

@@ -1,1 +1,0 @@
-"""Wallets: chips that last beyond one table."""

@@ -1,0 +1,197 @@
+"""How both pages, the reference client and the card room, make a guest and keep their token."""
+
+import re
+import subprocess
+from functools import cache
+from uuid import uuid4
+
+import pytest
+from playwright.sync_api import expect
+
+from bench.releases import in_history
+from service.auth.api_keys import create_key, create_public_key, revoke_key
+from service.auth.apps import Apps
+from tests.browser.conftest import browser, visit  # noqa: F401
+from tests.browser.visitor import Visitor
+from tests.support.api import Api
+from tests.support.processes import eventually, procfile_process
+from tests.support.rooms import put_room
+from tests.support.spec import ROOT
+
+# Its pages kept the token under the public key.
+RELEASE = "83e4400"
+
+
+@cache
+def released(path):
+    if not in_history(RELEASE):
+        pytest.skip(f"needs commit {RELEASE} in the git history")
+    return subprocess.check_output(("git", "show", f"{RELEASE}:{path}"), cwd=ROOT, text=True)
+
+
+class Site:
+    """An app with one wallet room, and one of the pages."""
+
+    def __init__(self, deployment):
+        self.apps, self.app = Apps(deployment[1].client), uuid4().hex
+        self.api = Api(deployment[0], create_key(self.apps, self.app, "operator", sandbox=False))
+        put_room(self.api).ok()
+
+    def key(self, chips, **terms):
+        """Each key gives its own number of chips, which tells its guests from another's."""
+        return create_public_key(self.apps, self.app, False, chips, **terms)
+
+    def guests(self):
+        return self.api.get("/v1/leaderboard").ok()["players"]
+
+    def play(self, tab, name="Ann"):
+        tab.page.get_by_label("Your name").fill(name)
+        tab.press(self.play_button)
+
+    def awaits_play(self, tab):
+        expect(tab.button(self.play_button)).to_be_enabled()
+        expect(tab.page.locator("#wallet")).not_to_contain_text("chips")
+
+
+class ReferenceClient(Site):
+    play_button, after_play = "Play", "Leave"
+
+    def open(self, context, key, old=False):
+        def old_script(route):
+            path = "service" + route.request.url.removeprefix(self.api.target)
+            route.fulfill(body=released(path), content_type="text/javascript")
+
+        tab = Visitor(context, "about:blank")
+        if old:
+            released("service/web/js/main.js")
+            tab.page.route("**/web/js/**", old_script)
+        tab.page.goto(f"{self.api.target}/#key={key}")
+        return tab
+
+    def become_old_guest(self, context, key):
+        return self.open(context, key, old=True)
+
+
+class CardRoom(Site):
+    play_button, after_play = "Play as a guest", "Join main"
+
+    def open(self, context, key, old=False):
+        path = "docs/examples/card_room.html"
+        html = released(path) if old else (ROOT / path).read_text()
+        html = html.replace("http://127.0.0.1:8000", self.api.target)
+        tab, address = Visitor(context, "about:blank"), f"{self.api.target}/card_room.html"
+        body = html.replace("YOUR_PUBLIC_KEY", key)
+        tab.page.route(address, lambda route: route.fulfill(body=body, content_type="text/html"))
+        tab.page.goto(address)
+        return tab
+
+    def become_old_guest(self, context, key):
+        tab = self.open(context, key, old=True)
+        self.play(tab)
+        return tab
+
+
+@pytest.fixture(scope="module", autouse=True)
+def projector(deployment):
+    with procfile_process("projector", deployment[1].url):
+        yield
+
+
+@pytest.fixture(params=[ReferenceClient, CardRoom])
+def site(request, deployment):
+    return request.param(deployment)
+
+
+@pytest.fixture
+def context(visit):  # noqa: F811
+    context, errors = visit("about:blank").page.context, []
+    context.on("weberror", lambda it: errors.append(it.error))
+    yield context
+    assert errors == []
+
+
+def has(tab, chips):
+    expect(tab.page.locator("#wallet")).to_contain_text(f"{chips} chips")
+
+
+def become_guest(site, tab):
+    site.play(tab)
+    expect(tab.button(site.after_play)).to_be_visible()
+
+
+def test_the_first_play_makes_a_guest_whom_a_new_key_finds_again(site, context):
+    first = site.key(700)
+    tab = site.open(context, first)
+    site.awaits_play(tab)
+    tab.page.reload()
+    site.awaits_play(tab)
+    assert site.guests() == []
+    become_guest(site, tab)
+    [guest] = site.guests()
+    balance = site.api.get(f"/v1/players/{guest['player_id']}/wallet").ok()["balance"]
+    revoke_key(site.apps, first)
+    for key in (site.key(300), first):
+        has(site.open(context, key), balance)
+    assert site.guests() == [guest]
+
+
+@pytest.mark.parametrize("same_key", [True, False])
+def test_the_released_pages_guest_is_taken_over_and_no_other_apps(
+    site, deployment, context, same_key
+):
+    other, old_key = type(site)(deployment), site.key(700)
+    has(other.become_old_guest(context, other.key(200)), 200)
+    site.awaits_play(site.open(context, site.key(300)))
+    has(site.become_old_guest(context, old_key), 700)
+    revoke_key(site.apps, old_key)
+    if same_key:
+        has(site.open(context, old_key), 700)
+    has(site.open(context, site.key(300)), 700)
+    assert (len(site.guests()), len(other.guests())) == (1, 1)
+
+
+def test_two_released_guests_of_one_app_both_keep_their_wallets(site, context):
+    keys = {chips: site.key(chips) for chips in (700, 300)}
+    for chips, key in keys.items():
+        has(site.become_old_guest(context, key), chips)
+    for chips, key in [*keys.items(), (700, site.key(100))]:
+        has(site.open(context, key), chips)
+
+
+def test_a_released_guest_who_starts_again_does_not_come_back(site, context):
+    old_key, new_key = site.key(4), site.key(300)
+    old_tab = site.become_old_guest(context, old_key)
+    has(old_tab, 4)
+    old_tab.page.close()
+    tab = site.open(context, new_key)
+    tab.press("Start again as a new guest")
+    site.awaits_play(tab)
+    tab.page.reload()
+    site.awaits_play(tab)
+    become_guest(site, tab)
+    assert [guest["chips"] for guest in site.guests()] == [300, 4]
+
+
+@pytest.mark.parametrize("names", [("Ann", "Ann"), ("Ann", "Bea")])
+def test_two_tabs_that_press_play_at_once_make_one_guest(site, context, names):
+    key, held = site.key(700), []
+    tabs = [site.open(context, key) for _ in names]
+    context.route("**/v1/guests", lambda route: held.append(route), times=2)
+    for tab, name in zip(tabs, names, strict=True):
+        site.play(tab, name)
+    eventually(lambda: tabs[0].page.evaluate("true") and len(held) == 2)
+    for route in held:
+        route.continue_()
+    for tab in tabs:
+        expect(tab.button(site.after_play)).to_be_visible()
+    assert len(site.guests()) == 1
+
+
+def test_a_key_at_its_cap_says_when_to_come_back(site, context):
+    key = site.key(700, max_guests=1)
+    site.api.post("/v1/guests", {}, key).ok()
+    year = site.api.post("/v1/guests", {}, key).json["retry_at"][:4]
+    tab = site.open(context, key)
+    site.play(tab)
+    expect(tab.notice).to_contain_text(re.compile(f"Come back .*{year}"))
+    site.awaits_play(tab)

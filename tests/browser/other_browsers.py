@@ -1,0 +1,62 @@
+"""The main path in Firefox and WebKit. `make test` leaves it out: name this file to run it."""
+
+import os
+import re
+
+import pytest
+
+from tests.browser.webdriver import firefox, webkit
+from tests.support.commands import vingtun_up
+from tests.support.processes import eventually, free_port
+
+MOVES = ("Cut", "Deal", "Stake", "Stand", "Keep the bank", "Pass")
+
+
+@pytest.fixture
+def front_door(tmp_path):
+    with vingtun_up(VINGTUN_DATA_DIR=tmp_path, PORT=free_port()) as (_, welcome):
+        yield re.search(r"http://\S+#\S+", welcome)[0]
+
+
+def play_a_round(browser, room, picture):
+    def settled():
+        if browser.text(".own .result"):
+            return True
+        any(browser.try_to_press(move) for move in MOVES)
+        return False
+
+    browser.press("Play", within=f'//*[@data-room="{room}"]')
+    eventually(settled, seconds=90)
+    if folder := os.environ.get("SCREENSHOTS"):
+        browser.screenshot(f"{folder}/{picture}-{room}.png")
+    browser.send("/refresh")
+    browser.reads("#story", "Round 1 begins")
+    browser.press("Leave")
+    browser.press("Leave the table")
+    browser.reads("#controls", "At this table you")
+
+
+def verify(browser):
+    browser.press("Verify")
+    browser.press("Verify this table")
+    browser.reads("#verify", "Not checked")
+    findings = browser.text("#verify")
+    assert "No fault found\n" in findings
+    assert "It is signed with the key" in findings
+    return findings
+
+
+@pytest.mark.parametrize("launch", [firefox, webkit])
+def test_a_guest_plays_and_verifies_both_games(front_door, launch):
+    with launch() as browser:
+        print(launch.__name__, browser.version)
+        browser.send("/url", url=front_door)
+        browser.reads("#wallet", "when you first play")
+        browser.type("Your name", "Ann")
+        play_a_round(browser, "casino", launch.__name__)
+        left_with = int(re.search(r"left with (\d+)", browser.text("#controls"))[1])
+        assert "1 of your 1 round protected" in verify(browser)
+        browser.press("Find another game")
+        browser.reads("#wallet", f"{750 + left_with:,} chips")
+        play_a_round(browser, "private", launch.__name__)
+        verify(browser)

@@ -1,0 +1,227 @@
+"""The client's part of a fair deal, against an honest server and against one that lies."""
+
+import json
+import re
+import shlex
+
+import pytest
+from playwright.sync_api import expect
+
+from service.auth.signing import private_key
+from tests.browser.joint_tables import joint_table, sent, stand_to_the_end
+from tests.browser.logs import HOUSE, receipt_for, serve_log
+from tests.browser.visitor import PHONE, seat_link
+from tests.support.commands import vingtun
+from tests.support.joint_cut import pledge_for
+
+STRANGER = private_key("somebody else's secret")
+
+
+def refuse_moves(visitor):
+    problem = {"code": "illegal_action", "detail": "Not that one."}
+    visitor.page.route("**/actions", lambda route: route.fulfill(status=409, json=problem))
+
+
+def show_only(visitor, table, view):
+    """Reload, to a server that gives this view, and whose stream says nothing."""
+    visitor.page.route("**/stream?*", lambda route: None)
+    visitor.page.route(f"**{table.path}", lambda route: route.fulfill(json=view))
+    visitor.page.reload()
+
+
+def save(visitor, button, folder):
+    with visitor.page.expect_download() as download:
+        visitor.press(button)
+    path = folder / download.value.suggested_filename
+    download.value.save_as(path)
+    return path
+
+
+def test_a_joint_cut_round_is_played_protected_and_saved_for_the_command(api, visit, tmp_path):
+    wallet = {"amount": 500, "reference": "gift"}
+    api.post("/v1/players/p1/wallet/adjustments", wallet).ok()
+    table = joint_table(
+        api, 1, max_rounds=1, round_down=True, min_stake=5, wallet=True, starting_chips=100
+    )
+    visitor = visit(seat_link(table, 1), **PHONE)
+    page = visitor.page
+    expect(page.locator("#title")).to_contain_text("last round of the match")
+    expect(page.locator("#controls")).to_contain_text("Any fraction of a chip goes to the house")
+    visitor.press("More chips")
+    page.get_by_role("dialog").get_by_role("spinbutton").fill("50")
+    visitor.press("Buy in")
+    expect(visitor.seat(1)).to_contain_text("150")
+    visitor.stake(25)
+    stand_to_the_end(visitor)
+    for words in ("opens their share of the cut", "That was the last round of the match"):
+        expect(page.locator("#story")).to_contain_text(words)
+    findings = visitor.verify()
+    for words in ("No fault found\n", "1 of your 1 round protected", "No marks", "1 joint cut"):
+        assert words in findings
+    assert "The cards and results on screen in 1 round are the log's" in findings
+
+    log = save(visitor, "Save the log", tmp_path)
+    kept = json.loads(save(visitor, "Save your receipts", tmp_path).read_text())
+    command = page.locator("#verify pre").inner_text()
+    program, verb, name, *options = shlex.split(command.replace("\\\n", ""))
+    assert (program, name, kept["command"]) == ("vingtun", log.name, command)
+    report = json.loads(vingtun(verb, log, *options, "--json").stdout)
+    assert (report["verdict"], report["signature"]) == ("sound", "pinned")
+    assert (report["rounds_protected"], report["receipts_matched"]) == (1, 1)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    serve_log(visitor, "<!doctype html><h1>Sign in to this network</h1>")
+    assert "A web page came in its place" in visitor.verify()
+    page.clock.install()
+    page.route("**/log?*", lambda route: None)
+    with page.expect_request("**/log?*"):
+        visitor.press("Verify this table")
+    page.clock.fast_forward(16_000)
+    expect(page.locator("#verify")).to_contain_text("The download stalled")
+
+
+@pytest.mark.traffic
+def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_mark(api, visit):
+    table = joint_table(api, 2)
+    visitor = visit(seat_link(table, 1))
+    page = visitor.page
+    visitor.stake(10)
+    expect(page.locator("#controls")).to_contain_text("Waiting for Player 2")
+    early = table.view(1)
+    page.route("**/stream?*", lambda route: None)
+    page.reload()
+    # Or the page's first view could be the true one, for which it rightly opens its share.
+    expect(page.locator("#controls")).to_contain_text("Waiting for Player 2")
+    table.act(2, "stake", amount=10, pledge=pledge_for(table.id, 1, 2)).ok()
+    true = table.view(1)
+    asked = true["you"]["prompt"]
+    unsigned = receipt_for(table.events()[-1], STRANGER)
+    for lie, words in [
+        (early | {"you": true["you"]}, "does not have the prompt"),
+        (early | {"you": true["you"] | {"prompt": asked | {"id": early["seq"]}}}, "the prompt"),
+        (true | {"receipt": unsigned}, "not signed with a key that you trust"),
+    ]:
+        show_only(visitor, table, lie)
+        expect(page.get_by_role("alert")).to_contain_text(words)
+    expect(page.locator("#fairness")).to_contain_text("signature on the table is false")
+    assert [move["type"] for move in sent(visitor)] == ["stake"]
+
+    page.unroute_all(behavior="ignoreErrors")
+    page.reload()
+    expect(page.locator("#story")).to_contain_text("Player 1 opens their share")
+    table.act(2, "leave").ok()
+    expect(page.locator("#story")).to_contain_text("Player 2 opens no share")
+    table.order("close").ok()
+    stand_to_the_end(visitor)
+    findings = visitor.verify()
+    for words in ("0 of your 1 round protected", "Round 1: the share of seat 2 was not opened"):
+        assert words in findings
+
+
+@pytest.mark.traffic
+def test_no_move_is_made_on_offers_totals_or_cards_that_are_not_the_logs(api, visit):
+    view = {"phase": ""}
+    while view["phase"] != "drawing":
+        table = joint_table(api, 1).play("1 stake 10, 1 cut")
+        view = table.view(1)
+    visitor = visit(seat_link(table, 1))
+    prompt, hand = view["you"]["prompt"], view["seats"][0]["hands"][0]
+    cards = ["2C" if hand["cards"][0] != "2C" else "3C", hand["cards"][1]]
+    fewer = [offer for offer in prompt["actions"] if offer["type"] != "double_down"]
+    for part, lie, words in [
+        (prompt, {"actions": fewer}, "The choices that you were shown"),
+        (hand, {"total": hand["total"] + 1}, "A total that you were shown"),
+        (hand, {"cards": cards}, "the screen showed"),
+    ]:
+        true = dict(part)
+        part |= lie
+        show_only(visitor, table, view)
+        visitor.press("Stand")
+        expect(visitor.notice).to_contain_text(re.compile(f"Nothing was sent.*{words}"))
+        part |= true
+    assert sent(visitor) == []
+    findings = visitor.verify()
+    assert "This log is not sound" in findings
+    assert f"the screen showed {cards[0]}" in findings
+
+
+@pytest.mark.parametrize(
+    ("instead", "words"),
+    [
+        (lambda table: table.order("void_round"), "your Stake was sent, and not logged"),
+        (lambda table: table.act(1, "pass"), "sent a move, but another is logged"),
+    ],
+)
+@pytest.mark.traffic
+def test_a_refused_answer_can_only_be_repeated_and_verify_misses_it(api, visit, instead, words):
+    table = joint_table(api, 1)
+    visitor = visit(seat_link(table, 1))
+    refuse_moves(visitor)
+    visitor.stake(20)
+    expect(visitor.notice).to_have_text("Not that one.")
+    expect(visitor.page.locator("#controls .moves button").first).to_have_text(
+        "Send again: Stake 20"
+    )
+    expect(visitor.page.locator("#controls .moves button")).to_have_count(1)
+    visitor.press("Send again: Stake 20")
+    expect(visitor.notice).to_have_text("Not that one.")
+    first, again = sent(visitor)
+    assert (first, len(first["pledge"])) == (again, 64)
+    instead(table).ok()
+    assert words in visitor.verify()
+
+
+@pytest.mark.traffic
+def test_a_refused_cut_is_sent_again_unchanged_and_is_missed_from_the_log(api, visit):
+    table = api.table(2).play("1 start")
+    visitor = visit(seat_link(table, 2))
+    refuse_moves(visitor)
+    visitor.press("Cut")
+    expect(visitor.notice).to_have_text("Not that one.")
+    visitor.page.reload()
+    with visitor.page.expect_response("**/actions"):
+        visitor.press("Send again: Cut at 26")
+    first, again = sent(visitor)
+    assert (first, len(first["entropy"])) == (again, 32)
+    table.order("close").ok()
+    findings = visitor.verify()
+    assert "Your cut of shuffle 1 was sent, and not logged" in findings
+    assert "No fault found" not in findings
+
+
+@pytest.mark.traffic
+def test_the_first_key_is_pinned_and_only_the_player_can_accept_another(api, visit):
+    table = joint_table(api, 1)
+    visitor = visit(api.target)
+    page, keys = visitor.page, {"keys": [STRANGER.public.text]}
+    page.route("**/signing-keys", lambda route: route.fulfill(json=keys), times=1)
+    page.goto(seat_link(table, 1))
+    expect(page.locator("#fairness")).to_contain_text(f"changed, to {HOUSE.public.id.hex()}")
+    visitor.stake(10)
+    expect(visitor.notice).to_contain_text("Nothing was sent")
+    assert "The signing key has changed" in visitor.verify()
+    visitor.press("Trust the new key")
+    assert "No fault found" in visitor.verify()
+    assert sent(visitor) == []
+
+
+def test_the_first_releases_evidence_still_counts_even_with_no_ed25519(api, visit):
+    table = api.table(2).play("1 start, 2 cut")
+    head = table.view()
+    commitment = table.events(kind="shuffle_committed")[0]["data"]["commitment"]
+    cut = {"commitment": commitment, "position": 26, "entropy": ""}
+    kept = {"receipts": [f"{head['seq']}:{head['hash']}"], "disputed": [], "cuts": {"1": cut}}
+    visitor = visit(api.target)
+    page = visitor.page
+    page.evaluate(
+        "(item) => localStorage.setItem(...item)", [f"vingtun:{table.id}", json.dumps(kept)]
+    )
+    page.add_init_script(
+        """const real = crypto.subtle.importKey.bind(crypto.subtle);
+        crypto.subtle.importKey = (...given) =>
+            given[2] === "Ed25519" ? Promise.reject(new Error("unknown")) : real(...given);"""
+    )
+    page.goto(seat_link(table, 2))
+    findings = visitor.verify()
+    for words in ("No fault found\n", "1 cut as made", "This browser has no Ed25519"):
+        assert words in findings

@@ -1,0 +1,140 @@
+"""Replay and Verify."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.logs import case, chained, check_logs, serve_log, signed_text
+from tests.browser.visitor import seat_link
+from tests.support.spec import ROOT
+from tests.unit.rules.test_shuffle import VECTORS
+
+
+@pytest.fixture
+def played(api, visit):
+    """A browser that cut the pack for a round, whose seed is now revealed."""
+    packs = [["JS"], ["3S", "TC", "9D", "8C", "KD"]]
+    table = api.table(2, stacked_packs=packs, shuffle_every_round=True).play(
+        "1 start, 2 cut, 1 deal"
+    )
+    visitor = visit(seat_link(table, 2))
+    visitor.press("Cut")
+    expect(visitor.button("Stake")).to_be_visible()
+    table.play("2 stake 10, 1 pass, 2 stand, 1 stand")
+    expect(visitor.seat(2)).to_contain_text("+10")
+    return table, visitor
+
+
+def test_a_replay_steps_through_what_the_seat_saw_and_the_log_downloads(played):
+    table, visitor = played
+    page, felt = visitor.page, visitor.page.locator("#felt")
+    visitor.press("Replay")
+    visitor.press("Replay it")
+    visitor.reads("#replay", "Replay of round 1")
+    page.get_by_role("slider").fill("5")
+    visitor.press("Next")
+    expect(felt).to_contain_text("Player 2 gets the 9 of diamonds, face down.")
+    visitor.sees(1, "A face-down card")
+    table.play("1 deal")
+    expect(visitor.button("Your turn: back to the table")).to_be_visible()
+    visitor.sees(2, "9 of diamonds")
+    page.get_by_role("slider").press("End")
+    visitor.sees(1, "10 of clubs", "8 of clubs")
+    visitor.press("Your turn: back to the table")
+    expect(page.locator("#replay")).to_be_hidden()
+    visitor.sees(2)
+    with page.expect_download() as download:
+        visitor.press("Download the log")
+    assert download.value.path().read_text() == table.get("/log").text
+
+
+def altering(kind, /, **changes):
+    def alter(events):
+        [event for event in events if event["type"] == kind][-1]["data"].update(changes)
+        return events
+
+    return alter
+
+
+def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
+    table, visitor = played
+    findings = visitor.verify()
+    for words in (
+        "No fault found",
+        "2 shuffles matched",
+        "6 cards",
+        "1 cut as made",
+        "Not checked",
+        "payments",
+        "stacked 2",
+    ):
+        assert words in findings
+    true_log = table.get("/log").text.splitlines()
+    for forge, words in [
+        (altering("stake_placed", amount=11), "do not match its hash"),
+        (lambda log: log[:5] + log[6:], "does not follow"),
+        (lambda log: [*log[:3], 5], "Event 4"),
+        (lambda log: chained(altering("card_shown", card="2H")(log)), "the shuffle gives 9D"),
+        (lambda log: chained(altering("card_dealt", position=9)(log)), "not the next"),
+        (
+            lambda log: chained(altering("shuffle_revealed", seed="0" * 64)(log)),
+            "not the one committed",
+        ),
+        (
+            lambda log: chained(altering("pack_cut", entropy="")(log)),
+            "not cut as it asked",
+        ),
+        (lambda log: chained(altering("hand_settled", paid=1)(log)), "This browser was shown"),
+        (lambda log: log[:-3], "This browser was shown"),
+    ]:
+        serve_log(visitor, signed_text(forge([json.loads(line) for line in true_log])))
+        findings = visitor.verify()
+        assert ("This log is not sound" in findings, words in findings) == (True, True), findings
+
+
+def test_the_pages_shuffle_and_checks_agree_with_the_vectors_and_the_golden_logs(api, visit):
+    page = visit(api.target).page
+    orders = page.evaluate(
+        """async (vectors) => {
+            const { shuffled } = await import("./web/js/proof/shuffle.js");
+            return Promise.all(vectors.map((each) => shuffled(each.cards.split(" "), each)));
+        }""",
+        VECTORS,
+    )
+    assert [" ".join(order) for order in orders] == [vector["order"] for vector in VECTORS]
+    logs = [path.read_text() for path in sorted((ROOT / "tests/golden").glob("*/*.ndjson"))]
+    found = check_logs(page, [case(map(json.loads, log.splitlines())) for log in logs])
+    assert [(each["events"], each["sealed"]) for each in found] == [
+        (log.count("\n"), 0) for log in logs
+    ]
+
+
+def test_verify_fails_a_cut_that_was_made_at_another_position(api, visit):
+    table = api.table(2).play("1 start")
+    visitor = visit(seat_link(table, 2))
+
+    def moved(route):
+        route.continue_(post_data=json.dumps(route.request.post_data_json | {"position": 7}))
+
+    visitor.page.route("**/actions", moved)
+    visitor.press("Cut")
+    expect(visitor.page.locator(".badge")).to_be_visible()
+    assert "not cut as it asked" in visitor.verify()
+
+
+def test_a_closed_casino_table_verifies_and_replays_at_phone_width(api, visit):
+    table = api.table(7, "permanent_bank", stacked_packs=[["2C", *["9C", "9D", "9H", "9S"] * 4]])
+    visitor = visit(seat_link(table, 1), viewport={"width": 360, "height": 740})
+    table.play("1 start, " + ", ".join(f"{seat} stake 10" for seat in range(1, 8)))
+    visitor.press("Cut")
+    expect(visitor.button("Stand")).to_be_visible()
+    table.play(", ".join(f"{seat} stand" for seat in range(1, 8))).order("close").ok()
+    expect(visitor.page.locator("#controls h2")).to_have_text("The table is closed")
+    visitor.press("Replay")
+    visitor.press("Replay it")
+    visitor.page.get_by_role("slider").press("End")
+    expect(visitor.seat(7)).to_contain_text("a tie")
+    findings = visitor.verify()
+    assert [words in findings for words in ("No fault found", "17 cards", "1 cut")] == [True] * 3
+    assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 360
