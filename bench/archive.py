@@ -57,7 +57,7 @@ async def _play(port: int, key: str, tables: int, rounds: int) -> list[Game]:
 def _bytes_by_kind(client: Client) -> Counter[str]:
     found = Counter[str]()
     for key in client.scan_iter("vingtun:{[0-9a-f]*[0-9]}:*", count=1000):
-        kind = key.decode().replace("read1:", "").replace("read2:", "").split(":")[2]
+        kind = key.decode().replace("books:", "").split(":")[2]
         if kind not in _PASSING:
             found[kind] += client.memory_usage(key, samples=0)
     return found

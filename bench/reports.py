@@ -15,7 +15,7 @@ from flask.testing import FlaskClient
 from service import clock
 from service.api.app import create_app
 from service.auth.api_keys import create_key
-from service.books.daily import day_of
+from service.books.models.daily import day_of
 from service.bots.strategies import choose
 from service.cli.private_redis import private_redis
 from service.rules.actions import AnyAnswer, Cause
@@ -49,13 +49,10 @@ def main(days: int) -> None:
     with ExitStack() as stack:
         small, large = (stack.enter_context(_played(times, tables)) for tables in (1, 100))
         _project(small[0])
-        click.echo(f"Projecting and tallying: {_project(large[0]):.2f} s of CPU")
+        click.echo(f"Projecting: {_project(large[0]):.2f} s of CPU")
         for span in sorted({1, days, 366}):
             period = f"since={day_of(until - span * DAY_MILLIS)}&until={day_of(until)}"
             _compare(f"{span} days", [small[1], large[1]], period)
-        large[0].client.delete(*large[0].client.keys("*:read2:*"))
-        seconds = _project(large[0])
-        click.echo(f"Tallying {100 * days:,} tables after an upgrade: {seconds:.2f} s of CPU")
 
 
 @contextmanager

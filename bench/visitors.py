@@ -12,9 +12,9 @@ import click
 
 from service.api.app import create_app
 from service.auth.api_keys import create_key
+from service.books.models.ledger import ABSENTEES
 from service.cli.private_redis import private_redis
 from service.settings import Settings
-from service.store import keys
 from service.store.version import StoreVersion
 from service.wiring import Service
 from workers.projector import Projector
@@ -122,7 +122,7 @@ def main(visitors: int, unmigrated: bool) -> None:
         _show("Bytes sent to Redis for a move", [it.bytes_written(Venue.move) for it in venues])
         for name, pattern in (("Log", "*:log:*"), ("Milestones", "*:milestones:*")):
             _show(f"{name}, MB", [it.megabytes(pattern) for it in venues])
-        _show("Absentees, MB", [it.megabytes(keys.absentees(it.view["id"])) for it in venues])
+        _show("Absentees, MB", [it.megabytes(ABSENTEES.key_of(it.view["id"])) for it in venues])
         for name, act in _COSTS.items():
             times = [[_millis(act, it) for it in venues] for _ in range(_SAMPLES)]
             _show(f"{name}, ms", [statistics.median(each) for each in zip(*times, strict=True)])

@@ -11,12 +11,9 @@ from service.books.posting_index import Postings
 from service.books.reading import ReadModels
 from service.books.rebuilding import Reconciler
 from service.books.reports import Reports
-from service.books.runner import ProjectionWriter
 from service.books.segments import Segments
-from service.books.slimming import Slimmer
-from service.books.stalled import Deferred
+from service.books.stalled import Stalled
 from service.books.statements import Statements
-from service.books.tallies import Tallies
 from service.jobs.archiving import Archiver
 from service.jobs.audits import AuditRecord, Audits
 from service.jobs.eviction import Eviction
@@ -155,9 +152,8 @@ class Service:
             self.writer, self.cache, streams, self.tokens, buy_ins, rooms, removals
         )
         self.reader = Reader(streams, self.cache, self.signer)
-        tallies = Tallies(client)
-        self.books = Books(read_models, tallies, self.feeds, Deferred(client), self.cache)
-        self.reports = Reports(tallies, self.books)
+        self.books = Books(read_models, self.feeds, Stalled(client))
+        self.reports = Reports(client, self.books)
         self.history = History(streams, read_models, self.reader, self.books)
         self.statements = Statements(Postings(client, segments), read_models, streams, self.books)
         self.player_queries = PlayerQueries(
@@ -178,10 +174,7 @@ class Service:
         # These judge an archive as it is now, so they read through no cache.
         uncached = Streams(client, Archive(client, settings.archive))
         self.archiver = Archiver(Eviction(client), uncached, self.feeds)
-        self.reconciler = Reconciler(
-            ProjectionWriter(client), tallies, uncached, self.feeds, self.books
-        )
-        self.slimmer = Slimmer(ProjectionWriter(client), uncached, self.feeds)
+        self.reconciler = Reconciler(client, uncached, self.books)
         audits = Records(client, AuditRecord, keys.audit, keys.unfinished_audits)
         self.wallet_reconciler = WalletReconciler(client, wallet_streams)
         of_wallets = WalletAuditor(

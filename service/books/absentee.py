@@ -1,14 +1,14 @@
 """What a table needs to know of a player who has left it, in case they come back.
 
-From version 2 of the store, snapshots and ledgers are *slim*: they leave such players out, and so
-stay one size however many have come and gone. Each departure is a row of its own instead.
+A snapshot forgets such players, and so stays one size however many have come and gone. Each
+departure is a row of its own instead, which is looked up when that player next takes a seat.
 """
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from service.log.commits import Commit, fold
-from service.rules.events import Event, SeatTaken
+from service.rules.events import Event, SeatLeft, SeatTaken
 from service.rules.state import Table
 
 
@@ -19,18 +19,6 @@ class Absentee(NamedTuple):
     departure: int
     owes: int
     reissued_seq: int
-    bought_in: int
-    cashed_out: int
-
-    def __str__(self) -> str:
-        """As a member of a sorted set, in which each player's departures are together, in order."""
-        player_id, departure, *rest = self
-        return " ".join((player_id, f"{departure:07d}", *map(str, rest)))
-
-    @classmethod
-    def parse(cls, text: str) -> "Absentee":
-        player_id, *numbers = text.split()
-        return cls(player_id, *map(int, numbers))
 
 
 # A player's last departure among those that a table has forgotten, if they have one.
@@ -50,14 +38,21 @@ def newcomer(events: Sequence[Event]) -> str | None:
     return events[0].player_id if isinstance(events[0], SeatTaken) else None
 
 
-def restore_absentee(table: Table, player_id: str | None, recall: Recall) -> Absentee | None:
+def forget(table: Table, left: SeatLeft) -> Absentee:
+    """Take a player who has just left out of the table, and give what it knew of them."""
+    table.forgotten += 1
+    table.debts, table.reissued_seq = {}, table.reissued_seq.copy()
+    reissued_seq = table.reissued_seq.pop(left.player_id, 0)
+    return Absentee(left.player_id, table.forgotten, left.owes, reissued_seq)
+
+
+def restore_absentee(table: Table, player_id: str | None, recall: Recall) -> None:
     """Give a table what it forgot of a player who is about to sit."""
     found = recall(player_id) if player_id and may_have_forgotten(table, player_id) else None
     if found:
         table.debts = {**table.debts, found.player_id: found.owes}
     if found and found.reissued_seq:
         table.reissued_seq = {**table.reissued_seq, found.player_id: found.reissued_seq}
-    return found
 
 
 def fold_recalling(

@@ -12,17 +12,17 @@ from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
+from service.books.models.entries import APP_POSTINGS, APP_ROLLUPS, TABLE_POSTINGS, TABLE_ROLLUPS
+from service.books.models.statements import PLAYER_POSTINGS, PLAYER_ROLLUPS
 from service.books.postings import (
     LedgerPosition,
     PlayerPosting,
-    player_posting_text,
     read_player_posting,
 )
 from service.books.rollups import PlayerRollup, Sums, hour_of, positions_in
 from service.books.segments import Segments
 from service.store import keys
 from service.store.connection import Client
-from service.store.pacing import spend
 
 _PAGE = 500
 _AFTER_ALL = "~"
@@ -70,19 +70,21 @@ _Unpack = Callable[[str, _Bounds], Iterator[str]]
 
 
 class Postings:
+    """The postings of an app, a table or a player, in order of time."""
+
     def __init__(self, client: Client, segments: Segments) -> None:
         self._client = client
         self._segments = segments
 
     def of_app(self, app: str, span: Span) -> Iterator[LedgerPosition]:
         indexes = [
-            _Index(keys.app_postings(partition, app), keys.app_rollups(partition, app))
+            _Index(APP_POSTINGS.key(partition, app), APP_ROLLUPS.key(partition, app))
             for partition in keys.PARTITIONS
         ]
         return map(LedgerPosition.parse, self._members(indexes, span, _positions))
 
     def of_table(self, table_id: str, span: Span) -> Iterator[LedgerPosition]:
-        index = _Index(keys.table_postings(table_id), keys.table_rollups(table_id))
+        index = _Index(TABLE_POSTINGS.key_of(table_id), TABLE_ROLLUPS.key_of(table_id))
         return map(LedgerPosition.parse, self._members([index], span, _positions))
 
     def of_player(
@@ -119,8 +121,7 @@ class Postings:
         first, last, _ = PlayerRollup.parse(rollup)
         if str(last) < bounds.low:
             return iter(())
-        player_postings = self._segments.player_postings(player_id, first, last)
-        return filter(bounds.admit, (player_posting_text(*each) for each in player_postings))
+        return filter(bounds.admit, self._segments.player_postings(player_id, first, last))
 
     def _members(self, indexes: list[_Index], span: Span, unpack: _Unpack) -> Iterator[str]:
         low, high = _Bounds.of(span)
@@ -133,7 +134,7 @@ class Postings:
                 return
 
     def _merged(self, indexes: list[_Index], bounds: _Bounds) -> Iterator[tuple[str, bool]]:
-        """Members in order, and whether each is a rollup. Raises `_Moved` rather than err."""
+        """Members in order, and whether each is a rollup. Raises `_Moved` if one may be missed."""
         near, far = bounds.of_postings(), bounds.of_rollups()
         pipe = self._client.pipeline(transaction=False)
         for postings, rollups in indexes:
@@ -146,9 +147,7 @@ class Postings:
             for key, page in zip(index, pages, strict=True):
                 members = self._from(key, page, index.rollups, count, bounds)
                 sources.append(zip(members, repeat(key == index.rollups)))
-        for found in heapq.merge(*sources):
-            spend(1)
-            yield found
+        yield from heapq.merge(*sources)
 
     def _from(
         self, key: str, page: list[bytes], rollups: str, count: int, bounds: _Bounds
@@ -165,7 +164,7 @@ class Postings:
 
 def _of_player(app: str, player_id: str) -> list[_Index]:
     return [
-        _Index(keys.player_postings(n, app, player_id), keys.player_rollups(n, app, player_id))
+        _Index(PLAYER_POSTINGS.key(n, app, player_id), PLAYER_ROLLUPS.key(n, app, player_id))
         for n in keys.PARTITIONS
     ]
 

@@ -1,15 +1,9 @@
-"""What the app-wide books index: the commits in which chips moved, and for whom."""
+"""Postings: the commits that the app-wide books index, as text that sorts by time."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
-
-from service.books.rounds import IndexedRound
-from service.rules.events import ChipsMoved, Event, SeatTaken
-from service.rules.terms import PLAYER
 
 
 class LedgerPosition(NamedTuple):
@@ -45,41 +39,11 @@ def player_posting_text(position: LedgerPosition, own: PlayerPosting) -> str:
     return f"{position} {msgspec.json.encode(own).decode()}"
 
 
+def position_of(member: str) -> LedgerPosition:
+    """The position with which any posting or rollup begins."""
+    return LedgerPosition.parse(member.partition(" ")[0])
+
+
 def read_player_posting(text: str) -> tuple[LedgerPosition, PlayerPosting]:
     position, _, own = text.partition(" ")
     return LedgerPosition.parse(position), _decode_player_posting(own)
-
-
-class Posting(NamedTuple):
-    """A commit, by its last event."""
-
-    position: LedgerPosition
-    moved_chips: bool
-    by_player: dict[str, PlayerPosting]
-
-
-def posting_of(
-    position: LedgerPosition, events: Sequence[Event], ended: Iterable[IndexedRound]
-) -> Posting:
-    by_player: dict[str, PlayerPosting] = defaultdict(PlayerPosting)
-    moves = [event for event in events if isinstance(event, ChipsMoved)]
-    for move in moves:
-        for account, gain in ((move.payer, -move.amount), (move.payee, move.amount)):
-            if account.startswith(PLAYER):
-                _add(by_player[account.removeprefix(PLAYER)], move, gain)
-    for indexed in ended:
-        for player_id in indexed.players:
-            by_player[player_id].rounds_ended.append(indexed.round)
-    if isinstance(events[0], SeatTaken):
-        by_player.setdefault(events[0].player_id, PlayerPosting())
-    return Posting(position, bool(moves), by_player)
-
-
-def _add(own: PlayerPosting, move: ChipsMoved, gain: int) -> None:
-    if move.reason == "buy_in":
-        own.bought_in += move.amount
-    elif move.reason == "cash_out":
-        own.cashed_out += move.amount
-    else:
-        own.net += gain
-        own.bank_sales += gain if move.reason == "bank_sale" else 0

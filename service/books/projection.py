@@ -1,122 +1,98 @@
-"""Everything that is projected from one table's log, moved on by a few commits at a time."""
+"""One table's log, folded through every read model. Projecting, comparing and archiving use it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 
-from service.books.absentee import Absentee, Recall, newcomer, nobody, restore_absentee
-from service.books.ledger import Account, Ledger, SlimLedger, account_of
-from service.books.lobby import Listing, Standing, listings_of, standing
-from service.books.postings import LedgerPosition, Posting, posting_of
-from service.books.rounds import IndexedRound
-from service.books.snapshots import SlimSnapshot, Snapshot
+import msgspec
+
+from service.books.absentee import Absentee, Recall, forget, newcomer, nobody, restore_absentee
+from service.books.model import SNAPSHOT, TABLE, Home, ReadModel, Step
+from service.books.models import MODELS
+from service.books.rows import Rows
+from service.books.snapshots import Snapshot, decode_snapshot
 from service.log.commits import EMPTY, Commit, Head, fold
-from service.rules.events import Event, RoundOpened, SeatLeft, SeatTaken, StakePlaced
-from service.rules.state import Table
-from service.rules.terms import PLAYER
+from service.rules.events import SeatLeft
 
-# Any moment of a table's past is about this many events, at most, from a stored snapshot.
-MILESTONE_EVENTS = 250
-
-
-@dataclass
-class Progress:
-    """What some commits add to the read models, besides the projection's own new state."""
-
-    listed: set[Listing] = field(default_factory=set)
-    unlisted: set[Listing] = field(default_factory=set)
-    # Milestone n is the last snapshot before event n * MILESTONE_EVENTS.
-    milestones: dict[int, Snapshot] = field(default_factory=dict)
-    rounds: list[IndexedRound] = field(default_factory=list)
-    postings: list[Posting] = field(default_factory=list)
-    absentees: list[Absentee] = field(default_factory=list)
+_encode = msgspec.json.Encoder().encode
+# Only a model that remembers something has a field in the table's hash.
+_STATES = {it: msgspec.json.Decoder(it).decode for it in MODELS if it.__struct_fields__}
 
 
-@dataclass
 class Projection:
-    table_id: str
-    snapshot: Snapshot | None = None
-    ledger: Ledger = field(default_factory=Ledger)
-    open_round: IndexedRound | None = None
-    # Only a slim one has these: for those who left before `snapshot` was read, and who left since.
-    recall: Recall = nobody
-    _left: dict[str, Absentee] = field(default_factory=dict)
+    """A table and its read models at one event. With no snapshot, that is the log's start."""
+
+    def __init__(
+        self,
+        table_id: str,
+        home: Home,
+        snapshot: Snapshot | None = None,
+        models: Sequence[ReadModel] = (),
+    ) -> None:
+        self.table_id, self.home, self.snapshot = table_id, home, snapshot
+        self._models = {type(it): it for it in models or [model() for model in MODELS]}
+        self._recall: Recall = nobody
+        # Those who have left since `_recall` was given.
+        self._left: dict[str, Absentee] = {}
 
     @classmethod
-    def new(cls, table_id: str, slim: bool) -> "Projection":
-        return cls(table_id, ledger=SlimLedger() if slim else Ledger())
+    def from_stored(cls, table_id: str, home: Home, stored: Mapping[bytes, bytes]) -> "Projection":
+        """From a table's hash, or at the log's start if any of that cannot be read."""
+        try:
+            states = {it: read(stored[it.name.encode()]) for it, read in _STATES.items()}
+            snapshot = decode_snapshot(stored[SNAPSHOT.encode()])
+        except (KeyError, msgspec.DecodeError, UnicodeDecodeError):
+            snapshot = None
+        models = [states.get(model) or model() for model in MODELS] if snapshot else ()
+        return cls(table_id, home, snapshot, models)
 
     @property
     def head(self) -> Head:
         return self.snapshot.head if self.snapshot else EMPTY
 
-    def advance(self, commits: Sequence[Commit]) -> Progress:
-        progress, before = Progress(), self._standing()
+    @property
+    def forgotten(self) -> int:
+        return self.snapshot.table.forgotten if self.snapshot else 0
+
+    def recall_with(self, recall: Recall) -> None:
+        """Give it the way to find everyone who has left so far."""
+        self._recall, self._left = recall, {}
+
+    def advance(self, commits: Iterable[Commit]) -> Rows:
+        """Fold the next commits, and give the rows that they change. The table's hash is last."""
+        rows, began = Rows(), self.head
         for commit in commits:
-            if not commit.follows(self.head):
-                raise ValueError(f"its chain breaks after event {self.head.seq}")
-            self._mark_milestones(commit, progress)
-            self._follow(commit, progress)
-        if (after := self._standing()) != before:
-            old, new = (listings_of(*it, room="") if it else set() for it in (before, after))
-            progress.listed, progress.unlisted = new - old, old - new
-        return progress
+            step = self._step(commit)
+            for model in self._models.values():
+                rows |= model.fold(step)
+        if self.head != began:
+            key = TABLE.key_of(self.table_id)
+            rows[TABLE.row(key, SNAPSHOT)] = _encode(self.snapshot)
+            for model in self._models.values():
+                if type(model) in _STATES:
+                    rows[TABLE.row(key, model.name)] = _encode(model)
+        return rows
 
-    def _standing(self) -> Standing | None:
-        return standing(self.snapshot.table) if self.snapshot else None
+    def archived(self, whole_log: Iterable[Commit]) -> Rows:
+        """Fold a whole log into the rows of an archived table. Those that it gives up are None."""
+        rows, kept = self.advance(whole_log), Rows()
+        for model in MODELS:
+            kinds = {index.kind for index in model.indexes}
+            own: Rows = {
+                row: it for row, it in rows.items() if it is not None and row.kind in kinds
+            }
+            kept |= dict.fromkeys(own) | model.once_archived(own)
+        return rows | kept
 
-    def _mark_milestones(self, commit: Commit, progress: Progress) -> None:
-        if self.snapshot:
-            passed = self.head.seq // MILESTONE_EVENTS
-            for number in range(passed + 1, commit.head.seq // MILESTONE_EVENTS + 1):
-                progress.milestones[number] = self.snapshot.fork()
+    def absentee(self, player_id: str) -> Absentee | None:
+        return self._left.get(player_id) or self._recall(player_id)
 
-    def _follow(self, commit: Commit, progress: Progress) -> None:
-        events, table = commit.read_events(), self.snapshot.table if self.snapshot else None
-        if table and (back := restore_absentee(table, newcomer(events), self._absentee)):
-            self.ledger.accounts[PLAYER + back.player_id] = account_of(back)
-        for event in events:
-            self.ledger.record(event)
-        ended = self._index_rounds(commit, events)
-        progress.rounds += ended
-        position = LedgerPosition(commit.at, self.table_id, commit.head.seq)
-        progress.postings.append(posting_of(position, events, ended))
-        table = fold(self.table_id, table, commit, events)
-        if isinstance(self.ledger, SlimLedger):
-            progress.absentees += [
-                self._forget(table, self.ledger, it) for it in events if isinstance(it, SeatLeft)
-            ]
-            self.snapshot = SlimSnapshot(table, commit.hash)
-        else:
-            self.snapshot = Snapshot(table, commit.hash)
-
-    def _absentee(self, player_id: str) -> Absentee | None:
-        return self._left.get(player_id) or self.recall(player_id)
-
-    def _forget(self, table: Table, ledger: SlimLedger, left: SeatLeft) -> Absentee:
-        """Take one who has left out of the table and the ledger."""
-        player_id, table.debts, table.reissued_seq = left.player_id, {}, table.reissued_seq.copy()
-        table.forgotten = ledger.forgotten = table.forgotten + 1
-        reissued = table.reissued_seq.pop(player_id, 0)
-        account = ledger.accounts.pop(PLAYER + player_id, Account())
-        self._left[player_id] = absentee = Absentee(
-            player_id, table.forgotten, left.owes, reissued, account.bought_in, account.cashed_out
-        )
-        return absentee
-
-    def _index_rounds(self, commit: Commit, events: Sequence[Event]) -> list[IndexedRound]:
-        """The rounds that end in this commit. Each runs to its end, or to the next round."""
-        rounds = [self.open_round] if self.open_round else []
-        for seq, event in enumerate(events, commit.first_seq):
-            if isinstance(event, RoundOpened):
-                rounds.append(IndexedRound.open(event, seq, commit.at, self._seated(events)))
-            elif rounds:
-                rounds[-1].record(event, seq, commit.at)
-                if isinstance(event, StakePlaced):
-                    rounds[-1].deal_in(event.seat, self._seated(events)[event.seat])
-        self.open_round = rounds.pop() if rounds and rounds[-1].ended_at is None else None
-        return rounds
-
-    def _seated(self, events: Sequence[Event]) -> dict[int, str]:
-        assert self.snapshot is not None
-        seated = {number: seat.player_id for number, seat in self.snapshot.table.seats.items()}
-        return seated | {it.seat: it.player_id for it in events if isinstance(it, SeatTaken)}
+    def _step(self, commit: Commit) -> Step:
+        if not commit.follows(self.head):
+            raise ValueError(f"its chain breaks after event {self.head.seq}")
+        events, before = commit.read_events(), self.snapshot.table if self.snapshot else None
+        if before:
+            restore_absentee(before, newcomer(events), self.absentee)
+        after = fold(self.table_id, before and before.fork(), commit, events)
+        departures = [forget(after, it) for it in events if isinstance(it, SeatLeft)]
+        self._left.update((it.player_id, it) for it in departures)
+        self.snapshot = Snapshot(after, commit.hash)
+        return Step(self.home, commit, events, before, after, departures, self._models)

@@ -1,4 +1,4 @@
-"""Reading what the projector writes. All of it can be made again from the streams."""
+"""Reading the read models as they stand. `books.py` has the reads that first wait for them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,21 +9,22 @@ from typing import NamedTuple
 import msgspec
 
 from service.books.absentee import Recall
-from service.books.ledger import Ledger, SlimLedger, account_of, decode_ledger
-from service.books.lobby import Listing
-from service.books.projection import MILESTONE_EVENTS
-from service.books.rounds import IndexedRound
+from service.books.model import SNAPSHOT, TABLE
+from service.books.models.ledger import Ledger, decode_ledger
+from service.books.models.lobby import Listing
+from service.books.models.milestones import MILESTONE_EVENTS, MILESTONES, decode_milestone
+from service.books.models.rounds import ROUNDS, IndexedRound, RoundIndex
 from service.books.segments import Segments
 from service.books.snapshots import Snapshot, decode_snapshot
 from service.rules.refusals import Refusal
-from service.rules.terms import PLAYER
 from service.store import keys
 from service.store.connection import Client
 from service.store.events.feeds import START
 from service.store.events.streams import ROOM, TABLE_NAME
 
 _LOBBY = files(__package__).joinpath("lobby.lua").read_bytes()
-_read_round = msgspec.json.Decoder(IndexedRound | None).decode
+_read_round = msgspec.json.Decoder(IndexedRound).decode
+_read_round_index = msgspec.json.Decoder(RoundIndex).decode
 
 
 class Listed(NamedTuple):
@@ -35,72 +36,68 @@ class Listed(NamedTuple):
     name: str | None
     room: str | None
 
-    @property
-    def table_id(self) -> str:
-        return self.place.partition(".")[2]
-
 
 class ReadModels:
+    """The stored read models, and those of archived tables that are worked out on demand."""
+
     def __init__(self, client: Client, segments: Segments) -> None:
         self._client = client
         self._segments = segments
         self._absentees = segments.absentees
 
     def snapshot(self, table_id: str) -> Snapshot | None:
-        return decode_snapshot(self._client.hget(keys.projected(table_id), "snapshot"))
+        return decode_snapshot(self._client.hget(TABLE.key_of(table_id), SNAPSHOT))
 
     def ledger(self, table_id: str) -> Ledger:
-        """A table's ledger, which may be slim. One that cannot be read has reached no event."""
-        raw = self._client.hget(keys.projected(table_id), "ledger")
-        with suppress(msgspec.DecodeError):
-            return decode_ledger(raw or b"")
-        return Ledger()
+        """A table's ledger, without the players who have left."""
+        return decode_ledger(self._client.hget(TABLE.key_of(table_id), Ledger.name))
 
     def with_absentees(self, table_id: str, ledger: Ledger) -> Ledger:
         """A ledger with the account of everyone who has ever sat at its table."""
-        if not isinstance(ledger, SlimLedger):
-            return ledger
-        absentees = list(self._absentees.all(table_id, ledger.forgotten))
-        if len(absentees) != ledger.forgotten:
+        ended = list(self._absentees.sittings(table_id, ledger.forgotten))
+        if len(ended) != ledger.forgotten:
             raise Refusal("projection_behind", "The ledger is not whole. Run `vingtun rebuild`.")
-        accounts = {PLAYER + it.player_id: account_of(it) for it in absentees}
-        return Ledger(ledger.seq, accounts | ledger.accounts)
+        return ledger.including(ended)
 
     def recall(self, table_id: str, snapshot: Snapshot | None) -> Recall:
-        """Finds the players whom a snapshot leaves out."""
+        """The way to find the players whom a snapshot leaves out."""
         return self._absentees.recall(table_id, snapshot.table.forgotten if snapshot else 0)
 
     def snapshot_before(self, table_id: str, seq: int) -> Snapshot | None:
         """The nearest snapshot before an event that the projector has written."""
-        raw = self._client.hget(keys.milestones(table_id), seq // MILESTONE_EVENTS)
-        snapshot = decode_snapshot(raw) or self.snapshot(table_id)
-        if snapshot and snapshot.head.seq < seq:
-            return snapshot
-        return self._segments.snapshot_before(table_id, seq)
+        number = seq // MILESTONE_EVENTS
+        milestone = decode_milestone(self._client.hget(MILESTONES.key_of(table_id), number))
+        if milestone is None:
+            latest = self.snapshot(table_id)
+            if latest and latest.head.seq < seq:
+                return latest
+            milestone = decode_milestone(self._segments.milestone(table_id, number))
+        return milestone.snapshot if milestone else None
 
     def rounds(self, wanted: Sequence[tuple[str, int]]) -> list[IndexedRound]:
         """Rounds by table and number. Each must have been projected, at least in part."""
-        found, missing = self._indexed_rounds(wanted), defaultdict(set)
+        found, missing = self._stored_rounds(wanted), defaultdict(set)
         for table_id, number in set(wanted) - found.keys():
             missing[table_id].add(number)
         for table_id, numbers in missing.items():
-            found |= {(table_id, it.round): it for it in self._segments.rounds(table_id, numbers)}
+            archived = self._segments.rounds(table_id, numbers)
+            found |= {(table_id, number): _read_round(raw) for number, raw in archived.items()}
         if not found.keys() >= set(wanted):
             raise Refusal("projection_behind", "A round is not indexed. Run `vingtun rebuild`.")
         return [found[each] for each in wanted]
 
-    def _indexed_rounds(
+    def _stored_rounds(
         self, wanted: Sequence[tuple[str, int]]
     ) -> dict[tuple[str, int], IndexedRound]:
         pipe = self._client.pipeline(transaction=False)
         for table_id, number in wanted:
             # In this order, since a round that ends meanwhile moves from the first to the second.
-            pipe.hget(keys.projected(table_id), "round").hget(keys.rounds(table_id), number)
+            pipe.hget(TABLE.key_of(table_id), RoundIndex.name).hget(ROUNDS.key_of(table_id), number)
         replies, found = pipe.execute(), {}
-        for (table_id, _), open_now, ended in zip(wanted, replies[::2], replies[1::2], strict=True):
+        for (table_id, _), state, ended in zip(wanted, replies[::2], replies[1::2], strict=True):
             with suppress(msgspec.DecodeError):
-                if indexed := _read_round(ended or open_now or b"null"):
-                    found[table_id, indexed.round] = indexed
+                if it := _read_round(ended) if ended else _read_round_index(state or b"").in_hand:
+                    found[table_id, it.round] = it
         return found
 
     def lobby(self, app: str, listing: Listing, before: str | None, count: int) -> list[Listed]:
@@ -108,19 +105,18 @@ class ReadModels:
         newest = f"({before}" if before else "+"
         pipe = self._client.pipeline(transaction=False)
         for partition in keys.PARTITIONS:
-            names = [keys.lobby(partition, app, each) for each in listing.by_status()]
+            names = [each.key(partition, app) for each in listing.by_status()]
             pipe.execute_command("EVAL", _LOBBY, len(names), *names, newest, count)
         found = {place.decode() for places in pipe.execute() for place in places}
         places = sorted(found, reverse=True)[:count]
         for place in places:
             table_id = place.partition(".")[2]
-            pipe.hget(keys.projected(table_id), "snapshot")
+            pipe.hget(TABLE.key_of(table_id), SNAPSHOT)
             pipe.hmget(keys.metadata(table_id), TABLE_NAME, ROOM)
         replies = pipe.execute()
         return [
             Listed(place, decode_snapshot(raw), *(it.decode() if it else None for it in names))
             for place, raw, names in zip(places, replies[::2], replies[1::2], strict=True)
-            if raw
         ]
 
     def checkpoints(self) -> list[str]:
@@ -132,11 +128,3 @@ class ReadModels:
 
     def rebuilding(self) -> bool:
         return bool(self._client.exists(keys.REBUILDING))
-
-    def is_broken(self, app: str, table_id: str) -> bool:
-        return bool(self._client.sismember(keys.broken_logs(app), table_id))
-
-    def broken_log(self, app: str) -> str | None:
-        """A table of the app whose log could not be folded, if there is one."""
-        table_id = self._client.srandmember(keys.broken_logs(app))
-        return str(table_id.decode()) if table_id else None

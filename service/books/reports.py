@@ -1,5 +1,6 @@
 """The daily report: an app's figures for each UTC day, game and room."""
 
+from collections import defaultdict
 from typing import Annotated, cast
 
 from msgspec import Meta, Struct
@@ -7,10 +8,12 @@ from msgspec.structs import astuple
 
 from service import clock
 from service.books.books import Books
-from service.books.daily import day_of
-from service.books.tallies import Tallies
-from service.rules.refusals import bad_field
+from service.books.models.daily import DAY_TOTALS, Figures, day_of
+from service.books.totals import read_totals
+from service.rules.refusals import Refusal, bad_field
 from service.rules.terms import GameName, RoomName
+from service.store import keys
+from service.store.connection import Client
 from service.store.events.streams import DAY_MILLIS
 
 MOST_DAYS = 366
@@ -47,20 +50,39 @@ class DailyReport(Struct):
 
 
 class Reports:
-    def __init__(self, tallies: Tallies, books: Books) -> None:
-        self._tallies = tallies
+    """The daily report, which reads only totals: one hash for each partition and day."""
+
+    def __init__(self, client: Client, books: Books) -> None:
+        self._client = client
         self._books = books
 
     def daily(self, app: str, since: int | None, until: int | None) -> DailyReport:
         since, until = _whole_days(since, until)
-        self._books.require_tallied(app)
-        totals = self._tallies.totals(app, list(map(day_of, range(since, until, DAY_MILLIS))))
+        self._books.require_whole(app)
+        sums = self._sums(app, list(map(day_of, range(since, until, DAY_MILLIS))))
         days = [
-            DayFigures(day, cast(GameName, game), room or None, *astuple(figures))
-            for (day, game, room), figures in sorted(totals.items())
-            if figures
+            DayFigures(day, cast(GameName, game), room or None, *figures)
+            for (day, game, room), figures in sorted(sums.items())
+            if any(figures)
         ]
         return DailyReport(day_of(since), day_of(until), days)
+
+    def _sums(self, app: str, days: list[str]) -> dict[tuple[str, str, str], list[int]]:
+        """The figures of each day, game and room."""
+        wanted = [(partition, day) for day in days for partition in keys.PARTITIONS]
+        pipe = self._client.pipeline(transaction=False)
+        for partition, day in wanted:
+            pipe.hgetall(DAY_TOTALS.key(partition, app, day))
+        sums: dict[tuple[str, str, str], list[int]] = defaultdict(lambda: [*astuple(Figures())])
+        for (_, day), stored in zip(wanted, pipe.execute(), strict=True):
+            try:
+                for (group, place), total in read_totals(stored).items():
+                    game, _, room = group.partition(" ")
+                    sums[day, game, room][place] += total
+            except (ValueError, IndexError):
+                detail = f"The figures of {day} are damaged. Run `vingtun rebuild`."
+                raise Refusal("projection_behind", detail) from None
+        return sums
 
 
 def _whole_days(since: int | None, until: int | None) -> tuple[int, int]:

@@ -4,14 +4,16 @@ A rollup's text begins with its first position, and so sorts among postings. Non
 so a reader finds all that reach a time by starting at that time's hour.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, groupby, islice, pairwise
 from operator import add
 from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from service.books.postings import LedgerPosition, PlayerPosting
+from service.books.postings import LedgerPosition, PlayerPosting, read_player_posting
+from service.books.rows import MEMBER, Row, Rows
 
 _HOUR_MILLIS = 3_600_000
 _MOST_POSTINGS = 500
@@ -59,19 +61,25 @@ def hour_of(millis: int) -> int:
     return millis - millis % _HOUR_MILLIS
 
 
-def player_rollups(
-    player_postings: Iterable[tuple[LedgerPosition, PlayerPosting]],
-) -> Iterator[str]:
-    for run in _runs(player_postings):
+def rolled_up(postings: Rows, roll_up: Callable[[list[str]], Iterable[str]]) -> Rows:
+    """The rows that replace some postings. Each `_postings` key has a `_rollups` key for them."""
+    members = defaultdict(list)
+    for row in postings:
+        members[row.key.replace("_postings:", "_rollups:", 1)].append(row.name)
+    return {Row("zset", key, it): MEMBER for key, names in members.items() for it in roll_up(names)}
+
+
+def player_rollups(members: Iterable[str]) -> Iterator[str]:
+    for run in _runs(map(read_player_posting, members)):
         sums = Sums.total(Sums.of(own) for _, own in run)
         yield str(PlayerRollup(run[0][0], run[-1][0], sums))
 
 
-def position_rollups(positions: Iterable[LedgerPosition]) -> Iterator[str]:
+def position_rollups(members: Iterable[str]) -> Iterator[str]:
     """Rollups that keep every position, as steps of time and seq. Otherwise one page of an app's
     entries would have to open the archive of every table that was in play at the time.
     """
-    for run in _runs((position, None) for position in positions):
+    for run in _runs((LedgerPosition.parse(member), None) for member in members):
         steps = [n for (a, _), (b, _) in pairwise(run) for n in (b.at - a.at, b.seq - a.seq)]
         yield _text(run[0][0], steps)
 

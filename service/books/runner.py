@@ -1,244 +1,165 @@
-"""Writing read models: the projector's transaction, and what a rebuild needs to inspect them."""
+"""The runner, which folds tables' new commits through every read model and writes the rows.
+
+Any number may run at once. A table's hash says how far it has been folded, and is written in one
+script with all that follows from those commits. So neither a crash nor a race applies one twice.
+"""
 
 import logging
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from typing import Any, NamedTuple
 
 import msgspec
 
-from service.books.absentees import Absentees
-from service.books.archived_rows import archived_rows
-from service.books.daily import Tally
-from service.books.ledger import SlimLedger, decode_ledger
+from service.books.absentee_rows import Absentees
+from service.books.model import TABLE, VERSION, Home
 from service.books.projection import Projection
-from service.books.rounds import IndexedRound
-from service.books.rows import (
-    MEMBER,
-    Row,
-    Rows,
-    rows_of,
-    write_if_unchanged,
-    write_rows,
-)
-from service.books.snapshots import SlimSnapshot, Snapshot, decode_snapshot
-from service.books.stalled import Deferred
-from service.books.tallies import Home, Tallies, backlog_row, read_tally, tally_rows
+from service.books.rows import Rows
+from service.books.stalled import Obstacle, Stall, Stalled
+from service.books.writing import ScriptKeys, new_version, script_that_writes_rows
 from service.rules.refusals import NeedsNewerRelease
 from service.store import keys
 from service.store.archive.blob_store import BlobStoreAway
 from service.store.archive.logs import Archive
-from service.store.connection import Client, StoreError, master_of
+from service.store.connection import Client, StoreError
 from service.store.events.streams import APP, PAGE, ROOM, Streams, commits_of
-from service.store.pacing import spend
 
 log = logging.getLogger(__name__)
 
-_TABLE_ID = re.compile(keys.TABLE_ID_PATTERN)
-_CHUNK = 1000
-_read_round = msgspec.json.Decoder(IndexedRound | None).decode
+_PROJECT = script_that_writes_rows(files(__package__).joinpath("project.lua").read_bytes())
+KEPT_TABLES = 10_000
 
 
-class Advance(NamedTuple):
-    """The tables that a step left with more to fold now, that must wait, and that it put in the
-    backlog."""
+class _Held(NamedTuple):
+    """A projection, and the version of the table's hash that it is."""
 
-    unfinished: list[str]
-    deferred: set[str]
-    untallied: set[str]
+    projection: Projection
+    version: str
 
 
-class ProjectionWriter:
-    def __init__(self, client: Client, archive: Archive | None = None) -> None:
+class Runner:
+    """Keeps the read models level with the logs."""
+
+    def __init__(self, client: Client, archive: Archive) -> None:
         self._client = client
-        self._archive = archive or Archive(client)
-        self._streams = Streams(client, self._archive)
-        self._absentees = Absentees(client, self._streams)
-        self._deferred = Deferred(client)
-        self._tallies = Tallies(client)
+        self._archive = archive
+        self._absentees = Absentees(client, Streams(client, archive))
+        self._stalled = Stalled(client)
+        self._write = client.register_script(_PROJECT)
+        # The open tables that it wrote last, oldest first, so that it need not read them back.
+        self._kept: dict[str, _Held] = {}
 
-    def advance(self, table_ids: Sequence[str]) -> Advance:
-        """Fold the next commits of some tables of one partition.
+    def project(self, table_ids: Sequence[str]) -> set[str]:
+        """Fold some tables of one partition to their ends, and give those that stalled."""
+        stalled: set[str] = set()
+        while table_ids:
+            table_ids = self._advance(table_ids, stalled)
+        return stalled
 
-        A table's snapshot and tally are its checkpoints, and are written with all that follows
-        from them, so neither a crash nor a second writer applies anything twice.
-        """
-        partition, step = keys.partition_of(table_ids[0]), Advance([], set(), set())
+    def project_afresh(self, table_id: str) -> None:
+        """Fold a table again from its first event, over whatever rows it has."""
+        self._client.unlink(TABLE.key_of(table_id))
+        self.project([table_id])
 
-        def fold() -> Rows:
-            projections, rows = self._projections(table_ids), Rows()
-            pipe = self._client.pipeline(transaction=False)
-            pipe.hmget(keys.tallies(partition), table_ids)
-            for projection in projections:
-                pipe.hmget(keys.metadata(projection.table_id), APP, ROOM)
-                pipe.xrange(keys.stream(projection.table_id), projection.head.seq + 1, count=PAGE)
-            tallies, *replies = pipe.execute()
-            found = zip(projections, tallies, replies[::2], replies[1::2], strict=True)
-            for projection, tally, (app, room), tail in found:
-                if app:
-                    rows |= self._step(
-                        Home.of(app, room), projection, read_tally(tally), tail, step
-                    )
-            return self._tallies.with_totals(partition, rows)
+    def retry_stalled(self, partitions: Sequence[int]) -> None:
+        for stall in self._stalled.all():
+            ours = keys.partition_of(stall.table_id) in partitions and stall.obstacle != "damaged"
+            if ours and not self.project([stall.table_id]):
+                self._stalled.remove(stall)
+                # Another projector may have stalled on a later commit just before that.
+                self.project([stall.table_id])
 
-        watched = [*map(keys.projected, table_ids), keys.tally_guard(partition)]
-        written = self.write_watching(watched, fold)
-        return step if written else step._replace(unfinished=list(table_ids))
+    def set_checkpoint(self, partition: int, position: str) -> None:
+        """Note that every table in a partition's feed, up to there, is folded or stalled."""
+        self._client.set(keys.checkpoint(partition), position)
 
-    def write_watching(self, watched: Sequence[str], work_out: Callable[[], Rows]) -> bool:
-        return write_if_unchanged(self._client, watched, work_out)
+    def _advance(self, table_ids: Sequence[str], stalled: set[str]) -> list[str]:
+        """Fold a page of each table's commits, and give the tables that need another turn."""
+        held, pipe = list(self._take(table_ids)), self._client.pipeline(transaction=False)
+        for it, _ in held:
+            pipe.hget(TABLE.key_of(it.table_id), VERSION)
+            pipe.xrange(keys.stream(it.table_id), it.head.seq + 1, count=PAGE)
+        replies, again, folded = pipe.execute(), [], []
+        for each, version, tail in zip(held, replies[::2], replies[1::2], strict=True):
+            table_id = each.projection.table_id
+            if (version or b"").decode() != each.version:
+                again.append(table_id)
+            elif (rows := self._fold(each.projection, tail)) is None:
+                stalled.add(table_id)
+            elif rows:
+                folded.append((each, rows))
+                again += [table_id] * (len(tail) == PAGE)
+            else:
+                self._keep(each)
+        for projection, outcome in self._store(folded):
+            if outcome == b"overtaken":
+                again.append(projection.table_id)
+            elif outcome == b"failed":
+                self._stall(projection, "damaged", "A key of its read models has the wrong type.")
+                stalled.add(projection.table_id)
+        return [table_id for table_id in dict.fromkeys(again) if table_id not in stalled]
 
-    def set_checkpoints(self, partition: int, position: str) -> None:
-        names = (keys.checkpoint(partition), keys.tally_checkpoint(partition))
-        self._client.mset(dict.fromkeys(names, position))
-
-    def mark_rebuilding(self, rebuilding: bool) -> None:
-        if rebuilding:
-            self._client.set(keys.REBUILDING, 1)
-        else:
-            self._client.delete(keys.REBUILDING)
-
-    def mark_broken(self, app: str, table_id: str, broken: bool) -> None:
-        (self._client.sadd if broken else self._client.srem)(keys.broken_logs(app), table_id)
-
-    def defer(self, app: str, table_id: str, why: NeedsNewerRelease | BlobStoreAway) -> None:
-        away = isinstance(why, BlobStoreAway)
-        if self._deferred.add(app, table_id, "archive_away" if away else "newer_release"):
-            log.warning("Table %s waits to be projected. %s", table_id, why)
-
-    def write(self, rows: Rows) -> None:
-        items = iter(rows.items())
-        while chunk := dict(islice(items, _CHUNK)):
-            pipe = self._client.pipeline(transaction=False)
-            write_rows(pipe, chunk)
-            pipe.execute()
-
-    def look_up(self, rows: Iterable[Row]) -> Iterator[tuple[Row, bytes | None]]:
-        wanted = iter(rows)
-        while chunk := list(islice(wanted, _CHUNK)):
-            spend(len(chunk))
-            pipe = self._client.pipeline(transaction=False)
-            for row in chunk:
-                (pipe.hget if row.in_hash else pipe.zscore)(*row)
-            # A key of the wrong type does not have the row either.
-            for row, reply in zip(chunk, pipe.execute(raise_on_error=False), strict=True):
-                yield row, reply if isinstance(reply, bytes) else MEMBER if reply == 0 else None
-
-    def snapshot(self, table_id: str) -> Snapshot | None:
-        [(_, raw)] = self.look_up([Row(keys.projected(table_id), "snapshot")])
-        return decode_snapshot(raw)
-
-    def is_slim(self, table_id: str) -> bool:
-        """Whether a table's read models have the slim form, or would be given it."""
-        if snapshot := self.snapshot(table_id):
-            return isinstance(snapshot, SlimSnapshot)
-        return self._streams.version.migrated()
-
-    def has_slim_past(self, table_id: str) -> bool:
-        """Whether a table has absentees or slim milestones. A conversion begins with these."""
-        [(_, first)] = self.look_up([Row(keys.milestones(table_id), "1")])
-        slim = isinstance(decode_snapshot(first), SlimSnapshot)
-        return slim or bool(self._client.exists(keys.absentees(table_id)))
-
-    def all_rows(self, partition: int) -> dict[str, Rows]:
-        """A partition's rows by table. Those of no table, and whole keys amiss, are under ""."""
-        found: dict[str, Rows] = defaultdict(dict)
-        master = master_of(self._client, keys.checkpoint(partition))
-        prefixes = keys.read_models(partition), keys.third_read_models(partition)
-        for key in (key for it in prefixes for key in master.scan_iter(it + "*", count=_CHUNK)):
-            if key.decode() != keys.checkpoint(partition):
-                for row, value in self._rows_in(key.decode()):
-                    own_key = row.in_hash or row.kind == "absentees"
-                    owner = _TABLE_ID.search(row.key if own_key else row.name)
-                    found[owner[0] if owner and row.name else ""][row] = value
-        return found
-
-    def all_tally_rows(self, partition: int) -> dict[str, Rows]:
-        """The same for the second set of read models, less the days' totals."""
-        found: dict[str, Rows] = defaultdict(dict)
-        prefix = keys.second_read_models(partition)
-        for key in master_of(self._client, prefix).scan_iter(prefix + "*", count=_CHUNK):
-            if key.decode() != keys.tally_checkpoint(partition):
-                for row, value in self._rows_in(key.decode()):
-                    if not row.name or row.kind not in ("days", "guard"):
-                        owners = _TABLE_ID.findall(row.name) or [""]
-                        # An app's name, or a room's, may look like a table's id.
-                        found[owners[-1 if row.kind == "backlog" else 0]][row] = value
-        return found
-
-    def rows_near(self, table_id: str, known: Iterable[Row], since: int, until: int) -> Rows:
-        """A table's rows in the keys that `known` are in. Shared keys are read for a time only."""
-        found: Rows = {}
-        for key in {row.key for row in known}:
-            spend(1)
-            if table_id in key:
-                found.update(self._rows_in(key))
-            elif self._client.type(key) == b"zset":
-                members = self._client.zrangebylex(key, f"[{since:013d}", f"({until + 1:013d}")
-                found |= {Row(key, m.decode()): MEMBER for m in members if table_id.encode() in m}
-        return found
-
-    def _rows_in(self, key: str) -> Iterator[tuple[Row, bytes]]:
-        match self._client.type(key), Row(key, "").in_hash:
-            case b"hash", True:
-                pairs = self._client.hscan_iter(key, count=_CHUNK)
-                yield from ((Row(key, name.decode()), value) for name, value in pairs)
-            case b"zset", False:
-                pairs = self._client.zscan_iter(key, count=_CHUNK)
-                yield from ((Row(key, name.decode()), b"?" if n else MEMBER) for name, n in pairs)
-            case kind, _ if kind != b"none":
-                yield Row(key, ""), MEMBER
-
-    def _projections(self, table_ids: Sequence[str]) -> list[Projection]:
-        pipe = self._client.pipeline(transaction=False)
+    def _take(self, table_ids: Sequence[str]) -> Iterator[_Held]:
+        """Each table's projection: the one that was kept, or else the one that Redis holds."""
+        missing, pipe = [], self._client.pipeline(transaction=False)
         for table_id in table_ids:
-            pipe.hmget(keys.projected(table_id), "snapshot", "ledger", "round")
-        return list(map(self._projection, table_ids, pipe.execute()))
+            if kept := self._kept.pop(table_id, None):
+                yield kept
+            else:
+                missing.append(table_id)
+                pipe.hmget(keys.metadata(table_id), APP, ROOM).hgetall(TABLE.key_of(table_id))
+        replies = pipe.execute() if missing else []
+        for table_id, (app, room), stored in zip(missing, replies[::2], replies[1::2], strict=True):
+            if app:
+                home = Home(app.decode(), (room or b"").decode())
+                version = stored.get(VERSION.encode(), b"").decode()
+                yield _Held(Projection.from_stored(table_id, home, stored), version)
 
-    def _projection(self, table_id: str, stored: list[bytes | None]) -> Projection:
-        """A stored projection, which keeps its form, or a new one if that cannot be read."""
-        raw, raw_ledger, open_round = (each or b"" for each in stored)
-        with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            snapshot, ledger = decode_snapshot(raw), decode_ledger(raw_ledger)
-            if snapshot and isinstance(snapshot, SlimSnapshot) == isinstance(ledger, SlimLedger):
-                recall = self._absentees.recall(table_id, snapshot.table.forgotten)
-                return Projection(table_id, snapshot, ledger, _read_round(open_round), recall)
-        return Projection.new(table_id, self._streams.version.migrated())
-
-    def _step(
-        self, home: Home, projection: Projection, tally: Tally, tail: list[Any], step: Advance
-    ) -> Rows:
-        """One table's rows. Notes in `step` what is left to do for it."""
-        table_id, rows, failed = projection.table_id, Rows(), True
+    def _fold(self, projection: Projection, tail: list[Any]) -> Rows | None:
+        """The rows that a table's next commits give, or None if it has stalled."""
+        table_id = projection.table_id
         try:
-            rows, failed = self._fold(home, projection, tally, tail), False
+            projection.recall_with(self._absentees.recall(table_id, projection.forgotten))
+            if tail or projection.snapshot:
+                return projection.advance(commits_of(tail))
+            archived = self._archive.log(table_id)
+            return projection.archived(archived.commits(0, archived.last_seq)) if archived else {}
         except StoreError:
             raise
-        except (NeedsNewerRelease, BlobStoreAway) as error:
-            self.defer(home.app, table_id, error)
-            step.deferred.add(table_id)
-        except Exception:
-            # The other tables go on, and this app's books say that they are not whole.
-            log.exception("Table %s cannot be projected. Run `vingtun rebuild`.", table_id)
-            self.mark_broken(home.app, table_id, True)
-        if rows and len(tail) == PAGE:
-            step.unfinished.append(table_id)
-        if failed or tally.head != projection.head:
-            rows[backlog_row(home.app, table_id)] = MEMBER
-            step.untallied.add(table_id)
-        return rows
+        except Exception as error:
+            self._stall(projection, obstacle_of(error), error)
+            return None
 
-    def _fold(self, home: Home, projection: Projection, tally: Tally, tail: list[Any]) -> Rows:
-        """The rows that a table's next commits give, with its tally's if that is level."""
-        if tail:
-            commits, level = commits_of(tail), tally.head == projection.head
-            rows = rows_of(home.app, projection, projection.advance(commits))
-            if level and projection.snapshot:
-                rows |= tally_rows(home, projection.snapshot.table, tally, tally.advance(commits))
-            return rows
-        # With neither a tail nor a snapshot, it is archived and has lost its read models.
-        it = None if projection.snapshot else self._archive.log(projection.table_id)
-        return archived_rows(home.app, projection, it.commits(0, it.last_seq)) if it else {}
+    def _store(self, folded: list[tuple[_Held, Rows]]) -> Iterator[tuple[Projection, bytes]]:
+        if not folded:
+            return
+        names, version = ScriptKeys(), new_version()
+        writes = [
+            (names.number(TABLE.key_of(it.table_id)), expected, version, names.commands(rows))
+            for (it, expected), rows in folded
+        ]
+        outcomes = self._write(names.names, [msgspec.msgpack.encode(writes)])
+        for ((projection, _), _), outcome in zip(folded, outcomes, strict=True):
+            if outcome == b"written":
+                self._keep(_Held(projection, version))
+            yield projection, outcome
+
+    def _keep(self, held: _Held) -> None:
+        snapshot = held.projection.snapshot
+        if snapshot and not snapshot.table.closed:
+            self._kept[held.projection.table_id] = held
+            if len(self._kept) > KEPT_TABLES:
+                del self._kept[next(iter(self._kept))]
+
+    def _stall(self, projection: Projection, obstacle: Obstacle, why: object) -> None:
+        if self._stalled.add(Stall(projection.home.app, projection.table_id, obstacle)):
+            advice = (
+                "Run `vingtun rebuild`." if obstacle == "damaged" else "It will be tried again."
+            )
+            log.error("Table %s cannot be projected (%s). %s", projection.table_id, why, advice)
+
+
+def obstacle_of(error: Exception) -> Obstacle:
+    if isinstance(error, NeedsNewerRelease):
+        return "newer_release"
+    return "archive_away" if isinstance(error, BlobStoreAway) else "damaged"

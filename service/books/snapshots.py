@@ -1,7 +1,7 @@
 """A table's state at one event, from which only the stream's tail remains to be read."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -12,7 +12,9 @@ from service.rules.state import Table
 from service.rules.terms import GameName
 
 
-class Snapshot(msgspec.Struct, forbid_unknown_fields=True):
+class Snapshot(NamedTuple):
+    """A table, and the hash of its last event."""
+
     table: Table
     hash: str
 
@@ -20,46 +22,25 @@ class Snapshot(msgspec.Struct, forbid_unknown_fields=True):
     def head(self) -> Head:
         return Head(self.table.seq, self.hash)
 
-    def fork(self) -> "Snapshot":
-        return msgspec.structs.replace(self, table=self.table.fork())
+
+class _StoredTable(Table):
+    # Their class depends on the game, and most tables have the same few.
+    options: msgspec.Raw  # type: ignore[assignment]
 
 
-class SlimSnapshot(Snapshot, array_like=True):
-    """One with no absentees. As an object, the first release would take it to have no debts."""
-
-
-class _TableOptions(msgspec.Struct):
-    options: msgspec.Raw
-
-
-class _Options(msgspec.Struct):
-    table: _TableOptions
-
-
-class _SlimOptions(_Options, array_like=True):
-    pass
-
-
-_READ = msgspec.json.Decoder(Snapshot).decode, msgspec.json.Decoder(_Options).decode
-_READ_SLIM = msgspec.json.Decoder(SlimSnapshot).decode, msgspec.json.Decoder(_SlimOptions).decode
+_read = msgspec.json.Decoder(tuple[_StoredTable, str]).decode
 
 
 def decode_snapshot(raw: bytes | None) -> Snapshot | None:
-    """A stored snapshot, or None if there is none that this release can trust. The log then serves.
-
-    An earlier release drops the options that it lacks, which their version gives away.
-    """
-    if not raw:
-        return None
-    read, read_again = _READ_SLIM if raw.startswith(b"[") else _READ
+    """A stored snapshot, or None if it is missing or cannot be read. The log then serves."""
     try:
-        snapshot: Snapshot = read(raw)
-        table = snapshot.table
-        # The class of the options depends on the game, so they take a second reading.
-        table.options = _options(table.game, bytes(read_again(raw).table.options))
+        stored, digest = _read(raw or b"")
+        table = Table(*msgspec.structs.astuple(stored))
+        table.options = _options(table.game, bytes(stored.options))
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
-    return snapshot if table.options.rules_version == table.rules_version else None
+    # Options of a later version of the rules would have been dropped.
+    return Snapshot(table, digest) if table.options.rules_version == table.rules_version else None
 
 
 @lru_cache(256)

@@ -1,27 +1,25 @@
 """An app's books across its tables: ledger entries, players' statements, and erasing a name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from service.books.books import Books
-from service.books.daily import staked_by
 from service.books.posting_index import Postings, Span
 from service.books.postings import LedgerPosition
 from service.books.reading import ReadModels
 from service.books.rollups import Sums
-from service.log.commits import read_event
-from service.rules.events import ChipsMoved, TableCreated
+from service.log.commits import Commit, read_event
+from service.rules.events import ChipsMoved, HandSettled, InsuranceSettled, TableCreated
 from service.rules.instants import to_instant
 from service.rules.terms import HOUSE, PLAYER, GameName, Instant, PaymentReason
 from service.store.events.streams import PAGE, Streams
 
 # A page gives up after this many entries, so that a filter which matches little stays cheap.
 _MOST_SCANNED = 10_000
-# Few enough that an archive's blocks are still cached when the stakes are read from them, and
-# that Redis's reply is read within a slice.
+# Few enough that an archive's blocks are still cached when the stakes are read from them.
 _ROUNDS_AT_ONCE = 10
 
 
@@ -83,6 +81,8 @@ class Statement(Struct):
 
 
 class EntryFilter(NamedTuple):
+    """Which ledger entries a request wants."""
+
     table_id: str | None = None
     player_id: str | None = None
     reason: str | None = None
@@ -97,6 +97,8 @@ class EntryFilter(NamedTuple):
 
 
 class Statements:
+    """The reads that span an app's tables."""
+
     def __init__(
         self, postings: Postings, models: ReadModels, store: Streams, books: Books
     ) -> None:
@@ -168,7 +170,7 @@ class Statements:
                 seat=seat,
                 was_banker=seat == indexed.banker,
                 voided=indexed.voided,
-                staked=0 if indexed.voided else staked_by(player_id, indexed.round, commits),
+                staked=0 if indexed.voided else _staked_by(player_id, indexed.round, commits),
                 net=net,
             )
 
@@ -215,6 +217,17 @@ class Statements:
                     ):
                         position = LedgerPosition(at, table_id, seq)
                         yield position, _entry(position, body.round, move)
+
+
+def _staked_by(player_id: str, round_number: int, commits: Iterable[Commit]) -> int:
+    """A player's final stakes in a round, from the commits that hold it."""
+    bodies = (body for commit in commits for body in commit.bodies if body.round == round_number)
+    settled = (read_event(body) for body in bodies if body.type.endswith("_settled"))
+    return sum(
+        event.stake
+        for event in settled
+        if isinstance(event, HandSettled | InsuranceSettled) and event.player_id == player_id
+    )
 
 
 def _entry(position: LedgerPosition, round_number: int, move: ChipsMoved) -> LedgerEntry:

@@ -18,7 +18,7 @@ from service.audit.report import LogReport
 from service.audit.verify import verify
 from service.auth.api_keys import create_key, revoke_key
 from service.auth.apps import Apps
-from service.books.ledger import LedgerView
+from service.books.ledger_view import LedgerView
 from service.bots.strategies import choose
 from service.cli.private_redis import running_private_redis
 from service.cli.stack import http_session, is_ready, local_url, running_stack

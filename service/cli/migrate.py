@@ -1,7 +1,5 @@
 """`vingtun migrate`."""
 
-import sys
-
 import click
 
 from service.cli.rebuild import sole_rewriter
@@ -25,12 +23,4 @@ def migrate() -> None:
         service = Service(settings)
         with sole_rewriter(service):
             StoreVersion(service.client).migrate()
-            converted = unread = 0
-            for table_id, fault in service.slimmer.run():
-                if fault:
-                    click.echo(f"{table_id}: {fault}")
-                unread += bool(fault)
-                converted += not fault
-    unreadable = f" {unread:,} could not be read; audit them." if unread else ""
-    click.echo(f"The store has version {LATEST}. Tables converted: {converted:,}.{unreadable}")
-    sys.exit(bool(unread))
+    click.echo(f"The store has version {LATEST}.")

@@ -14,7 +14,7 @@ from service.wiring import Service
 @click.command()
 @click.option("--check", is_flag=True, help="Only compare, and exit with 1 on any difference.")
 def rebuild(check: bool) -> None:
-    """Work out every read model and wallet again from the logs, and correct those that differ.
+    """Compare every read model and wallet with the logs, and build again those that differ.
 
     Play goes on meanwhile.
     """

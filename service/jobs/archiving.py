@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from service import clock
 from service.audit.verify import verify
-from service.books.archived_rows import archived_rows
+from service.books.model import Home
 from service.books.projection import Projection
 from service.jobs.eviction import Eviction
 from service.log.blocks import write_blocks
@@ -21,7 +21,7 @@ from service.store.archive.blob_store import ArchiveError, BlobStoreAway, lacks_
 from service.store.archive.logs import ArchivedLog, file_name
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
-from service.store.events.streams import DAY_MILLIS, Streams
+from service.store.events.streams import APP, DAY_MILLIS, ROOM, Streams
 
 # Several, so that one lost file does not stop all archiving.
 _EARLIER_FILES_TRIED = 20
@@ -101,11 +101,12 @@ class Archiver:
             raise lacks_earlier_archives(earlier[0])
 
     def _move(self, table_id: str) -> str:
-        head, [app] = self._feeds.head(table_id), self._streams.apps_of([table_id])
+        head = self._feeds.head(table_id)
+        app, room = self._streams.metadata(table_id, [APP, ROOM])
+        assert app is not None
         log = self._write(table_id, head)
         _read_back(log, head)
-        projection = Projection.new(table_id, self._streams.version.migrated())
-        rows = archived_rows(app, projection, log.commits(0, head.seq))
+        rows = Projection(table_id, Home(app, room or "")).archived(log.commits(0, head.seq))
         self._store.evict(log, head, app, rows, clock.now())
         return f"Archived {head.seq:,} events in {log.contents.size:,} bytes."
 

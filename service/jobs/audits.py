@@ -13,7 +13,7 @@ from service import clock
 from service.audit.report import LogReport
 from service.audit.verify import verify
 from service.books.books import Books
-from service.books.rebuilding import PATIENCE_SECONDS, CheckedDays, Reconciler
+from service.books.rebuilding import PATIENCE_SECONDS, CheckedTotals, Reconciler
 from service.log.commits import Head
 from service.log.faults import Unreadable
 from service.players.wallet_audits import WalletAudit, WalletAuditor
@@ -83,6 +83,8 @@ class AuditRecord(Struct):
 
 
 class Audits:
+    """Orders audits, and carries them out."""
+
     def __init__(
         self,
         records: Records[AuditRecord],
@@ -149,7 +151,7 @@ class Audits:
         if not self._books.caught_up(PATIENCE_SECONDS):
             # Lag is no fault of the tables. The dispatcher will send another job.
             return
-        audit.marks, readable, checked = 0, {}, CheckedDays()
+        audit.marks, readable, checked = 0, {}, CheckedTotals()
         for table_id, head in heads.items():
             # Nor is an archive store that is away, or a later release's event. Those raise.
             table = self._examine(table_id, head, checked)
@@ -195,7 +197,7 @@ class Audits:
         first, last = self._streams.commits_at([(table_id, 1), (table_id, head.seq)])
         return first.at, last.at if last.bodies[-1].type == "table_closed" else None
 
-    def _examine(self, table_id: str, head: Head, checked: CheckedDays) -> TableAudit:
+    def _examine(self, table_id: str, head: Head, checked: CheckedTotals) -> TableAudit:
         # The head is kept apart from the stream, so it serves as a receipt for all of it.
         report = verify(self._log(table_id, head), [head])
         if report.fault and report.fault.check == "format":

@@ -1,8 +1,7 @@
-#!lua flags=allow-oom
 -- Gives up a table's stream for its archive, all at once. It is a script and not a transaction
 -- because Redis refuses those when it is full, which is when this is needed most.
-local archived, stream, metadata, heads, app_feed = unpack(KEYS, 1, 5)
-local table_id, head, index, keep_from = unpack(ARGV, 1, 4)
+local archived, stream, metadata, heads, app_feed, table_key = unpack(KEYS, 1, 6)
+local table_id, head, index, keep_from, version, commands = unpack(ARGV)
 
 if redis.call('HGET', heads, table_id) ~= head then return 0 end
 if not redis.call('SET', archived, index, 'NX') then return 1 end
@@ -18,11 +17,5 @@ end
 -- Otherwise only an append trims it, and the app may have stopped playing.
 redis.call('XTRIM', app_feed, 'MINID', keep_from)
 
--- The read models. For each further key: a command, a count, and that many arguments.
-local at = 5
-for key = 6, #KEYS do
-  local last = at + 1 + tonumber(ARGV[at + 1])
-  redis.call(ARGV[at], KEYS[key], unpack(ARGV, at + 2, last))
-  at = last + 1
-end
+write_rows(table_key, version, cmsgpack.unpack(commands))
 return 1

@@ -7,7 +7,10 @@ from itertools import compress, islice
 
 import msgspec
 
-from service.books.rows import Rows, commands_for
+from service.books.model import TABLE
+from service.books.models.closed import CLOSED
+from service.books.rows import Rows
+from service.books.writing import ScriptKeys, new_version, script_that_writes_rows
 from service.log.commits import Head
 from service.store import keys
 from service.store.archive.blob_store import ArchiveError
@@ -16,7 +19,9 @@ from service.store.connection import Client, master_of
 from service.store.events.streams import APP_FEED_MILLIS
 from service.store.memory import fullness
 
-_EVICT = files(__package__).joinpath("evict.lua").read_bytes()
+_EVICT = script_that_writes_rows(
+    files(__package__).joinpath("evict.lua").read_bytes(), b"allow-oom"
+)
 _PAGE = 200
 
 
@@ -35,14 +40,14 @@ class Eviction:
         return (member.decode().partition(".")[2] for member in heapq.merge(*each))
 
     def _closed_in(self, partition: int, after: int, until: int) -> Iterator[bytes]:
-        key, low, high = keys.closed(partition), b"[%013d" % (after + 1), b"(%013d" % (until + 1)
+        key, low, high = CLOSED.key(partition), b"[%013d" % (after + 1), b"(%013d" % (until + 1)
         while page := self._client.zrangebylex(key, low, high, 0, _PAGE):
             yield from page
             low = b"(" + page[-1]
 
     def fuller_than(self, share: float, partitions: Iterable[int] = keys.PARTITIONS) -> list[int]:
         """The partitions whose server has used more than this share of its memory."""
-        holders = {it: master_of(self._client, keys.closed(it)) for it in partitions}
+        holders = {it: master_of(self._client, CLOSED.key(it)) for it in partitions}
         full = {master for master in set(holders.values()) if fullness(master) > share}
         return [partition for partition, master in holders.items() if master in full]
 
@@ -59,11 +64,15 @@ class Eviction:
     def evict(self, log: ArchivedLog, head: Head, app: str, rows: Rows, now: int) -> None:
         """Replace a table's stream by its archive's index, unless another archiver was first."""
         table_id, partition = log.table_id, keys.partition_of(log.table_id)
-        names = [keys.archived(table_id), keys.stream(table_id), keys.metadata(table_id)]
-        names += [keys.heads(partition), keys.app_feed(partition, app)]
-        values = [table_id, str(head), msgspec.json.encode(log.contents), now - APP_FEED_MILLIS]
-        for command, key, arguments in commands_for(rows):
-            names.append(key)
-            values += [command, len(arguments), *arguments]
-        if not self._evict(names, values):
+        names = ScriptKeys(
+            keys.archived(table_id),
+            keys.stream(table_id),
+            keys.metadata(table_id),
+            keys.heads(partition),
+            keys.app_feed(partition, app),
+            TABLE.key_of(table_id),
+        )
+        commands = msgspec.msgpack.encode(names.commands(rows))
+        values = (table_id, str(head), msgspec.json.encode(log.contents), now - APP_FEED_MILLIS)
+        if not self._evict(names.names, (*values, new_version(), commands)):
             raise ArchiveError("Its log changed meanwhile, as it can in a failover.")

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from service.auth.sealing import Sealer
 from service.books.books import LEDGER_WAIT_SECONDS, Books
-from service.books.lobby import Listing
+from service.books.models.lobby import Listing
 from service.players.leaderboard import Standing, Standings
 from service.players.profiles import Players
 from service.players.wallet_state import Owner, StoredEntry, Wallet, WalletReason

@@ -1,6 +1,6 @@
 """Finding the tables at which a player has a seat, however far behind the projector is."""
 
-from service.books.lobby import Listing
+from service.books.models.lobby import Listing
 from service.books.reading import ReadModels
 from service.players.wallet_state import Owner
 from service.store import keys
@@ -40,5 +40,5 @@ class SeatFinder:
         listing = Listing(player_id=owner.player_id)
         pipe = self._client.pipeline(transaction=False)
         for partition in keys.PARTITIONS:
-            pipe.zrange(keys.lobby(partition, owner.app, listing), 0, -1)
+            pipe.zrange(listing.key(partition, owner.app), 0, -1)
         return {place.decode().partition(".")[2] for places in pipe.execute() for place in places}

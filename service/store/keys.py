@@ -1,12 +1,10 @@
-"""The name of every Redis key. docs/architecture.md says what each one holds.
+"""The name of every Redis key but the read models'. docs/architecture.md says what each one holds.
 
 All that one script or transaction touches shares a partition's hash tag, as Redis Cluster needs.
 """
 
 import secrets
 import zlib
-
-from service.books.lobby import Listing
 
 # One tag in each sixteenth of the hash slots, so that any number of masters gets a fair share.
 _TAGS = "03 122 212 3172 472 562 652 742 843 953 a32 b73 c13 d13 e72 f33"
@@ -20,9 +18,9 @@ API_KEYS = "vingtun:{apps}:keys"
 PUBLIC_KEYS = "vingtun:{apps}:public_keys"
 GUEST_COUNTS = "vingtun:{apps}:guest_counts"
 NUDGED_APPS = "vingtun:{apps}:nudged"
-REBUILDING = "vingtun:{apps}:rebuilding"
+REBUILDING = "vingtun:{apps}:books:rebuilding"
 STORE_VERSION = "vingtun:{apps}:store_version"
-DEFERRED = "vingtun:{apps}:deferred"
+STALLED = "vingtun:{apps}:books:stalled"
 SIGNING_KEYS = "vingtun:{apps}:signing_keys"
 WITHDRAWN_KEYS = "vingtun:{apps}:withdrawn_signing_keys"
 # Never stored.
@@ -48,10 +46,6 @@ def webhook(webhook_id: str) -> str:
 
 def rooms(app: str) -> str:
     return f"vingtun:{{apps}}:rooms:{app}"
-
-
-def broken_logs(app: str) -> str:
-    return f"vingtun:{{apps}}:broken_logs:{app}"
 
 
 def unfinished_audits(app: str) -> str:
@@ -185,99 +179,10 @@ def room_vacancies(app: str, room: str) -> str:
     return _of_name("room_vacancies", app, room)
 
 
-# Read models can be made again from the streams, so a new layout only needs a new number here.
-def read_models(partition: int) -> str:
-    return f"{_PREFIXES[partition]}read1:"
-
-
-# The first release's rebuild deletes whatever it does not know under `read1:`.
-def second_read_models(partition: int) -> str:
-    return f"{_PREFIXES[partition]}read2:"
-
-
-def tally_checkpoint(partition: int) -> str:
-    return f"{second_read_models(partition)}checkpoint"
-
-
-def tally_guard(partition: int) -> str:
-    return f"{second_read_models(partition)}guard"
-
-
-def tallies(partition: int) -> str:
-    return f"{second_read_models(partition)}tallies"
-
-
-def backlog(partition: int) -> str:
-    return f"{second_read_models(partition)}backlog"
-
-
-def table_days(partition: int, app: str, day: str) -> str:
-    return f"{second_read_models(partition)}table_days:{app}:{day}"
-
-
-def days(partition: int, app: str, day: str) -> str:
-    return f"{second_read_models(partition)}days:{app}:{day}"
-
-
-# Only slim snapshots need these, and so only from version 2 of the store.
-def third_read_models(partition: int) -> str:
-    return f"{_PREFIXES[partition]}read3:"
-
-
-def absentees(table_id: str) -> str:
-    return f"{third_read_models(partition_of(table_id))}absentees:{table_id}"
-
-
-def projected(table_id: str) -> str:
-    return f"{read_models(partition_of(table_id))}table:{table_id}"
+def books(partition: int) -> str:
+    """What the keys of a partition's read models begin with. Each model names its own."""
+    return f"{_PREFIXES[partition]}books:"
 
 
 def checkpoint(partition: int) -> str:
-    return f"{read_models(partition)}checkpoint"
-
-
-def lobby(partition: int, app: str, listing: Listing) -> str:
-    filters = f"{listing.status}:{listing.game}:{listing.player_id}"
-    if listing.room:
-        return f"{second_read_models(partition)}room_lobby:{app}:{listing.room}/{filters}"
-    return f"{read_models(partition)}lobby:{app}:{filters}"
-
-
-def milestones(table_id: str) -> str:
-    return f"{read_models(partition_of(table_id))}milestones:{table_id}"
-
-
-def rounds(table_id: str) -> str:
-    return f"{read_models(partition_of(table_id))}rounds:{table_id}"
-
-
-def table_postings(table_id: str) -> str:
-    return f"{read_models(partition_of(table_id))}table_postings:{table_id}"
-
-
-def app_postings(partition: int, app: str) -> str:
-    return f"{read_models(partition)}app_postings:{app}"
-
-
-def player_postings(partition: int, app: str, player_id: str) -> str:
-    return f"{read_models(partition)}player_postings:{app}:{player_id}"
-
-
-def closed(partition: int) -> str:
-    return f"{read_models(partition)}closed"
-
-
-def bookmarks(table_id: str) -> str:
-    return f"{read_models(partition_of(table_id))}bookmarks:{table_id}"
-
-
-def table_rollups(table_id: str) -> str:
-    return f"{read_models(partition_of(table_id))}table_stretches:{table_id}"
-
-
-def app_rollups(partition: int, app: str) -> str:
-    return f"{read_models(partition)}app_stretches:{app}"
-
-
-def player_rollups(partition: int, app: str, player_id: str) -> str:
-    return f"{read_models(partition)}player_stretches:{app}:{player_id}"
+    return f"{books(partition)}checkpoint"

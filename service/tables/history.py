@@ -11,8 +11,8 @@ from service.auth.credentials import Credential, forbidden
 from service.auth.tokens import SeatToken
 from service.books.absentee import fold_recalling
 from service.books.books import Books
+from service.books.models.rounds import RoundSummary
 from service.books.reading import ReadModels
-from service.books.rounds import RoundSummary
 from service.books.sittings import Sitting, sitting_of
 from service.log.commits import Head, read_event
 from service.rules.events import SeatLeft

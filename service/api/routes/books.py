@@ -7,7 +7,7 @@ from service.api.endpoints import Routes
 from service.api.query_strings import EntriesQuery, LedgerQuery, StatementQuery
 from service.api.spreadsheets import csv_download
 from service.auth.credentials import PlayerToken
-from service.books.ledger import LedgerView, ledger_view
+from service.books.ledger_view import LedgerView, ledger_view
 from service.books.posting_index import Span
 from service.books.sittings import Sitting
 from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement

@@ -7,7 +7,7 @@ from service.api.replies import CreatedTable, WatchPass
 from service.api.schemas import NewTable, load_options
 from service.auth.tokens import WatchToken
 from service.books.books import Lobby
-from service.books.lobby import Listing
+from service.books.models.lobby import Listing
 from service.rules.actions import CreateTable
 from service.rules.views import TableView
 from service.tables.viewer import Viewer

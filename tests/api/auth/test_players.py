@@ -6,6 +6,7 @@ import uuid
 import pytest
 
 from service.auth.api_keys import create_public_key, revoke_key
+from service.books.stalled import Stall, Stalled
 from service.rules.instants import to_instant
 from service.store import keys
 from service.telemetry.logs import Redacting
@@ -185,7 +186,7 @@ def test_erasing_a_name_covers_the_player_the_leaderboard_and_later_seats(api, s
 def test_a_statement_that_cannot_be_read_names_no_table_to_a_player(api, redis):
     ann, table = Player.new(api, "ann"), api.table()
     project(redis.client)
-    redis.client.sadd(keys.broken_logs("test"), table.id)
+    Stalled(redis.client).add(Stall("test", table.id, "damaged"))
     answers = [api.get("/v1/players/ann/statement", who) for who in (api.key, ann.token)]
     assert [it.problem for it in answers] == [(503, "log_damaged")] * 2
     assert [table.id in it.text for it in answers] == [True, False]

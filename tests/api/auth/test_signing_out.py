@@ -59,7 +59,7 @@ def test_every_kind_of_seat_is_found_wherever_the_projector_is(api, redis, eve, 
         project(redis.client)
     if lobby == "rebuilding":
         redis.client.set(keys.REBUILDING, 1)
-        redis.client.delete(*redis.client.keys("*read1:lobby:*"))
+        redis.client.delete(*redis.client.keys("*books:lobby:*"))
     assert end_token(api).status == 204
     assert [table.get("", "me").problem for table in tables] == [REVOKED] * 6
 

@@ -1,7 +1,6 @@
-"""The daily report worked out another way, and the first release's ways with the read models."""
+"""The daily report worked out another way."""
 
 from collections import Counter, defaultdict
-from contextlib import contextmanager
 
 from service import clock
 from service.rules.instants import to_instant
@@ -73,17 +72,3 @@ def from_entries_and_rounds(api):
         for (when, game, room), figures in sorted(sums.items())
         if any(figures.values())
     ]
-
-
-def second_set(client):
-    return {key: client.dump(key) for key in client.keys("*:read2:*")}
-
-
-@contextmanager
-def as_the_first_release(client):
-    """Whatever is done inside leaves `read2:` as it was."""
-    before = second_set(client)
-    yield
-    client.delete("none", *second_set(client))
-    for key, value in before.items():
-        client.restore(key, 0, value)

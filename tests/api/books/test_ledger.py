@@ -3,7 +3,7 @@ from random import Random
 
 from service.queries import books
 
-from service.books.ledger import settle_up
+from service.books.ledger_view import settle_up
 from tests.support.services import project
 
 

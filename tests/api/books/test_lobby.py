@@ -1,7 +1,7 @@
 """The lobby's rooms, and several statuses at once."""
 
-from service.books.lobby import Listing
-from tests.api.books.figures import as_the_first_release, in_room
+from service.books.models.lobby import Listing
+from tests.api.books.figures import in_room
 from tests.support.services import project
 
 
@@ -53,14 +53,11 @@ def test_a_rooms_list_says_when_it_is_stale_and_catches_up(api, redis):
     table = in_room(api.table(1), redis.client, "main")
     project(redis.client)
     table.order("pause").ok()
-    with as_the_first_release(redis.client):
-        project(redis.client)
     assert not api.get("/v1/tables?room=main&status=paused").ok()["up_to_date"]
     project(redis.client)
     assert listed(api, "room=main&status=paused") == [table.id]
     assert api.get("/v1/tables?room=main").ok()["up_to_date"]
-    assert not redis.client.keys("*room_lobby*waiting*")
-    assert not redis.client.keys("*:read1:*main*")
+    assert not redis.client.keys("*lobby*waiting*")
 
 
 def test_a_bad_filter_is_refused(api):

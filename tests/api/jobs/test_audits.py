@@ -2,10 +2,12 @@
 
 import pytest
 
+from service.books.model import TABLE
+from service.books.models.statements import PLAYER_POSTINGS
 from service.jobs import audits
-from service.log.stored import as_json, read_commit
 from service.rules.instants import to_instant
 from service.store import keys
+from tests.support.books import rewrite
 from tests.support.processes import eventually, procfile_process
 from tests.support.services import api_of, project
 
@@ -20,15 +22,6 @@ def audited(api, service, **scope):
     audit_id = api.post("/v1/audits", scope).ok()["id"]
     service.audits.run(audit_id)
     return api.get(f"/v1/audits/{audit_id}").ok()
-
-
-def rewrite(redis, table, old, new):
-    """Alter the stored stream, as someone with access to Redis could."""
-    entries = redis.client.xrange(keys.stream(table.id))
-    redis.client.delete(keys.stream(table.id))
-    for entry_id, fields in entries:
-        text = as_json(read_commit(fields[b"c"]))
-        redis.client.xadd(keys.stream(table.id), {"c": text.replace(old, new)}, entry_id)
 
 
 def test_an_auditor_has_a_table_audited_by_rq_though_the_first_worker_is_killed(
@@ -103,19 +96,17 @@ def test_a_log_cut_short_in_redis_is_unsound(api, service, redis):
 def test_a_ledger_that_differs_from_a_sound_log_is_found(api, service, redis):
     table = closed_table(api)
     project(redis.client)
-    ledger = redis.client.hget(keys.projected(table.id), "ledger")
-    redis.client.hset(keys.projected(table.id), "ledger", ledger.replace(b",0,0]", b",1,0]"))
+    ledger = redis.client.hget(TABLE.key_of(table.id), "ledger")
+    redis.client.hset(TABLE.key_of(table.id), "ledger", ledger.replace(b",0,0]", b",1,0]"))
     audit = audited(api, service, table_id=table.id)
     assert (audit["verdict"], audit["tables"][0]["report"]["verdict"]) == ("unsound", "sound")
-    assert audit["tables"][0]["differences"] == [
-        "The snapshot and ledger: 1 row differs from the log."
-    ]
+    assert audit["tables"][0]["differences"] == ["The ledger: 1 row differs from the log."]
 
 
 def test_a_row_added_to_a_statement_is_found(api, service, redis):
     table = closed_table(api)
     project(redis.client)
-    index = keys.player_postings(keys.partition_of(table.id), "test", "p2")
+    index = PLAYER_POSTINGS.key(keys.partition_of(table.id), "test", "p2")
     position = redis.client.zrange(index, 0, 0)[0].split()[0]
     redis.client.zadd(index, {position + b" [0,0,0,999,[]]": 0})
     assert audited(api, service)["tables"][0]["differences"] == [

@@ -4,19 +4,25 @@ import time
 from contextlib import ExitStack
 from random import Random
 
+from service.books.model import TABLE
+from service.books.models.entries import TABLE_POSTINGS
 from service.books.projection import Projection
-from service.books.runner import ProjectionWriter
+from service.books.runner import Runner
+from service.log import commits
 from service.store import keys
+from service.store.archive.logs import Archive
 from service.store.events.streams import PAGE
-from tests.support.processes import eventually, procfile_process
+from tests.support.books import differences
+from tests.support.processes import eventually, losing_writes, procfile_process
 from tests.support.services import api_of, new_service, project
+from workers.projector import Projector
 
 
 def bought(table):
     return table.get("/ledger").ok()["results"][0]["bought_in"]
 
 
-def test_a_projector_overtaken_in_mid_batch_writes_nothing(api, redis, monkeypatch):
+def test_a_projector_overtaken_in_mid_batch_writes_nothing(api, service, redis, monkeypatch):
     table = api.table(1)
     table.buy(5)
 
@@ -29,8 +35,45 @@ def test_a_projector_overtaken_in_mid_batch_writes_nothing(api, redis, monkeypat
         return advance(*arguments)
 
     monkeypatch.setattr(Projection, "advance", overtaken)
-    assert ProjectionWriter(redis.client).advance([table.id]).unfinished == [table.id]
-    assert bought(table) == 12
+    Runner(redis.client, Archive(redis.client)).project([table.id])
+    assert (bought(table), differences(service)) == (12, [])
+
+
+def test_it_reads_each_event_once_and_never_its_own_snapshot(api, redis, monkeypatch):
+    projector, table = Projector(redis.client), api.dealt("T 8", "T 9")
+    projector.step()
+    seq = table.view()["seq"]
+    table.play("2 stake 10, 1 pass, 2 stand, 1 stand")
+    read, read_event = [], commits.read_event
+    with monkeypatch.context() as patch:
+        patch.setattr(commits, "read_event", lambda body: read.append(body) or read_event(body))
+        patch.delattr(Projection, "from_stored")
+        projector.step()
+    assert len(read) == table.get("/ledger").ok()["as_of_seq"] - seq > 10
+
+
+def test_what_it_kept_is_dropped_if_another_has_written_or_redis_has_gone_back(api, service, redis):
+    projector, table = Projector(redis.client), api.table(1)
+    for amount, by in ((1, projector), (2, Projector(redis.client)), (4, projector)):
+        table.buy(amount)
+        by.step()
+    with losing_writes(redis):
+        table.buy(8), table.buy(16)
+        projector.step()
+    table.buy(32)
+    projector.step()
+    assert (bought(table), differences(service)) == (39, [])
+
+
+def test_a_key_of_the_wrong_type_stalls_its_table_and_no_other(api, service, redis, monkeypatch):
+    monkeypatch.setattr(keys, "new_table_id", lambda _, real=keys.new_table_id: real(0))
+    broken, sound = api.table(1), api.table(1)
+    redis.client.set(TABLE_POSTINGS.key_of(broken.id), "x")
+    broken.buy(5), sound.buy(7)
+    project(redis.client)
+    assert (bought(sound), broken.id in api.get("/v1/ledger/entries").json["detail"]) == (7, True)
+    assert differences(service, repair=True)
+    assert len(api.get("/v1/ledger/entries").ok()["entries"]) == 2
 
 
 def test_a_lost_checkpoint_applies_nothing_twice(api, redis):
@@ -56,7 +99,7 @@ def test_read_models_can_be_dropped_and_made_again(api, redis):
     table = api.dealt("T 8", "T 9").play("2 stake 10, 1 pass, 2 stand, 1 stand")
     project(redis.client)
     before = table.get("/ledger").ok(), api.get("/v1/tables").ok()
-    redis.client.delete(*redis.client.keys("*:read*"))
+    redis.client.delete(*redis.client.keys("*:books:*"))
     project(redis.client)
     assert (table.get("/ledger").ok(), api.get("/v1/tables").ok()) == before
 
@@ -94,7 +137,7 @@ def test_an_unreadable_read_model_is_made_again_and_a_damaged_log_stops_no_other
     damaged = other.table(1)
     redis.client.xdel(keys.stream(damaged.id), "1-0")
     project(redis.client)
-    redis.client.hset(keys.projected(table.id), "ledger", "nonsense")
+    redis.client.hset(TABLE.key_of(table.id), "ledger", "nonsense")
     table.buy(5)
     project(redis.client)
     assert (bought(table), api.get("/v1/ledger/entries").status) == (5, 200)

@@ -22,10 +22,9 @@ _WRITERS = ("web", "timekeeper")
 # A call that only checks has no app in that key.
 _APPEND = rb"EVALSHA.*:app_feed:[^\r]"
 _WRITTEN = b"*1\r\n$7\r\ncurrent\r\n"
-_EXEC = rb"\r\nEXEC\r\n$"
-# EXEC's reply, after those to the commands that it queued: an array, a null or an error.
-_EXEC_REPLY = rb"(?m)^[*-].*\r\n"
-_EXECUTED = rb"(?m)^\*[1-9]"
+# The runner's script, and what it says once it has written a table's rows.
+_PROJECTION = rb"EVALSHA.*:books:table:"
+_PROJECTED = b"written"
 # The dispatcher reads no log, so whatever does is a delivery or an audit.
 _JOB_AT_WORK = rb"XRANGE.*:log:"
 
@@ -62,7 +61,7 @@ class Striker:
             case "kill_web":
                 return await self._kill_web()
             case "kill_projector":
-                return await self._kill("projector", _EXEC, fault.seconds)
+                return await self._kill("projector", _PROJECTION, fault.seconds)
             case "kill_timekeeper":
                 return await self._kill("timekeeper", _APPEND, fault.seconds)
             case "kill_jobs":
@@ -136,9 +135,8 @@ class Striker:
         return False
 
     async def _cut_projection(self) -> bool:
-        with await self._catch(["projector"], _EXEC) as transaction:
-            reply = await transaction.reply(_EXEC_REPLY)
-            return bool(re.search(_EXECUTED, reply)) and transaction.cut()
+        with await self._catch(["projector"], _PROJECTION) as write:
+            return _PROJECTED in await write.reply() and write.cut()
 
     async def _cut_client(self) -> bool:
         """The client hangs up and resends while the service is still writing its first request."""

@@ -4,8 +4,10 @@ import threading
 
 import pytest
 
-from service.books import rebuilding as reconciling
+from service.books import rebuilding
+from service.books.models.rounds import ROUNDS
 from service.store import keys
+from tests.support.books import differences, read_models
 from tests.support.commands import vingtun
 from tests.support.long_games import play_rounds
 from tests.support.processes import SECRET, procfile_process
@@ -16,26 +18,10 @@ def rebuild(redis, *flags):
     return vingtun("rebuild", *flags, REDIS_URL=redis.url, VINGTUN_SECRET_KEY=SECRET)
 
 
-def read_models(redis):
-    return {
-        key: redis.client.hgetall(key)
-        if redis.client.type(key) == b"hash"
-        else redis.client.zrange(key, 0, -1)
-        for key in redis.client.keys("*:read1:*")
-        if not key.endswith(b"checkpoint")
-    }
-
-
-def differences(service, repair):
-    return [
-        text for each in service.reconciler.everything(repair=repair) for text in each.differences
-    ]
-
-
 @pytest.fixture(autouse=True)
 def _impatient(monkeypatch):
     """With no projector running, no wait for one can help."""
-    monkeypatch.setattr(reconciling, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(rebuilding, "PATIENCE_SECONDS", 0)
 
 
 @pytest.fixture
@@ -48,38 +34,38 @@ def table(api, redis):
 
 
 def test_check_finds_and_rebuild_corrects(table, redis):
-    sound = read_models(redis)
+    sound = read_models(redis.client)
     assert rebuild(redis, "--check").stdout == "Tables: 1 compared, 0 differ from their logs.\n"
-    redis.client.hset(keys.rounds(table.id), "2", "nonsense")
-    damaged, checked = read_models(redis), rebuild(redis, "--check")
-    assert (checked.returncode, read_models(redis)) == (1, damaged)
+    redis.client.hset(ROUNDS.key_of(table.id), "2", "nonsense")
+    damaged, checked = read_models(redis.client), rebuild(redis, "--check")
+    assert (checked.returncode, read_models(redis.client)) == (1, damaged)
     assert f"{table.id}: The index of rounds: 1 row differs from the log." in checked.stdout
-    assert (rebuild(redis).returncode, read_models(redis)) == (0, sound)
+    assert (rebuild(redis).returncode, read_models(redis.client)) == (0, sound)
     assert rebuild(redis, "--check").returncode == 0
 
 
 def test_each_key_is_put_right_when_it_is_lost_padded_or_overwritten(table, service, redis):
-    sound, client = read_models(redis), redis.client
+    sound, client = read_models(redis.client), redis.client
 
     def pad(key):
         extra = f"1700000000000.{table.id}.0000000001"
         client.hset(key, "99", "x") if client.type(key) == b"hash" else client.zadd(key, {extra: 0})
 
-    one_of_each_kind = {key.split(b":")[3]: key for key in sound}
-    assert len(one_of_each_kind) == 7
+    one_of_each_kind = {key.split(":")[3]: key for key in sound}
+    assert len(one_of_each_kind) == 9
     for key in one_of_each_kind.values():
         for damage in (client.delete, pad, lambda key: client.set(key, "x")):
             damage(key)
             assert differences(service, repair=False)
             assert differences(service, repair=True)
-            assert read_models(redis) == sound
+            assert read_models(redis.client) == sound
 
 
 def test_half_rebuilt_books_are_never_served_and_play_goes_on(api, table, service, redis):
     others = [api.table(1, starting_chips=5) for _ in range(5)]
     project(redis.client)
     whole = api.get("/v1/ledger/entries").ok()
-    redis.client.delete(*read_models(redis))
+    redis.client.delete(*read_models(redis.client))
     for _ in service.reconciler.everything(repair=True):
         assert api.get("/v1/ledger/entries").problem == (503, "projection_behind")
         assert not api.get("/v1/tables").ok()["up_to_date"]
@@ -98,7 +84,7 @@ def test_live_tables_show_no_false_difference_and_end_exact(
     api, table, service, redis, monkeypatch
 ):
     # On a busy machine the projector can take many seconds just to start.
-    monkeypatch.setattr(reconciling, "PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(rebuilding, "PATIENCE_SECONDS", 60)
     stop = threading.Event()
 
     def play():
@@ -111,16 +97,16 @@ def test_live_tables_show_no_false_difference_and_end_exact(
         player.start()
         try:
             assert [differences(service, repair) for repair in (False, True, False)] == [[]] * 3
-            redis.client.delete(keys.rounds(table.id))
+            redis.client.delete(ROUNDS.key_of(table.id))
             assert differences(service, repair=True)
         finally:
             stop.set()
             player.join()
         assert differences(service, repair=False) == []
-    rebuilt = read_models(redis)
-    redis.client.delete(*redis.client.keys("*:read1:*"))
+    rebuilt = read_models(redis.client)
+    redis.client.delete(*redis.client.keys("*:books:*"))
     project(redis.client)
-    assert read_models(redis) == rebuilt
+    assert read_models(redis.client) == rebuilt
 
 
 @pytest.mark.parametrize("lost", [slice(-3, None), slice(10, 12)], ids=["its end", "its middle"])
@@ -128,11 +114,11 @@ def test_a_damaged_log_keeps_its_rows_and_closes_its_apps_books(api, table, serv
     other, stream = api_of(service, "other"), keys.stream(table.id)
     other.table(1, starting_chips=5)
     project(redis.client)
-    sound, backup = read_models(redis), redis.client.dump(stream)
+    sound, backup = read_models(redis.client), redis.client.dump(stream)
     redis.client.xdel(stream, *(entry_id for entry_id, _ in redis.client.xrange(stream)[lost]))
     result = rebuild(redis)
     assert (result.returncode, f"{table.id}: Its log cannot be read" in result.stdout) == (1, True)
-    assert read_models(redis) == sound
+    assert read_models(redis.client) == sound
     refused = api.get("/v1/ledger/entries")
     assert (refused.status, table.id in refused.json["detail"]) == (503, True)
     assert other.get("/v1/ledger/entries").status == 200
@@ -144,5 +130,5 @@ def test_a_damaged_log_keeps_its_rows_and_closes_its_apps_books(api, table, serv
 def test_a_missing_round_or_an_unfinished_rebuild_is_said_so(table, service, redis):
     redis.client.set(keys.REBUILDING, 1)
     assert differences(service, repair=False) == ["A rebuild was left unfinished."]
-    redis.client.hdel(keys.rounds(table.id), "1")
+    redis.client.hdel(ROUNDS.key_of(table.id), "1")
     assert "vingtun rebuild" in table.get("/rounds").json["detail"]

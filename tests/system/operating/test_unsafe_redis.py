@@ -2,6 +2,7 @@
 
 import subprocess
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -160,7 +161,12 @@ def test_a_backup_is_no_replica(way, wind):
     # The delay keeps a snapshot's connection waiting. A stream of commands stays by itself.
     with RedisServer("--repl-diskless-sync-delay", "60" if "--rdb" in way else "0") as redis:
         table = api_of(new_service(redis.url)).dealt("T 9", "T 8")
-        backup = (program("redis-cli", "valkey-cli"), "-s", redis.socket, *way)
+        backup = (
+            Path(program("redis-server")).resolve().with_name("redis-cli"),
+            "-s",
+            redis.socket,
+            *way,
+        )
         with running(backup, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
             state = "wait_bgsave" if "--rdb" in way else "online"
             eventually(lambda: redis.client.info().get("slave0", {}).get("state") == state)

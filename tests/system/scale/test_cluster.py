@@ -96,10 +96,10 @@ def test_the_daily_report_and_a_rooms_lobby_span_the_masters(cluster):
     for _ in range(8):
         in_room(api.table(1, starting_chips=5), client, "main")
     for lost in (
-        [],
-        [name(n) for n in keys.PARTITIONS for name in (keys.tallies, keys.checkpoint)],
+        list,
+        lambda: [key for it in cluster.masters for key in it.client.keys("*:books:*")],
     ):
-        for key in lost:
+        for key in lost():
             client.delete(key)
         project(client)
         assert sum(it["bought_in"] for it in report(api)) == 40

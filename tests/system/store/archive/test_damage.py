@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from service.books.models.statements import PLAYER_ROLLUPS
 from service.rules.instants import to_instant
 from service.store import keys
 from service.store.archive.blob_store import BlobStoreAway
@@ -64,7 +65,7 @@ def test_a_rebuild_keeps_the_rows_of_a_lost_archive_until_it_is_back(
     assert (result.exit_code, f"{path.name} is missing" in result.output) == (1, True)
     assert api.get("/v1/ledger/entries").problem == (503, "log_damaged")
     backup.rename(path)
-    assert vingtun("rebuild").output == "Tables: 4 compared, 0 corrected.\n"
+    assert vingtun("rebuild").stdout == "Tables: 4 compared, 0 corrected.\n"
     assert api.get("/v1/ledger/entries").ok() == whole
 
 
@@ -90,7 +91,7 @@ def test_an_audit_waits_for_an_archive_store_that_is_away(api, service, archived
 def test_a_projector_that_cannot_refill_a_table_closes_the_books(
     api, service, tables, archived, folder, redis
 ):
-    redis.client.delete(*redis.client.keys("*:read1:*"))
+    redis.client.delete(*redis.client.keys("*:books:*"))
     (folder / f"{archived[0].id}.ndjson.gz").unlink()
     Projector(redis.client, service.settings.archive).step()
     assert api.get("/v1/ledger/entries").problem == (503, "log_damaged")
@@ -103,7 +104,7 @@ def test_a_projector_comes_back_to_tables_whose_archive_store_was_away(
 ):
     monkeypatch.setattr(projector, "_RETRY_SECONDS", 0)
     whole = api.get("/v1/ledger/entries").ok(), api.get("/v1/tables").ok()
-    redis.client.delete(*redis.client.keys("*:read1:*"))
+    redis.client.delete(*redis.client.keys("*:books:*"))
     away = folder.rename(folder.with_name("away"))
     if leaves == "a bare mount point":
         folder.mkdir()
@@ -131,7 +132,7 @@ def test_an_index_from_a_later_release_is_not_guessed_at(archived, redis):
 
 def test_a_wrong_rollup_is_found_and_corrected(api, archived, redis, audit, vingtun):
     short, statement = archived[2], api.get("/v1/players/p2/statement").ok()
-    key = keys.player_rollups(keys.partition_of(short.id), "test", "p2")
+    key = PLAYER_ROLLUPS.key(keys.partition_of(short.id), "test", "p2")
     [row] = [row for row in redis.client.zrange(key, 0, -1) if short.id.encode() in row]
     redis.client.zrem(key, row)
     [result] = audit(table_id=short.id)["tables"]

@@ -5,13 +5,14 @@ import gzip
 import pytest
 
 from service.audit.verify import verify
-from service.books.rebuilding import Reconciler
+from service.books import comparing, rebuilding
+from service.books.models.entries import APP_POSTINGS
 from service.jobs.eviction import Eviction
 from service.settings import ArchivePlace, Settings, SetupError
 from service.store import keys
 from service.store.archive.directory import Directory
-from tests.api.jobs.test_audits import rewrite
 from tests.golden.dump import dump
+from tests.support.books import rewrite
 from tests.support.processes import eventually, procfile_process
 from tests.support.receiver import receiver
 from tests.support.services import api_of, new_service, project
@@ -24,7 +25,7 @@ def in_redis(redis, tables):
 
 
 def test_only_tables_that_have_been_closed_long_enough_move(tables, redis, vingtun, wind, folder):
-    assert vingtun("archive").output == "Tables archived: 0.\n"
+    assert vingtun("archive").stdout == "Tables archived: 0.\n"
     wind(30 * DAY - 1)
     listed = vingtun("archive", "--dry-run").output.splitlines()
     assert set(listed) == {tables[1].id, "Tables that would be archived: 1."}
@@ -32,7 +33,7 @@ def test_only_tables_that_have_been_closed_long_enough_move(tables, redis, vingt
     assert vingtun("archive").output.endswith("Tables archived: 1.\n")
     assert vingtun("archive", VINGTUN_ARCHIVE_AFTER_DAYS="29").exit_code == 0
     assert in_redis(redis, tables) == [False, False, False, True]
-    assert vingtun("archive", "--older-than", "0").output == "Tables archived: 0.\n"
+    assert vingtun("archive", "--older-than", "0").stdout == "Tables archived: 0.\n"
 
 
 def test_an_archive_is_the_exported_log_in_gzip(tables, service, folder):
@@ -127,22 +128,22 @@ def test_an_archiver_that_is_overtaken_does_no_harm(
     assert audit()["counts"] == {"sound": 3, "incomplete": 1, "unsound": 0}
 
 
-@pytest.mark.parametrize("step", ["_wrong", "_write"])
+@pytest.mark.parametrize("step", [(comparing, "look_up"), (rebuilding, "delete")])
 def test_a_rebuild_does_not_bring_back_the_rows_of_a_table_that_moves_under_it(
     tables, service, redis, monkeypatch, step
 ):
-    real, table = getattr(Reconciler, step), tables[0]
-    postings = keys.app_postings(keys.partition_of(table.id), "test")
+    real, table = getattr(*step), tables[0]
+    postings = APP_POSTINGS.key(keys.partition_of(table.id), "test")
     lost = next(row for row in redis.client.zrange(postings, 0, -1) if table.id.encode() in row)
     redis.client.zrem(postings, lost)
 
-    def overtaken(self, rows, *more):
-        rows = rows if isinstance(rows, dict) else list(rows)
-        if rows:
+    def overtaken(client, rows):
+        rows = list(rows)
+        if any(row.key == postings for row in rows):
             list(service.archiver.run(0))
-        return real(self, rows, *more)
+        return real(client, rows)
 
-    monkeypatch.setattr(Reconciler, step, overtaken)
+    monkeypatch.setattr(*step, overtaken)
     list(service.reconciler.everything(repair=True))
     assert (in_redis(redis, [table]), redis.client.zscore(postings, lost)) == ([False], None)
     assert not any(each.differences for each in service.reconciler.everything(repair=False))

@@ -57,14 +57,14 @@ def test_in_a_shared_directory_only_the_archives_are_closed(old, folder, tables,
     assert [mode(notes), mode(elsewhere)] == [0o644, 0o644]
 
 
-def test_a_directory_for_everyone_stays_so(old, folder, vingtun):
+def test_a_directory_for_everyone_stays_so(api, old, folder, vingtun):
     folder.chmod(0o1777)
     assert vingtun("archive").exit_code == 0
     assert (mode(old), mode(folder)) == (0o600, 0o1777)
 
 
 @as_root
-def test_another_users_archive_is_left_and_that_user_is_not_locked_out(old, folder, vingtun):
+def test_another_users_archive_is_left_and_that_user_is_not_locked_out(api, old, folder, vingtun):
     os.chown(old, STRANGER, -1)
     assert vingtun("archive").exit_code == 0
     assert (mode(old), mode(folder)) == (0o644, 0o755)

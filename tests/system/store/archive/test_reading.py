@@ -4,11 +4,11 @@ import pytest
 
 from service.api.app import create_app
 from service.books import posting_index as postings
-from service.books.archived_rows import SEGMENT_EVENTS
 from service.books.posting_index import Span
+from service.books.segments import SEGMENT_EVENTS
 from service.store import keys
 from service.store.events.streams import Streams
-from tests.golden.dump import dump
+from tests.support.books import read_models
 from tests.system.store.archive.conftest import record
 from tests.system.store.archive.history import book_reads, table_reads
 from workers.projector import Projector
@@ -47,11 +47,6 @@ def every_read(tables, recorded):
     return [(path, who, "*/*") for path, who in reads] + texts
 
 
-def read_models(redis):
-    found = dump(redis.client).items()
-    return {key: it for key, it in found if ":read1:" in key and not key.endswith("checkpoint")}
-
-
 def test_every_read_gives_the_same_bytes(tables, recorded, service, another_service, monkeypatch):
     reads = every_read(tables, recorded)
     before = answers(service, recorded, reads)
@@ -73,9 +68,9 @@ def test_redis_keeps_nothing_for_each_round_and_all_of_it_can_be_made_again(
     commits = Streams(client).page(long.id, 490, 30)
     assert vingtun("archive", "--older-than", "0").exit_code == 0
     kinds = {key.decode().split(":")[-2] for key in client.keys(f"*:{long.id}")}
-    assert kinds == {"archived", "beside", "table", "bookmarks", "table_stretches"}
+    assert kinds == {"archived", "beside", "table", "milestones", "table_rollups"}
     assert not [field for field in client.hkeys(keys.metadata(long.id)) if b"seed" in field]
-    kept = read_models(redis)
+    kept = read_models(client)
     assert not [key for key, rows in kept.items() if "postings" in key and long.id in str(rows)]
     again = Streams(client, service.archiver._archive).page(long.id, 490, 30)
     assert [it.lines(long.id) for it in again] == [it.lines(long.id) for it in commits]
@@ -83,11 +78,11 @@ def test_redis_keeps_nothing_for_each_round_and_all_of_it_can_be_made_again(
     client.delete(*kept)
     assert long.view()["status"] == "closed"
     assert long.get(f"?at={SEGMENT_EVENTS + 5}").ok()["seq"] == SEGMENT_EVENTS + 5
-    assert (vingtun("rebuild").exit_code, read_models(redis)) == (0, kept)
+    assert (vingtun("rebuild").exit_code, read_models(client)) == (0, kept)
 
-    client.delete(*client.keys("*:read1:*"))
+    client.delete(*client.keys("*:books:*"))
     Projector(client, service.settings.archive).step()
-    assert read_models(redis) == kept
+    assert read_models(client) == kept
 
 
 def test_books_that_are_read_while_tables_move_miss_and_repeat_nothing(

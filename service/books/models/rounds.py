@@ -3,11 +3,16 @@
 from collections.abc import Mapping
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
+from service.books.model import ReadModel, Step
+from service.books.rows import Index, Rows
 from service.rules import events as e
 from service.rules.instants import to_instant
 from service.rules.terms import DEALER, PLAYER, Instant
+
+ROUNDS = Index("rounds", "hash")
 
 
 class RoundResult(Struct):
@@ -87,3 +92,42 @@ class IndexedRound(Struct, array_like=True):
         if account.startswith(PLAYER):
             seat, net = self.players[who := account.removeprefix(PLAYER)]
             self.players[who] = (seat, net + amount)
+
+
+class RoundIndex(ReadModel):
+    """Follows the round in hand, and gives it a row when it ends."""
+
+    name = "index of rounds"
+    indexes = (ROUNDS,)
+
+    in_hand: IndexedRound | None = None
+    # Those that the last commit ended.
+    just_ended: list[IndexedRound] = []
+
+    def fold(self, step: Step) -> Rows:
+        """A round runs to the end of the commit that ends it, or to the opening of the next."""
+        rounds, at = [self.in_hand] if self.in_hand else [], step.commit.at
+        for seq, event in enumerate(step.events, step.commit.first_seq):
+            if isinstance(event, e.RoundOpened):
+                rounds.append(IndexedRound.open(event, seq, at, _seated(step)))
+            elif rounds:
+                rounds[-1].record(event, seq, at)
+                if isinstance(event, e.StakePlaced):
+                    rounds[-1].deal_in(event.seat, _seated(step)[event.seat])
+        self.in_hand = rounds.pop() if rounds and rounds[-1].ended_at is None else None
+        self.just_ended = rounds
+        return {
+            ROUNDS.row(ROUNDS.key_of(step.table_id), it.round): msgspec.json.encode(it)
+            for it in rounds
+        }
+
+    @classmethod
+    def once_archived(cls, rows: Rows) -> Rows:
+        return {}
+
+
+def _seated(step: Step) -> dict[int, str]:
+    """Everyone who had a seat at any time during a commit."""
+    assert step.before is not None
+    seated = {number: seat.player_id for number, seat in step.before.seats.items()}
+    return seated | {it.seat: it.player_id for it in step.events if isinstance(it, e.SeatTaken)}

@@ -1,67 +1,11 @@
-"""A table's double-entry ledger, and who should pay whom."""
+"""A table's ledger as the API gives it, with who should pay whom."""
 
 from collections.abc import Mapping
 
-import msgspec
 from msgspec import Struct, field
 
-from service.books.absentee import Absentee
-from service.rules.events import ChipsMoved, Event, SeatTaken
+from service.books.models.ledger import Ledger
 from service.rules.terms import CASHIER, PLAYER
-
-
-class Account(Struct, array_like=True):
-    balance: int = 0
-    bought_in: int = 0
-    cashed_out: int = 0
-
-    @property
-    def net(self) -> int:
-        return self.balance + self.cashed_out - self.bought_in
-
-
-class Ledger(Struct):
-    seq: int = 0
-    accounts: dict[str, Account] = {}
-
-    def record(self, event: Event) -> None:
-        self.seq += 1
-        if isinstance(event, SeatTaken):
-            self._account(PLAYER + event.player_id)
-        elif isinstance(event, ChipsMoved):
-            payer, payee = self._account(event.payer), self._account(event.payee)
-            payer.balance -= event.amount
-            payee.balance += event.amount
-            if event.reason == "buy_in":
-                payee.bought_in += event.amount
-            elif event.reason == "cash_out":
-                payer.cashed_out += event.amount
-
-    def players(self) -> dict[str, Account]:
-        """The players' accounts, in order of `player_id`."""
-        named = sorted(it for it in self.accounts.items() if it[0].startswith(PLAYER))
-        return {name.removeprefix(PLAYER): account for name, account in named}
-
-    def _account(self, name: str) -> Account:
-        return self.accounts.setdefault(name, Account())
-
-
-class SlimLedger(Ledger, array_like=True):
-    """A ledger that leaves out the accounts of its table's first `forgotten` departures."""
-
-    forgotten: int = 0
-
-
-def decode_ledger(raw: bytes) -> Ledger:
-    return _read_slim(raw) if raw.startswith(b"[") else _read_whole(raw)
-
-
-_read_whole = msgspec.json.Decoder(Ledger).decode
-_read_slim = msgspec.json.Decoder(SlimLedger).decode
-
-
-def account_of(absentee: Absentee) -> Account:
-    return Account(-absentee.owes, absentee.bought_in, absentee.cashed_out)
 
 
 class Balance(Struct):

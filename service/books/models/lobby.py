@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from service.books.model import ReadModel, Step
+from service.books.rows import MEMBER, Index, Rows
 from service.rules.instants import to_instant
 from service.rules.state import Table
 from service.rules.terms import GameName, Instant, RoomName, Status
 
-# A status, a game, and who is seated.
-Standing = tuple[str, str, list[str]]
+LOBBY = Index("lobby", "zset")
 
 
 class Listing(NamedTuple):
@@ -25,12 +26,16 @@ class Listing(NamedTuple):
     player_id: str = ""
     room: str = ""
 
+    def key(self, partition: int, app: str) -> str:
+        # A room's name and a player's id may hold colons, but no slash.
+        return LOBBY.key(partition, app, "/".join(self))
+
     def by_status(self) -> set["Listing"]:
         return {self._replace(status=status) for status in self.status.split(",")}
 
     def admits(self, table: Table) -> bool:
         """Whether a table that was found under this listing still belongs there."""
-        return not listings(table, self.room).isdisjoint(self.by_status())
+        return not _listings(table, [self.room]).isdisjoint(self.by_status())
 
 
 class Occupant(Struct):
@@ -72,20 +77,28 @@ def summary(table: Table, name: str | None, room: str | None) -> TableSummary:
     )
 
 
-def place_of(table: Table) -> str:
-    """A table as a member of a listing. Places sort by the time of creation."""
-    return f"{table.created_at:013d}.{table.id}"
+class LobbyIndex(ReadModel):
+    """Lists a table under every combination of filters that it matches, so no page needs a scan."""
+
+    name = "lobby"
+    indexes = (LOBBY,)
+
+    def fold(self, step: Step) -> Rows:
+        if step.before and _standing(step.before) == _standing(step.after):
+            return {}
+        rooms, place = {"", step.home.room}, f"{step.after.created_at:013d}.{step.table_id}"
+        old = _listings(step.before, rooms) if step.before else set()
+        new = _listings(step.after, rooms)
+        return {
+            LOBBY.row(it.key(step.partition, step.home.app), place): MEMBER if it in new else None
+            for it in old ^ new
+        }
 
 
-def standing(table: Table) -> Standing:
-    """What the lobby lists a table by. Few commits change it."""
-    return table.status, table.game, [seat.player_id for seat in table.seats.values()]
+def _standing(table: Table) -> tuple[str, list[str]]:
+    return table.status, [seat.player_id for seat in table.seats.values()]
 
 
-def listings(table: Table, room: str = "") -> set[Listing]:
-    """Every combination of filters that a table matches, so that no page needs a scan."""
-    return listings_of(*standing(table), room)
-
-
-def listings_of(status: str, game: str, players: Iterable[str], room: str) -> set[Listing]:
-    return {Listing(*each) for each in product(("", status), ("", game), ("", *players), [room])}
+def _listings(table: Table, rooms: Iterable[str]) -> set[Listing]:
+    status, players = _standing(table)
+    return {Listing(*it) for it in product(("", status), ("", table.game), ("", *players), rooms)}
