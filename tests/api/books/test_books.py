@@ -3,9 +3,9 @@
 import csv
 
 import pytest
-from service.queries import books, statements
 
 from service.audit.verify import verify
+from service.books import books, statements
 from service.books import posting_index as postings
 from service.rules.instants import to_instant
 from tests.support.long_games import log_of, play_rounds

@@ -3,10 +3,10 @@
 from random import Random
 
 import pytest
-from service.projections import projection
 
 from service.audit.rounds_in_log import rounds_in
 from service.audit.story import tell_round
+from service.books.models import milestones
 from service.log.entries import read_entries
 from service.store import keys
 from tests.support.long_games import log_of, move, play_rounds
@@ -20,7 +20,7 @@ def timeless(view):
 @pytest.mark.parametrize("projected", [False, True])
 def test_at_gives_each_viewer_what_they_saw_then(api, service, projected):
     table, luck, seen = api.table(3).play("1 start"), Random(1), []
-    while move(table, luck)["seq"] < 2 * projection.MILESTONE_EVENTS + 20:
+    while move(table, luck)["seq"] < 2 * milestones.MILESTONE_EVENTS + 20:
         viewer = luck.choice([None, 1, 2, 3])
         seen.append((viewer, table.view(viewer)))
     if projected:

@@ -1,8 +1,7 @@
 from collections import Counter
 from random import Random
 
-from service.queries import books
-
+from service.books import books
 from service.books.ledger_view import settle_up
 from tests.support.services import project
 

@@ -33,6 +33,8 @@ def test_a_projector_overtaken_at_another_table_loses_neither_ones_chips(api, re
 
     monkeypatch.setattr(Runner, "_store", overtaken)
     project(redis.client)
+    # The first projector has set the checkpoint back.
+    project(redis.client)
     assert bought(api) == 12
 
 

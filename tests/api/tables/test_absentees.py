@@ -130,9 +130,9 @@ def answers(table):
 def ledger_of(events):
     """Each player's balance, buy-ins and cash-outs, from the events alone."""
     sums = defaultdict(Counter)
-    for move in (event["data"] for event in events if event["type"] == "chips_moved"):
-        for account, sign in ((move["from"], -1), (move["to"], 1)):
-            sums[account].update({"balance": sign * move["amount"], move["reason"]: move["amount"]})
+    for it in (event["data"] for event in events if event["type"] == "chips_moved"):
+        for account, sign in ((it["from"], -1), (it["to"], 1)):
+            sums[account].update({"balance": sign * it["amount"], it["reason"]: it["amount"]})
     return sums
 
 

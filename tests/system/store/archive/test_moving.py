@@ -27,7 +27,7 @@ def in_redis(redis, tables):
 def test_only_tables_that_have_been_closed_long_enough_move(tables, redis, vingtun, wind, folder):
     assert vingtun("archive").stdout == "Tables archived: 0.\n"
     wind(30 * DAY - 1)
-    listed = vingtun("archive", "--dry-run").output.splitlines()
+    listed = vingtun("archive", "--dry-run").stdout.splitlines()
     assert set(listed) == {tables[1].id, "Tables that would be archived: 1."}
     assert (in_redis(redis, tables), folder.exists()) == ([True] * 4, False)
     assert vingtun("archive").output.endswith("Tables archived: 1.\n")

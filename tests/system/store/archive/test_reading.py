@@ -68,7 +68,7 @@ def test_redis_keeps_nothing_for_each_round_and_all_of_it_can_be_made_again(
     commits = Streams(client).page(long.id, 490, 30)
     assert vingtun("archive", "--older-than", "0").exit_code == 0
     kinds = {key.decode().split(":")[-2] for key in client.keys(f"*:{long.id}")}
-    assert kinds == {"archived", "beside", "table", "milestones", "table_rollups"}
+    assert kinds == {"archived", "beside", "table", "milestones", "table_rollups", "absentees"}
     assert not [field for field in client.hkeys(keys.metadata(long.id)) if b"seed" in field]
     kept = read_models(client)
     assert not [key for key, rows in kept.items() if "postings" in key and long.id in str(rows)]

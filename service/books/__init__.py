@@ -1,0 +1,1 @@
+"""The read side: read models that follow from the logs, their queries, and the rebuild."""
