@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from service.books.model import SNAPSHOT, TABLE
 from service.store import keys
 from service.store.connection import master_of
 from service.store.memory import fullness
@@ -147,7 +148,7 @@ def test_a_jobs_process_that_starts_at_maxmemory_lets_play_go_on(archive_url):
         project(redis.client)
         # Archiving drops a table's rounds, so this stands in for a long log.
         for table in tables:
-            redis.client.hset(keys.metadata(table.id), "seed:ballast", b"x" * 10_000_000)
+            redis.client.hset(TABLE.key_of(table.id), SNAPSHOT, b"x" * 10_000_000)
         redis.client.config_set("maxmemory", 30_000_000)
         assert playing.order("buy_in", player_id="p1", amount=1).status == 503
         with procfile_process("jobs", redis.url, VINGTUN_ARCHIVE_URL=archive_url):
