@@ -4,15 +4,19 @@ PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.1
 	$$each $(NEW_ENOUGH) 2>/dev/null && echo $$each && exit; done; echo python3)
 BIN := .venv/bin
 
-.PHONY: run test test-all lint bench openapi pins redis node_modules
+.PHONY: run test quick lint bench openapi pins redis node_modules
 
 run: .venv/installed $(if $(REDIS_URL),,redis)
 	@exec $(BIN)/vingtun up
 
 # Tests start hundreds of processes, and where PYTHONDONTWRITEBYTECODE is set each would compile.
-test test-all: .venv/installed-dev node_modules redis
-	@$(BIN)/python -m compileall -q service workers bench
-	$(BIN)/pytest -n 5 --dist loadfile --no-loadscope-reorder $(if $(filter test,$@),-m "not exhaustive")
+# Files are taken in the order of their paths, which leaves the short ones of tests/unit for last.
+test: .venv/installed-dev node_modules redis
+	@$(BIN)/python -m compileall -q service workers
+	$(BIN)/pytest -n 5 --dist loadfile --no-loadscope-reorder
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist worksteal tests/unit
 
 lint: .venv/installed-dev node_modules
 	$(BIN)/ruff check .
@@ -23,7 +27,7 @@ lint: .venv/installed-dev node_modules
 
 bench: .venv/installed redis
 	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
-	for each in throughput scale live deadlines history visitors readers reports rooms archive verify rules houses; do $(BIN)/python -m bench.$$each || exit; done
+	for each in throughput scale live deadlines history visitors readers reports rooms archive verify rules; do $(BIN)/python -m bench.$$each || exit; done
 
 openapi: .venv/installed
 	$(BIN)/python -c "from service.api.openapi import as_yaml; \

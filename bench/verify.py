@@ -1,7 +1,7 @@
-"""How fast one core verifies a log beside the first release, and whether memory grows with the log.
+"""How fast one core verifies a log, and whether memory grows with the log.
 
-Each log is verified by the real command, in a process of its own, by each release in turn. Time is
-that process's CPU time, start-up included, so other work on the machine matters little.
+Each log is verified by the real command, in a process of its own. Time is that process's CPU time,
+start-up included, so other work on the machine matters little.
 """
 
 import compileall
@@ -19,7 +19,6 @@ from typing import NamedTuple
 import click
 import msgspec
 
-from bench.releases import CHECKOUT, FIRST_RELEASE, Release, extract
 from service.bots.strategies import choose
 from service.log.commits import EMPTY, make_commit
 from service.rules import actions as a
@@ -28,11 +27,11 @@ from service.rules.events import Event
 from service.rules.seeds import Seeds
 from service.rules.state import Table
 from service.rules.views import Names, table_view
-from service.settings import SetupError
 
 _TABLE_ID = "tbl_00000000000000000000"
 _OPENING = 1_800_000_000_000
 _SEATS = 4
+_ROOT = Path(__file__).parents[1]
 
 
 class _Run(NamedTuple):
@@ -43,54 +42,41 @@ class _Run(NamedTuple):
 
 @click.command()
 @click.argument("sizes", nargs=-1, type=click.IntRange(100, 10**8))
-@click.option("--runs", default=3, type=click.IntRange(1, 100), help="Of each release on each log.")
+@click.option("--runs", default=3, type=click.IntRange(1, 100), help="On each log.")
 def main(sizes: tuple[int, ...], runs: int) -> None:
     """Verify logs of about SIZES events: by default 200, 100,000 and 1,000,000."""
+    # No run is to spend its time compiling, which a fresh copy would.
+    compileall.compile_dir(_ROOT / "service", quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        first, path = _first_release(Path(folder, "first")), Path(folder, "log.ndjson")
-        headings = ("events", "MB", "CPU s", "events/s", "peak MiB", f"{first.name} s", "speed-up")
+        path = Path(folder, "log.ndjson")
+        headings = ("events", "MB", "CPU s", "events/s", "peak MiB")
         click.echo("".join(f"{heading:>11}" for heading in headings))
         for size in sizes or (200, 100_000, 1_000_000):
             _write_log(path, size)
-            pairs = [(_measure(CHECKOUT, path), _measure(first, path)) for _ in range(runs)]
-            click.echo("".join(f"{figure:>11}" for figure in _figures(path, pairs)))
-    click.echo("The targets: a speed-up of 2.5 on a short log and 1.5 on a long one, a flat peak.")
+            measured = [_measure(path) for _ in range(runs)]
+            click.echo("".join(f"{figure:>11}" for figure in _figures(path, measured)))
 
 
-def _first_release(folder: Path) -> Release:
-    try:
-        first = extract(FIRST_RELEASE, folder)
-    except SetupError as error:
-        raise click.ClickException(str(error)) from None
-    # Neither is to spend its time compiling, which a fresh copy would.
-    for release in (first, CHECKOUT):
-        compileall.compile_dir(release.folder / "service", quiet=1)
-    return first
-
-
-def _figures(path: Path, pairs: list[tuple[_Run, _Run]]) -> tuple[str, ...]:
+def _figures(path: Path, runs: list[_Run]) -> tuple[str, ...]:
     """A row of medians."""
-    events = pairs[0][0].events
-    seconds = median(now.seconds for now, _ in pairs)
+    events, seconds = runs[0].events, median(run.seconds for run in runs)
     return (
         f"{events:,}",
         f"{path.stat().st_size / 1e6:.1f}",
         f"{seconds:.2f}",
         f"{events / seconds:,.0f}",
-        f"{median(now.peak_mib for now, _ in pairs):.1f}",
-        f"{median(then.seconds for _, then in pairs):.2f}",
-        f"{median(then.seconds / now.seconds for now, then in pairs):.2f}",
+        f"{median(run.peak_mib for run in runs):.1f}",
     )
 
 
-def _measure(release: Release, path: Path) -> _Run:
-    command = release.vingtun("verify", "--json", str(path))
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+def _measure(path: Path) -> _Run:
+    command = (sys.executable, "-m", "service", "verify", "--json", str(path))
+    with subprocess.Popen(command, cwd=_ROOT, stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         report = json.load(process.stdout)
         _, _, usage = os.wait4(process.pid, 0)
     if report["verdict"] != "sound":
-        raise click.ClickException(f"{release.name}: {report['summary']}")
+        raise click.ClickException(report["summary"])
     per_mib = 2**20 if sys.platform == "darwin" else 2**10
     return _Run(report["events"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss / per_mib)
 

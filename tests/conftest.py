@@ -8,26 +8,6 @@ from tests.support.api import Api
 from tests.support.processes import DURABLE, RedisServer, web_server
 from tests.support.services import api_of, new_service
 
-# Workers take whole files in turn. Those that mostly wait go first, while the lint has a use for
-# the CPU. Short ones go last, so that the workers finish together.
-FIRST = (
-    "tests/system/scale/",
-    "tests/api/webhooks/",
-    "tests/api/live/test_stream.py",
-    "tests/system/store/archive/test_s3.py",
-    "tests/system/store/coordination/",
-    "tests/api/contract/test_slow_clients.py",
-    "tests/api/jobs/",
-)
-LAST = tuple(
-    f"tests/{folder}/"
-    for folder in ("auth", "bots", "golden", "queries", "reports", "rooms", "tables", "wallets")
-)
-
-
-def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.nodeid.startswith(LAST) - item.nodeid.startswith(FIRST))
-
 
 @pytest.fixture(scope="session")
 def _redis_server():

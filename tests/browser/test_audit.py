@@ -1,7 +1,6 @@
 """The page's Verify beside `vingtun verify`, on the same true and forged logs."""
 
 import json
-import os
 from urllib.parse import urlsplit
 
 import msgspec
@@ -11,12 +10,19 @@ from service.audit.verify import verify
 from service.auth.signing import private_key
 from tests.browser.logs import case, chained, check_logs, receipt_for, signed_text
 from tests.support.felt import Felt, played, staked
+from tests.support.forgeries import TABLES, forgeries
 from tests.support.joint_cut import joint_table, opened, pledged, stood
+from tests.support.logs import (
+    eventful,
+    eventful_casino,
+    events,
+    find,
+    lines,
+    rehashed,
+    reshuffled_in_mid_hand,
+)
 from tests.support.random_play import random_play, random_table
 from tests.support.spec import ROOT, SPEC
-from tests.unit.audit.logs import eventful, eventful_casino, events, find, lines, rehashed
-from tests.unit.audit.test_forgery import TABLES, forgeries
-from tests.unit.audit.test_verify import reshuffled_in_mid_hand
 
 JOINT_CUT = {"joint_cut": True, "decks": 4, "decision_seconds": 30, "auto_cut": False}
 MATCH = {"max_rounds": 6, "unseat_after_seconds": 30}
@@ -51,7 +57,7 @@ def page(browser):
 
     def serve(route):
         path = urlsplit(route.request.url).path
-        route.fulfill(**({"body": ""} if path == "/" else {"path": ROOT / "service" / path[1:]}))
+        route.fulfill(**({"body": ""} if path == "/" else {"path": ROOT / "clients" / path[1:]}))
 
     page = browser.new_page()
     page.route("**", serve)
@@ -110,15 +116,10 @@ def test_rare_but_honest_logs_pass(page):
     assert_agree(page, [(lines(felt), "p1") for felt in felts])
 
 
-def places_to_forge(table):
-    """One event of each type, in the shortest log that has one. `ALL_FORGERIES` takes them all."""
-    log = events(table())
+def places_to_forge(log):
+    """The first and the last event of each type."""
     first, last = ({e["type"]: e["seq"] - 1 for e in order} for order in (log[::-1], log))
-    if os.environ.get("ALL_FORGERIES"):
-        return sorted({*first.values(), *last.values()})
-    shorter = [other for other in (events(each()) for each in TABLES) if len(other) < len(log)]
-    done = {event["type"] for other in shorter for event in other}
-    return sorted(n for kind, n in first.items() if kind not in done)
+    return sorted({*first.values(), *last.values()})
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -126,7 +127,7 @@ def test_only_a_forgery_of_the_rules_of_play_passes_and_none_against_a_receipt(p
     log = events(table())
     forged = [
         (log[n]["type"], how, chained(changed))
-        for n in places_to_forge(table)
+        for n in places_to_forge(log)
         for how, changed in forgeries(log, n)
     ]
     passed = []

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser.visitor import link, seat_link
 from tests.support.casino import shoe
+from tests.support.processes import eventually, procfile_process
+from tests.support.rooms import Player, put_room
 
 NOT_WHOLE = "This link is not whole"
 
@@ -117,3 +119,59 @@ def test_a_removed_guest_sits_again_only_by_a_new_invite(api, visit):
     expect(visitor.button("Sit down")).to_have_count(0)
     visitor.open(link(table, invite=invite_to(table)))
     visitor.join("Ann")
+
+
+@pytest.mark.parametrize("same_tab", [True, False])
+def test_a_guest_removed_after_leaving_sits_again_only_by_a_new_invite(api, visit, same_tab):
+    table = api.table(1)
+    visitor = visit(link(table, invite=invite_to(table)))
+    visitor.join("Ann")
+    ann = table.view()["seats"][1]["player_id"]
+    visitor.leave()
+    visitor.reads("#controls", "You have left the table")
+    assert table.order("remove_player", player_id=ann).ok()["events"] == []
+    visitor.press("Sit down")
+    visitor.reads("#controls", "The operator removed you", "ask the host for a new link")
+    expect(visitor.button("Sit down")).to_have_count(0)
+    assert len(table.view()["seats"]) == 1
+    address = link(table, invite=invite_to(table))
+    (visitor.page.goto if same_tab else visitor.open)(address)
+    visitor.join("Ann")
+    expect(visitor.notice).to_be_empty()
+    assert table.view()["seats"][1]["player_id"] != ann
+
+
+def test_an_invite_made_while_a_removed_guest_was_still_leaving_is_new(api, visit):
+    table = api.dealt("T 9", "T 8")
+    visitor = visit(seat_link(table, 2))
+    visitor.leave()
+    eventually(lambda: table.events(kind="leave_announced"))
+    assert table.order("remove_player", player_id="p2").ok()["events"] == []
+    address = link(table, invite=invite_to(table))
+    table.play("1 pass, 1 stand")
+    visitor.open(address)
+    visitor.reads("#controls", "You have left the table")
+    visitor.join("Ann")
+
+
+def test_a_lone_seat_in_a_room_is_told_that_it_may_have_been_away(api, visit, durable_redis):
+    put_room(api, "quiet", {"unseat_after_seconds": 10}, game="rotating_bank").ok()
+    table = Player.new(api, "ann").sit("quiet")
+    visitor = visit(seat_link(table, "me"))
+    expect(visitor.button("Leave")).to_be_visible()
+    visitor.page.goto("about:blank")
+    with procfile_process("timekeeper", durable_redis.url):
+        eventually(lambda: table.events(kind="seat_left"), seconds=90)
+    visitor.page.goto(link(table))
+    visitor.reads("#controls", "You were away too long, or were removed", "back to your wallet")
+
+
+def test_a_removal_in_a_room_is_told_with_both_of_its_causes(api, visit):
+    put_room(api, "strict", {"stacked_packs": [shoe("T T 7 9")]}).ok()
+    table = Player.new(api, "bea").sit("strict")
+    visitor = visit(seat_link(table, "me"))
+    visitor.stake(10)
+    expect(visitor.button("Stand")).to_be_visible()
+    table.order("remove_player", player_id="bea").ok()
+    visitor.reads("#room", "You were away too long, or the operator has removed you")
+    visitor.reads("#story", "has been away too long, or is removed by the operator")

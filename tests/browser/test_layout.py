@@ -50,7 +50,7 @@ def assert_in_sight(page, *seats):
     assert size == [0, page.viewport_size["width"]]
 
 
-@pytest.mark.parametrize("game", [pytest.param("private", marks=pytest.mark.exhaustive), "casino"])
+@pytest.mark.parametrize("game", ["private", "casino"])
 def test_your_hand_the_banks_and_the_moves_are_in_sight_and_never_move(api, visit, game):
     make_table, play_round, bank = GAMES[game]
     table = make_table(api)

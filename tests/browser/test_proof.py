@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tests.browser.logs import case, chained, check_logs, serve_log, signed_text
 from tests.browser.visitor import seat_link
+from tests.support.shuffle_vectors import VECTORS
 from tests.support.spec import ROOT
-from tests.unit.rules.test_shuffle import VECTORS
 
 
 @pytest.fixture

@@ -1,11 +1,12 @@
 """Firefox and WebKit by the WebDriver protocol, since Playwright drives only its own builds."""
 
 import base64
+import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from service.cli.stack import http_session
-from tests.support.processes import eventually, free_port, running
+from tests.support.processes import clean_env, eventually, free_port, running
 from tests.support.programs import program
 
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
@@ -62,10 +63,10 @@ def _answers(url):
 
 
 @contextmanager
-def _driven(driver, capabilities):
+def _driven(driver, capabilities, **settings):
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    with running((program(driver), f"--port={port}")):
+    with running((program(driver), f"--port={port}"), env=clean_env(**settings)):
         eventually(lambda: _answers(url))
         browser = Driven(url, capabilities)
         try:
@@ -75,10 +76,17 @@ def _driven(driver, capabilities):
 
 
 def firefox():
-    options = {"binary": program("firefox", "firefox-esr"), "args": ["-headless"]}
+    # With no names looked up, it cannot call its makers.
+    prefs = {"network.dns.disabled": True, "network.proxy.type": 0}
+    options = {"binary": program("firefox", "firefox-esr"), "args": ["-headless"], "prefs": prefs}
     return _driven("geckodriver", {"moz:firefoxOptions": options})
 
 
+@contextmanager
 def webkit():
     """WebKitGTK's MiniBrowser, which needs a display."""
-    return _driven("WebKitWebDriver", {})
+    xvfb = (program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp")
+    with running(xvfb, stdout=subprocess.PIPE, text=True) as screen:
+        display = f":{int(screen.stdout.readline())}"
+        with _driven("WebKitWebDriver", {}, DISPLAY=display, no_proxy="127.0.0.1") as browser:
+            yield browser

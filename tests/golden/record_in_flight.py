@@ -14,7 +14,6 @@ from pathlib import Path
 
 from rq.suspension import suspend
 
-from bench.releases import extract
 from service import clock
 from service.cli.stack import http_session
 from tests.golden.dump import dump
@@ -31,6 +30,7 @@ from tests.support.processes import (
     running,
 )
 from tests.support.receiver import receiver
+from tests.support.releases import extract
 
 KEYS = ("vingtun:*", "rq:job:*", "rq:queue:*", "rq:queues")
 

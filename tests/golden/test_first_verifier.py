@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from bench.releases import FIRST_RELEASE, extract, in_history
 from tests.support.casino import shoe
 from tests.support.processes import clean_env
+from tests.support.releases import FIRST_RELEASE, extract, in_history
 
 
 @pytest.fixture(scope="module")

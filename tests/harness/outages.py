@@ -1,6 +1,6 @@
 """What players meet when Redis pauses, the disk fills, files run out, or a client stalls.
 
-Each case runs `vingtun up` on loopback, and uses only its HTTP API, so any release can be tried.
+Each case runs `vingtun up` on loopback, and meets it through its HTTP API.
 """
 
 import asyncio
@@ -27,11 +27,11 @@ import click
 import requests
 
 from bench.harness import Connection, Game, start_games
-from bench.releases import CHECKOUT, Release, extract
 from service.cli.stack import http_session
 from service.rules.instants import to_millis
 from service.server.open_files import allow_open_files
 from service.store.connection import connect
+from tests.support.commands import VINGTUN
 
 _TABLES, _DECISION_SECONDS, _PAUSE_SECONDS = 60, 10, 5
 _FULL_SECONDS = 20
@@ -77,7 +77,7 @@ class Up(NamedTuple):
 
 
 @contextmanager
-def _up(release: Release, wrapper: Sequence[str] = ()) -> Iterator[Up]:
+def _up(wrapper: Sequence[str] = ()) -> Iterator[Up]:
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         data, output = Path(folder, "data"), Path(folder, "output")
         data.mkdir()
@@ -85,7 +85,7 @@ def _up(release: Release, wrapper: Sequence[str] = ()) -> Iterator[Up]:
             port = spare.getsockname()[1]
         env = {"PATH": os.environ["PATH"], "VINGTUN_DATA_DIR": str(data), "PORT": str(port)}
         with output.open("w") as file:
-            command = (*wrapper, *release.vingtun("up"))
+            command = (*wrapper, VINGTUN, "up")
             process = subprocess.Popen(command, env=env, stdout=file, stderr=file)
         try:
             while not (key := re.search(r"KEY=(vk_\w+)", output.read_text())):
@@ -98,8 +98,8 @@ def _up(release: Release, wrapper: Sequence[str] = ()) -> Iterator[Up]:
             process.wait()
 
 
-def pause(release: Release) -> str:
-    with _up(release) as up, ThreadPoolExecutor(_TABLES) as pool:
+def pause() -> str:
+    with _up() as up, ThreadPoolExecutor(_TABLES) as pool:
         redis = connect((up.data / "redis/url").read_text()).info()["process_id"]
         games = up.games(_TABLES, 2, _DECISION_SECONDS)
         end = time.time() + 2 * _DECISION_SECONDS + _PAUSE_SECONDS
@@ -145,10 +145,10 @@ def _insist(up: Up, path: str, credential: str = "", body: Any = None) -> Any:
     raise click.ClickException(f"{path} was never answered.")
 
 
-def disk(release: Release) -> str:
+def disk() -> str:
     if subprocess.run("unshare -Urm true", shell=True, capture_output=True).returncode:
         return "A full disk: not run, since it needs Linux's `unshare -Urm`"
-    with _up(release, ("unshare", "-Urm", "sh", "-c", _ON_A_SMALL_DISK, "sh")) as up:
+    with _up(("unshare", "-Urm", "sh", "-c", _ON_A_SMALL_DISK, "sh")) as up:
         filler = Path(f"/proc/{up.pid}/root{up.data}/filler")
         with suppress(OSError):
             filler.write_bytes(bytes(8 * 2**20))
@@ -171,10 +171,10 @@ def disk(release: Release) -> str:
     )
 
 
-def files(release: Release) -> str:
+def files() -> str:
     allow_open_files(_STREAMS + 500)
     limited = ("sh", "-c", f'ulimit -n {_OPEN_FILES} && exec "$@"', "sh")
-    with _up(release, limited) as up, ExitStack() as streams, ThreadPoolExecutor(_BURST) as pool:
+    with _up(limited) as up, ExitStack() as streams, ThreadPoolExecutor(_BURST) as pool:
         seats = [(game.path, token) for game in up.games(10, 5) for token in game.tokens]
         statuses: Counter[str] = Counter()
         while statuses.total() < _STREAMS and not statuses["hung"]:
@@ -204,8 +204,8 @@ def _status(client: socket.socket) -> str:
         return "dropped"
 
 
-def stalls(release: Release) -> str:
-    with _up(release, ("env", "VINGTUN_RATE_LIMIT=off")) as up, ThreadPoolExecutor() as pool:
+def stalls() -> str:
+    with _up(("env", "VINGTUN_RATE_LIMIT=off")) as up, ThreadPoolExecutor() as pool:
         [game] = up.games(1, 5)
         asyncio.run(_play_long(up.port, game))
         head = "POST /v1/tables HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 999"
@@ -238,15 +238,9 @@ _CASES = {case.__name__: case for case in (pause, disk, files, stalls)}
 
 @click.command(help=__doc__)
 @click.argument("cases", nargs=-1, type=click.Choice(list(_CASES)))
-@click.option("--release", help="A commit, or a release's folder. By default, this checkout.")
-def main(cases: tuple[str, ...], release: str | None) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        if release and Path(release).is_dir():
-            chosen = Release(release, Path(release).resolve())
-        else:
-            chosen = extract(release, Path(folder)) if release else CHECKOUT
-        for name in cases or _CASES:
-            click.echo(_CASES[name](chosen))
+def main(cases: tuple[str, ...]) -> None:
+    for name in cases or _CASES:
+        click.echo(_CASES[name]())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Running the `vingtun` command as a user would."""
+"""Running the `vingtun` command, and other programs, as a user would."""
 
 import os
 import pty
@@ -8,6 +8,14 @@ from contextlib import contextmanager, suppress
 from tests.support.processes import BIN, clean_env, running
 
 VINGTUN = str(BIN / "vingtun")
+
+
+def run(*command, cwd):
+    """The output of any program, which must succeed."""
+    env = clean_env(no_proxy="127.0.0.1")
+    result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=180)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
 
 
 def vingtun(*arguments, stdin=None, program=VINGTUN, **settings):

@@ -9,6 +9,11 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 SPEC = yaml.load((ROOT / "openapi.yaml").read_text(), yaml.CSafeLoader)
+OPERATIONS = {
+    operation["operationId"]: (method.upper(), path, operation)
+    for path, item in SPEC["paths"].items()
+    for method, operation in item.items()
+}
 _PATHS = [(re.compile(re.sub(r"\{\w+\}", "[^/]+", path)), it) for path, it in SPEC["paths"].items()]
 
 

@@ -60,10 +60,12 @@ export const read = async (url, token, request) =>
  * @param {string | undefined} token
  * @param {object} body
  * @param {string} key A stored one makes it safe to send again after a reload.
+ * @param {Parameters<typeof persist>[1]} [limits]
  */
-export function post(url, token, body, key = uuid()) {
+export function post(url, token, body, key = uuid(), limits = {}) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
-  return persist(() => read(url, token, { method: "POST", headers, body: JSON.stringify(body) }));
+  const request = { method: "POST", headers, body: JSON.stringify(body) };
+  return persist(() => read(url, token, request), limits);
 }
 
 /**

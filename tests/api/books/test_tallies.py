@@ -5,7 +5,6 @@ import subprocess
 import pytest
 from service.store.read_models import backlog
 
-from bench.releases import FIRST_RELEASE, extract, in_history
 from service.api.app import create_app
 from service.books.daily import Tally
 from service.store import keys
@@ -23,6 +22,7 @@ from tests.golden.record import SETTINGS
 from tests.golden.test_golden import HERE, restored
 from tests.support.api import Api
 from tests.support.processes import SECRET, clean_env
+from tests.support.releases import FIRST_RELEASE, extract, in_history
 from tests.support.services import api_of, new_service, project
 from workers.projector import Projector
 

@@ -7,13 +7,7 @@ import jsonschema
 
 from service.auth.api_keys import create_public_key
 from tests.support.services import api_of, new_service, project
-from tests.support.spec import SPEC
-
-OPERATIONS = {
-    operation["operationId"]: (method.upper(), path, operation)
-    for path, item in SPEC["paths"].items()
-    for method, operation in item.items()
-}
+from tests.support.spec import OPERATIONS, SPEC
 
 
 def examples_of(schema):

@@ -2,10 +2,10 @@
 
 import re
 import shutil
-import subprocess
 import sys
 
-from tests.support.processes import clean_env, procfile_process
+from tests.support.commands import run
+from tests.support.processes import procfile_process
 from tests.support.programs import program
 from tests.support.spec import ROOT
 
@@ -26,13 +26,6 @@ casino = options_of(m.NewTableGame.PERMANENT_BANK, m.PermanentBankOptions(decks=
 print(type(private).__name__, private.bonus)
 print(type(casino).__name__, casino.decks)
 """
-
-
-def run(*command, cwd):
-    env = clean_env(no_proxy="127.0.0.1")
-    result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=180)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 def test_python(apis, tmp_path):

@@ -10,8 +10,8 @@ import pytest
 
 from service.auth.api_keys import create_key
 from service.auth.apps import Apps
-from tests.api.contract.test_generated_clients import run
 from tests.support.api import Api
+from tests.support.commands import run
 from tests.support.processes import web_server
 from tests.support.programs import npm_package, program
 from tests.support.spec import ROOT
@@ -20,8 +20,6 @@ PROGRAMS = Path(__file__).parent / "openapi_generator"
 # For so short a run, optimising and collecting in parallel cost more than they save.
 JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn256m", "-Dlog.level=warn")
 CODE_ONLY = dict.fromkeys(("apiDocs", "apiTests", "modelDocs", "modelTests"), "false")
-
-pytestmark = pytest.mark.exhaustive
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,8 @@
 import json
 import subprocess
 
-from tests.api.contract.test_examples import OPERATIONS
 from tests.support.programs import program
-from tests.support.spec import SPEC
+from tests.support.spec import OPERATIONS, SPEC
 
 RESOLVE_EACH = """
 const [whole, paths] = %s;

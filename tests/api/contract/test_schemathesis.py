@@ -52,11 +52,7 @@ OF_PLAYERS = "^/v1/(rooms/.*/seats|leaderboard|players/[^/]*(/wallet|/wallet/ent
 
 @pytest.mark.parametrize(
     ("credential", "phases"),
-    [
-        ("operator key", "examples,fuzzing"),
-        ("tokens", "examples,fuzzing"),
-        pytest.param("operator key", "examples,coverage,fuzzing", marks=pytest.mark.exhaustive),
-    ],
+    [("operator key", "examples,coverage,fuzzing"), ("tokens", "examples,fuzzing")],
 )
 def test_no_request_gets_a_500_or_an_answer_off_the_spec(
     api, service, redis, tmp_path, credential, phases

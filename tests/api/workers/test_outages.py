@@ -3,7 +3,7 @@
 import pytest
 
 from service.store.connection import StoreError
-from tests.api.workers.test_timekeeper import caused_by
+from tests.support.causes import caused_by
 from workers.outages import Outages
 from workers.timekeeper import Timekeeper
 

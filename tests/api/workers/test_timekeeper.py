@@ -1,6 +1,5 @@
 """Deadlines and bots, on a real Redis."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,14 +8,10 @@ from service import clock
 from service.rules.instants import to_millis
 from service.store.coordination.membership import Membership
 from service.store.events.streams import Streams
+from tests.support.causes import caused_by
 from tests.support.processes import DURABLE, RedisServer, eventually, procfile_process
 from tests.support.services import after_rotation, api_of, new_service
 from workers.timekeeper import Timekeeper
-
-
-def caused_by(table, who):
-    events = map(json.loads, table.get("/log").text.splitlines())
-    return [event for event in events if event["cause"] and event["cause"]["by"] == who]
 
 
 def test_a_default_is_played_at_its_deadline_and_not_before(api, service, wind):

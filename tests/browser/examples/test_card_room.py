@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 from service.auth.api_keys import create_key
 from service.auth.apps import Apps
-from tests.browser.conftest import browser, visit  # noqa: F401
 from tests.browser.examples.relay import serving
 from tests.support.api import Api, Table
 from tests.support.casino import shoe
@@ -55,7 +54,7 @@ def site(page_file):
 
 
 @pytest.fixture
-def arrive(visit, site):  # noqa: F811
+def arrive(visit, site):
     return lambda address=site, **settings: visit(address, **settings)
 
 

@@ -2,20 +2,20 @@
 
 import re
 import subprocess
+import time
 from functools import cache
 from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
 
-from bench.releases import in_history
 from service.auth.api_keys import create_key, create_public_key, revoke_key
 from service.auth.apps import Apps
-from tests.browser.conftest import browser, visit  # noqa: F401
 from tests.browser.visitor import Visitor
-from tests.support.api import Api
+from tests.support.api import Api, Table
 from tests.support.processes import eventually, procfile_process
-from tests.support.rooms import put_room
+from tests.support.releases import in_history
+from tests.support.rooms import Player, occupancy, put_room
 from tests.support.spec import ROOT
 
 # Its pages kept the token under the public key.
@@ -54,7 +54,7 @@ class Site:
 
 
 class ReferenceClient(Site):
-    play_button, after_play = "Play", "Leave"
+    play_button, after_play, join_button = "Play", "Leave", "Play"
 
     def open(self, context, key, old=False):
         def old_script(route):
@@ -73,7 +73,7 @@ class ReferenceClient(Site):
 
 
 class CardRoom(Site):
-    play_button, after_play = "Play as a guest", "Join main"
+    play_button, after_play, join_button = "Play as a guest", "Join main", "Join main"
 
     def open(self, context, key, old=False):
         path = "docs/examples/card_room.html"
@@ -103,7 +103,7 @@ def site(request, deployment):
 
 
 @pytest.fixture
-def context(visit):  # noqa: F811
+def context(visit):
     context, errors = visit("about:blank").page.context, []
     context.on("weberror", lambda it: errors.append(it.error))
     yield context
@@ -195,3 +195,33 @@ def test_a_key_at_its_cap_says_when_to_come_back(site, context):
     site.play(tab)
     expect(tab.notice).to_contain_text(re.compile(f"Come back .*{year}"))
     site.awaits_play(tab)
+
+
+def open_tables_until_refused(player):
+    """Returns with over two minutes of the limit left, in the next hour if need be."""
+    while True:
+        answer = player.join(new_table=True)
+        if answer.status != 429:
+            seat = answer.ok()
+            Table(player.api, seat["table_id"], "", {1: seat["token"]}).play("1 leave")
+        elif (wait := int(answer.headers["Retry-After"])) > 120:
+            return
+        else:
+            time.sleep(wait)
+
+
+def test_a_join_over_the_hours_limit_says_so_at_once_and_frees_the_page(site, context):
+    key = site.key(700)
+    guest = site.api.post("/v1/guests", {}, key).ok()
+    open_tables_until_refused(Player(site.api, guest["player_id"], guest["token"]))
+    eventually(lambda: occupancy(site.api) == (0, 0))
+    context.route("**/v1/guests", lambda route: route.fulfill(json=guest))
+    tab = site.open(context, key)
+    site.play(tab)
+    if isinstance(site, CardRoom):
+        tab.press(site.join_button)
+    expect(tab.notice).to_contain_text("A player may open 60 tables an hour")
+    expect(tab.notice).not_to_contain_text("Trying again")
+    Player.new(site.api, "bob").sit()
+    tab.press(site.join_button)
+    expect(tab.button("Leave")).to_be_visible()

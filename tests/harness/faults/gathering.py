@@ -42,12 +42,10 @@ async def _in_time(work: Awaitable[T]) -> T:
 
 
 async def _fetch_log(client: Client, key: str, table: TableRecord, pinned: tuple[str, ...]) -> None:
-    """Signed only if a key was pinned: an upgrade's trial may end on a release that cannot sign."""
-    query = "?signed=true" if pinned else ""
-    answer = await client.ask(f"/v1/tables/{table.id}/log{query}", key)
+    answer = await client.ask(f"/v1/tables/{table.id}/log?signed=true", key)
     if answer.ok:
         lines = answer.body.splitlines(keepends=True)
-        signature = lines.pop() if pinned else b""
+        signature = lines.pop()
         table.log = Log(b"".join(lines), signature, tuple(table.signed_receipts), pinned)
 
 

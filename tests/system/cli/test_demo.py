@@ -2,7 +2,8 @@ import subprocess
 import sys
 
 from tests.support.commands import vingtun, vingtun_up
-from tests.support.processes import clean_env
+from tests.support.page import assert_serves_the_page
+from tests.support.processes import clean_env, eventually, responds, running
 from tests.support.spec import ROOT
 
 
@@ -29,7 +30,7 @@ def test_a_demo_with_a_service_of_its_own_leaves_the_shells_redis_alone(home, re
     assert (result.returncode, redis.client.keys("*")) == (0, [])
 
 
-def test_the_demo_runs_from_a_wheel_outside_the_checkout(home, tmp_path):
+def test_a_wheel_runs_the_demo_and_serves_the_page_outside_the_checkout(home, tmp_path):
     site = tmp_path / "site"
     install = ("-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target")
     subprocess.run((sys.executable, *install, site, ROOT), check=True)
@@ -45,3 +46,7 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout(home, tmp_path):
     assert (result.returncode, result.stderr.count("\n")) == (0, 1)
     assert "The ledger" in result.stdout
     assert not home["VINGTUN_DATA_DIR"].exists()
+    with running((site / "bin/vingtun", "up"), env=env, cwd=tmp_path):
+        url = f"http://127.0.0.1:{home['PORT']}"
+        eventually(lambda: responds(url))
+        assert_serves_the_page(url)

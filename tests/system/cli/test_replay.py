@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from service.cli import main
 from tests.support.felt import Felt
-from tests.unit.audit.logs import eventful, events, find, lines, rehashed
+from tests.support.logs import eventful, events, find, lines, rehashed
 
 LOG = lines(eventful())
 

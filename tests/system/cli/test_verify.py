@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from service.cli import main
 from tests.support.commands import on_a_terminal, vingtun
-from tests.unit.audit.logs import (
+from tests.support.logs import (
     HOUSE,
     eventful,
     eventful_joint_cut,

@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner, Result
 
 from tests.harness.faults import __main__ as command
+from tests.harness.faults import failover
 from tests.harness.faults.evidence import Evidence
 from tests.harness.faults.schedule import KINDS, schedule
 from tests.harness.faults.wallets.sittings import sittings
@@ -16,6 +17,8 @@ from tests.system.faults import wallet_doctoring  # noqa: F401 (it adds to DOCTO
 from tests.system.faults.doctoring import DOCTORINGS
 
 SHORT = ["--seed", "1", "--faults", str(len(KINDS)), "--events", "2000", "--tables", "6"]
+# test_failover.py makes the real ones.
+NO_FAILOVERS = [*SHORT, "--failovers", "0"]
 
 
 class Ran(NamedTuple):
@@ -34,7 +37,7 @@ def ran():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(command, "run", watched_run)
-        return Ran(CliRunner().invoke(command.main, SHORT, catch_exceptions=False), *given)
+        return Ran(CliRunner().invoke(command.main, NO_FAILOVERS, catch_exceptions=False), *given)
 
 
 def test_the_service_comes_through_every_kind_of_fault(ran):
@@ -86,9 +89,25 @@ def test_a_failed_check_is_printed_and_fails_the_command(ran, monkeypatch):
         vars(evidence).update(vars(ran.evidence), deaths=["projector"])
 
     monkeypatch.setattr(command, "run", doctored_run)
-    result = CliRunner().invoke(command.main, SHORT)
+    result = CliRunner().invoke(command.main, NO_FAILOVERS)
     assert result.exit_code == 1
     assert "FAILED nothing crashed\n         The projector process died" in result.output
+
+
+def test_the_failovers_are_printed_and_can_fail_the_command_alone(ran, monkeypatch):
+    async def sound_run(folder, seed, evidence, tables):
+        vars(evidence).update(vars(ran.evidence))
+
+    monkeypatch.setattr(command, "run", sound_run)
+    monkeypatch.setattr(
+        failover, "run_failovers", lambda count: failover.FailoverEvidence(count, adjusted=["tip"])
+    )
+    result = CliRunner().invoke(command.main, SHORT)
+    assert result.exit_code == 1
+    assert "\n2 failovers: 0 events and 1 adjustments answered" in result.output
+    assert "The adjustment tip was answered, and is gone." in result.output
+    assert all(f"ok     {claim}\n" in result.output for claim in command.CHECKS)
+    assert "failover" not in ran.result.output
 
 
 def test_the_seed_fixes_the_schedule():

@@ -16,6 +16,7 @@ from service import __version__
 from service.cli.stack import _listen
 from service.settings import Settings
 from tests.support.api import Api
+from tests.support.page import assert_serves_the_page
 from tests.support.processes import SECRET, clean_env, eventually, free_port, responds, running
 from tests.support.spec import ROOT
 
@@ -35,7 +36,7 @@ def slug(tmp_path_factory, durable_redis):
     gunicorn = folder / "python/bin/gunicorn"
     gunicorn.write_text('#!/bin/sh\nexec python -m gunicorn "$@"\n')
     gunicorn.chmod(0o755)
-    for name in ("service", "workers"):
+    for name in ("service", "workers", "clients"):
         shutil.copytree(ROOT / name, folder / "app" / name)
     env = clean_env(REDIS_URL=durable_redis.url, VINGTUN_SECRET_KEY=SECRET, PYTHONPATH="")
     env["PATH"] = f"{folder}/python/bin:{env['PATH']}"
@@ -71,6 +72,10 @@ def test_a_key_is_made_and_the_api_described_with_nothing_installed(slug, web):
     connection.request("GET", "/openapi.yaml")
     assert f"version: {__version__}\n" in connection.getresponse().read().decode()
     assert subprocess.check_output("python -m service --version", **slug).split()[-1] == __version__
+
+
+def test_the_page_is_served_from_the_copy(web):
+    assert_serves_the_page(web[0])
 
 
 def test_nothing_at_the_root_makes_it_look_like_a_node_app():

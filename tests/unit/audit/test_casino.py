@@ -12,10 +12,9 @@ from service.rules import events as e
 from service.rules.permanent_bank import dealer, drawing, first_cards, joint_cut, settling
 from service.rules.permanent_bank.options import NATURAL_ODDS
 from tests.support.casino import casino_dealt
+from tests.support.counts import caught, count
 from tests.support.joint_cut import joint_table, opened, pledged
-from tests.unit.audit.logs import eventful_casino, events, find, lines, random_felt
-from tests.unit.audit.test_counts import count
-from tests.unit.audit.test_planted_bugs import caught
+from tests.support.logs import eventful_casino, events, find, lines, random_felt
 
 
 def test_a_natural_paid_at_the_wrong_odds(monkeypatch):

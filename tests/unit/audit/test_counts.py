@@ -2,20 +2,9 @@
 
 import pytest
 
-from service.audit.card_count import CardCount
-from service.audit.chip_count import ChipCount
-from service.audit.steps import in_turn
-from service.log.entries import read_entries
 from service.log.faults import Unsound
-from tests.unit.audit.logs import eventful, events, find, rehashed
-
-
-def count(log):
-    entries = list(read_entries(rehashed(log)))
-    steps = in_turn(CardCount().steps, *ChipCount(entries[0].event).parts)
-    for entry in entries:
-        for step in steps[type(entry.event)]:
-            step(entry, entry.event)
+from tests.support.counts import count
+from tests.support.logs import eventful, events, find
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from service.audit.verify import verify
 from tests.support.casino import all_stake, casino, casino_dealt
 from tests.support.felt import Felt, played
 from tests.support.joint_cut import joint_table, opened, pledged, stood
-from tests.unit.audit.logs import closed, eventful, eventful_joint_cut, lines, random_felt
+from tests.support.logs import closed, eventful, eventful_joint_cut, lines, random_felt
 
 
 def marks(felt, player=None, cut_at=None):

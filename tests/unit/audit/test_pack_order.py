@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from service.audit.pack_order import FULL_PACK, pack_order
-from tests.unit.rules.test_shuffle import VECTORS
+from tests.support.shuffle_vectors import VECTORS
 
 
 @pytest.mark.parametrize("vector", VECTORS, ids=lambda vector: str(vector["shuffle"]))

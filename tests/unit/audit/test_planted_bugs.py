@@ -7,14 +7,9 @@ from service.rules import chips, dealing, rounds, seating, seeds
 from service.rules import events as e
 from service.rules.rotating_bank import drawing, settling, staking
 from service.rules.rotating_bank.settling import Result
+from tests.support.counts import caught
 from tests.support.felt import Felt, dealt, played, staked
-from tests.unit.audit.logs import closed, lines
-
-
-def caught(felt, check, kind):
-    fault = verify(lines(felt)).fault
-    assert (fault.check, type(felt.events[fault.seq - 1])) == (check, kind)
-    return fault.detail
+from tests.support.logs import closed, lines
 
 
 @pytest.mark.parametrize(

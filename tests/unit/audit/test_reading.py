@@ -11,7 +11,7 @@ from service.audit.verify import verify
 from service.log.ndjson import MAX_FIRST_LINE, MAX_LINE, lines_of
 from service.rules.cards import PACK
 from tests.support.felt import Felt
-from tests.unit.audit.logs import closed, eventful, events, lines, rehashed
+from tests.support.logs import closed, eventful, events, lines, rehashed
 
 LINES = lines(eventful())
 CLEAN = b"\n".join(LINES) + b"\n"

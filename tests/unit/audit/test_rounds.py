@@ -8,7 +8,7 @@ from service.audit.story import tell_round
 from service.log.entries import read_entries
 from service.rules import events as e
 from tests.support.felt import Felt, dealt, played, staked
-from tests.unit.audit.logs import eventful, lines, random_felt
+from tests.support.logs import eventful, lines, random_felt
 
 SEATED = {1: "p1", 2: "p2", 3: "p3"}
 

@@ -11,7 +11,7 @@ from service.log.commits import Head
 from service.log.entries import read_entries
 from service.log.receipts import parse_key, parse_receipt
 from tests.support.felt import TABLE_ID, played
-from tests.unit.audit.logs import (
+from tests.support.logs import (
     HOUSE,
     KEYS,
     closed,

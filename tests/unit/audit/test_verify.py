@@ -8,10 +8,9 @@ import pytest
 from service.audit.report import MOST_LISTED, NumberTally, Reissue
 from service.audit.verify import READ_AHEAD, verify
 from service.log.commits import Head
-from service.rules import events as e
 from tests.support.casino import casino_dealt
 from tests.support.felt import Felt, cause_of, draw_out, played, staked
-from tests.unit.audit.logs import (
+from tests.support.logs import (
     closed,
     eventful,
     eventful_casino,
@@ -21,6 +20,7 @@ from tests.unit.audit.logs import (
     lines,
     random_felt,
     rehashed,
+    reshuffled_in_mid_hand,
 )
 
 
@@ -33,17 +33,6 @@ def test_random_play_is_sound(game, seats):
     report = verify(lines(felt), [felt.commits[-1].head])
     assert (report.verdict, report.fault, report.receipts_matched) == ("sound", None, 1)
     assert (report.events, report.rounds) == (len(felt.lines), felt.table.round)
-
-
-def reshuffled_in_mid_hand():
-    felt = Felt(10, max_seats=10, auto_cut=True).play("1 start")
-    while felt.table.shuffles < 3 or felt.table.in_round:
-        [(seat, kind), *_] = felt.asked().items()
-        choices = {"deal": "deal", "stake": "stake 10", "double": "pass", "hand": "stand"}
-        choice = "hit" if "hit" in felt.offers(seat) and seat % 2 else choices[kind]
-        felt.play(f"{seat} {choice}")
-    assert felt.all(e.ShuffleCommitted)[-1].size < 52
-    return closed(felt)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from service.bots.rotating_bank.staking import Terms, bank_value, staking
 from service.rules import events as e
 from tests.support.casino import casino
 from tests.support.felt import dealt, played
-from tests.unit.audit.logs import events, fault_in, lines
+from tests.support.logs import events, fault_in, lines
 
 STANDING = "T 9 T 9 | T 9 T 9 | T 9 T 9"
 

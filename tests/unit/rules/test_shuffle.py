@@ -1,12 +1,8 @@
-import json
-from pathlib import Path
-
 import pytest
 
 from service.rules.cards import sorted_pack
 from service.rules.shuffle import commitment_of, number_below, shuffled, stacked
-
-VECTORS = json.loads((Path(__file__).parents[2] / "data/shuffle-vectors.json").read_text())
+from tests.support.shuffle_vectors import VECTORS
 
 
 @pytest.mark.parametrize("vector", VECTORS, ids=lambda vector: str(vector["shuffle"]))

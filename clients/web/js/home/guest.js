@@ -1,5 +1,6 @@
 // A visitor who came with a public key: their player token, their wallet, and joining rooms.
 
+import { uuid } from "../hex.js";
 import { Problem, post, read } from "../http.js";
 import { goTo, linkTo, Session } from "../session.js";
 import { load, save } from "../storage.js";
@@ -89,7 +90,9 @@ export class Guest {
    */
   async join(room, wish) {
     const path = `v1/rooms/${encodeURIComponent(room)}/seats`;
-    const seat = await post(path, this.token, wish);
+    // A limit on joins can last an hour, so the visitor is told of it and not kept waiting.
+    const when = (/** @type {Problem} */ it) => it.passing && it.code !== "rate_limited";
+    const seat = await post(path, this.token, wish, uuid(), { when });
     if (wish.name) this.#store.keep({ name: wish.name });
     return seat;
   }

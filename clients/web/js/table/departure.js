@@ -11,32 +11,37 @@ const MOST_EVENTS = 5000;
  * @typedef {object} Departure
  * @property {Schemas["SeatLeftData"]} [left]
  * @property {string} [reason] None if the table closed under them.
- * @property {boolean} [invitedSince] Whether an invite has been opened since they were removed.
+ * @property {boolean} [invitedSince] Whether an invite has been opened since their removal was logged
+ *   or, for one that the log does not show, since they said that they would leave.
  * @property {number} [net] Over all their sittings at the table.
  */
 
 /**
  * @param {import("../api.js").Api} api
  * @param {View} view One in which the session's seat token has no seat.
+ * @param {{ removed?: boolean }} known A player can be removed after leaving, with no event.
  * @returns {Promise<Departure>}
  */
-export async function findDeparture(api, view) {
+export async function findDeparture(api, view, { removed = false } = {}) {
   const { player, kept, tokens } = api.session;
   if (!player) return {};
   const seatedAt = kept.seatedAt[tokens.seat ?? ""] ?? 0;
-  /** @type {Map<number, string>} By seat. */
-  const reasons = new Map();
+  /** @type {Map<number, Departure>} By seat, those that are announced and not yet over. */
+  const leaving = new Map();
   /** @type {Departure} */
-  const found = {};
+  const found = removed ? { reason: "removed" } : {};
   for await (const { type, data, seq } of eventsFrom(api, seatedAt - LOOK_BACK, view.seq)) {
-    if (type === "leave_announced" && reasons.get(data.seat) !== "removed")
-      reasons.set(data.seat, data.reason);
-    if (type === "invite_opened" && found.left) return { ...found, invitedSince: true };
+    if (type === "leave_announced" && leaving.get(data.seat)?.reason !== "removed")
+      leaving.set(data.seat, { reason: data.reason });
+    if (type === "invite_opened") {
+      if (found.left) return { ...found, invitedSince: true };
+      for (const each of leaving.values()) each.invitedSince = true;
+    }
     if (type !== "seat_left" || found.left) continue;
     if (data.player_id === player && seq > seatedAt)
-      Object.assign(found, { left: data, reason: reasons.get(data.seat) });
-    if (found.left && found.reason !== "removed") break;
-    reasons.delete(data.seat);
+      Object.assign(found, leaving.get(data.seat), { left: data, ...found });
+    if (found.left && (found.reason !== "removed" || found.invitedSince)) break;
+    leaving.delete(data.seat);
   }
   return found;
 }

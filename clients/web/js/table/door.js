@@ -4,7 +4,7 @@
 import { button, el, form } from "../dom.js";
 import { uuid } from "../hex.js";
 import { buyIn, Guest } from "../home/guest.js";
-import { Problem } from "../http.js";
+import { Problem, persist } from "../http.js";
 import { goTo } from "../session.js";
 import { load, save } from "../storage.js";
 import { farewellWords } from "../words/leaving.js";
@@ -185,13 +185,37 @@ export class Door {
     const keep = (unanswered) =>
       this.session.change((kept) => Object.assign(kept, { seating: unanswered }));
     keep(seating);
-    const { token, player_id } = await this.api.takeSeat(seating).catch((error) => {
-      if (!error.passing) keep();
+    try {
+      const { token, player_id } = await this.api.takeSeat(seating);
+      this.session.sit(token ?? "", player_id);
+    } catch (error) {
+      if (!(error instanceof Problem) || error.passing) throw error;
+      keep();
+      const byOldSeat = seating.token === seating.replaces;
+      if (byOldSeat && error.code === "forbidden") return this.#sitByNewerInvite(seating, error);
       throw error;
-    });
-    this.session.sit(token ?? "", player_id);
+    }
     keep();
     this.controls.seated();
+  }
+
+  /**
+   * For a guest who was removed after they chose to leave. Only this refusal tells of that.
+   * @param {import("../session.js").Seating} seating One whose old seat token was refused.
+   * @param {Problem} refusal
+   * @returns {Promise<void>}
+   */
+  async #sitByNewerInvite(seating, refusal) {
+    const view = await persist(() => this.api.view());
+    // Then every seat token is refused, whoever holds it.
+    if (!view.invite_open) throw refusal;
+    const departure = await findDeparture(this.api, view, { removed: true });
+    this.#departures.set(seating.token, { ...this.#departures.get(seating.token), ...departure });
+    this.controls.changed();
+    const { invite } = this.session.tokens;
+    if (!invite || !departure.invitedSince)
+      throw new Error("You were removed from this table. Ask the host for a new invite.");
+    await this.#takeSeat({ ...seating, token: invite, key: uuid(), sentAt: Date.now() });
   }
 }
 

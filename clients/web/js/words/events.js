@@ -77,6 +77,8 @@ function tell({ type, data, private: own }, who, before) {
     case "seat_left":
       return `${who} leaves ${data.owes ? `owing ${chips(data.owes)}` : `with ${chips(data.cashed_out)}`}`;
     case "leave_announced":
+      if (before.room && data.reason === "removed")
+        return `${who} has been away too long, or is removed by the operator`;
       return LEAVE_REASONS[data.reason] && `${who} ${LEAVE_REASONS[data.reason]}`;
     case "seat_sat_out":
       if (data.reason === "absent")

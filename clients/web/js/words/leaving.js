@@ -9,6 +9,8 @@ const FAREWELLS = {
   removed: "The operator removed you",
   out_of_play: "You were out of play too long",
 };
+/** @type {Record<string, string>} A room also removes a lone seat whose player gives no sign. */
+const ROOM_FAREWELLS = { ...FAREWELLS, removed: "You were away too long, or were removed" };
 
 /**
  * @param {View} view
@@ -49,10 +51,11 @@ export function farewellWords(view, { reason, left, net }) {
   const sum = left?.owes
     ? `You left owing ${count(left.owes, "chip")}.`
     : left && `You left with ${count(left.cashed_out, "chip")}${wallet}.`;
+  const farewells = view.room ? ROOM_FAREWELLS : FAREWELLS;
 
   return {
     heading:
-      FAREWELLS[reason ?? ""] ?? (closed ? "The table is closed" : "You no longer have this seat"),
+      farewells[reason ?? ""] ?? (closed ? "The table is closed" : "You no longer have this seat"),
     help: sentences(
       sum,
       net !== undefined && `At this table ${gainWords(net)}.`,

@@ -36,7 +36,11 @@ export function remark({ type, data }, before, { told, timedOut }) {
     case "hand_settled":
       return data.paid !== data.owed && (mine || own === before.banker) && told;
     case "leave_announced":
-      return mine && data.reason === "removed" && "The operator has removed you from this table.";
+      if (!mine || data.reason !== "removed") return;
+      // The log does not tell a room's cash-out of a lone, silent seat from the operator's order.
+      return before.room
+        ? "You were away too long, or the operator has removed you from this table."
+        : "The operator has removed you from this table.";
     case "chips_moved": {
       const debtor = newDebtor(before, data);
       return (

@@ -73,6 +73,7 @@ export function refusalWords(error) {
   if (!(error instanceof Error)) return String(error);
   if (error instanceof Fault) return `Nothing was sent. ${error.message}`;
   if (!(error instanceof Problem)) return error.message;
+  if (error.code === "rate_limited") return error.message;
   if (error.passing) return "The server is not answering. Try again in a moment.";
   if (error.retryAt) return noGuestsWords(error.retryAt);
   return REFUSALS[error.code] ?? error.message;

@@ -12,7 +12,7 @@ from service.rules.shuffle import commitment_of
 from tests.support.casino import casino
 from tests.support.felt import TABLE_ID, Felt, dealt
 from tests.support.joint_cut import entropy, joint_table, opened, pledge, pledged, stood
-from tests.unit.audit.logs import lines
+from tests.support.logs import lines
 
 EXAMPLE = "00112233445566778899aabbccddeeff"
 

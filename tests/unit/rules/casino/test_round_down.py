@@ -6,7 +6,7 @@ from service.audit.verify import verify
 from service.rules.permanent_bank import first_cards, settling
 from service.rules.refusals import Refusal
 from tests.support.casino import casino
-from tests.unit.audit.logs import closed, lines
+from tests.support.logs import closed, lines
 
 
 def staked(ranks, stake, **options):

@@ -7,7 +7,7 @@ from service.rules import events as e
 from service.rules.cards import PIPS, sorted_pack
 from tests.support.casino import all_stake, casino, casino_dealt
 from tests.support.felt import Felt
-from tests.unit.audit.logs import lines
+from tests.support.logs import lines
 
 # Hands of 20, so that every round takes four cards.
 TWENTIES = " ".join("TJQK" * 12)

@@ -8,6 +8,7 @@ from service.audit.verify import verify
 from service.auth.signing import private_key
 from service.log.commits import Head
 from service.log.signature_line import write_signature
+from service.rules import events as e
 from tests.support.casino import casino, shoe
 from tests.support.felt import TABLE_ID, Felt, cause_of, stack
 from tests.support.joint_cut import joint_table, opened, pledged, stood
@@ -109,6 +110,17 @@ def eventful_joint_cut():
     stood(felt).time_out()
     stood(_cut(felt.play("1 stake 10, 3 pass"))).time_out()
     return closed(stood(opened(pledged(felt))))
+
+
+def reshuffled_in_mid_hand():
+    felt = Felt(10, max_seats=10, auto_cut=True).play("1 start")
+    while felt.table.shuffles < 3 or felt.table.in_round:
+        [(seat, kind), *_] = felt.asked().items()
+        choices = {"deal": "deal", "stake": "stake 10", "double": "pass", "hand": "stand"}
+        choice = "hit" if "hit" in felt.offers(seat) and seat % 2 else choices[kind]
+        felt.play(f"{seat} {choice}")
+    assert felt.all(e.ShuffleCommitted)[-1].size < 52
+    return closed(felt)
 
 
 def _cut(felt):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from service.settings import SetupError
 
 FIRST_RELEASE = "a4b52b7"
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 
 
 class Release(NamedTuple):
@@ -28,9 +28,6 @@ class Release(NamedTuple):
 
     def worker(self, name: str) -> tuple[str, ...]:
         return self.python("-m", "workers", name)
-
-
-CHECKOUT = Release("this checkout", ROOT)
 
 
 def in_history(commit: str) -> bool:

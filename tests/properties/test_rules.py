@@ -47,11 +47,6 @@ LATER = [
 ]
 
 
-def first_seeds(cases):
-    """For the costliest properties, CI takes one seed for each number of seats."""
-    return [pytest.param(*it, marks=[pytest.mark.exhaustive] * bool(it[2])) for it in cases]
-
-
 tables = pytest.mark.parametrize(("game", "seats", "seed"), PRIVATE + CASINO + LATER)
 PLAIN_ANSWERS = (
     "deal", "double", "redouble", "pass", "hit", "stand", "sell_bank", "keep_bank",
@@ -181,7 +176,7 @@ def check_answers(felt, seat, prompt):
         assert accepted(felt, seat, "accept_bid", **right, seat=other) == (other in bidders)
 
 
-@pytest.mark.parametrize(("game", "seats", "seed"), first_seeds(PRIVATE + CASINO) + LATER)
+@tables
 def test_every_offered_action_is_accepted_and_every_other_refused(game, seats, seed):
     felt, play = start(game, seats, seed, moves=200)
     for move, _ in enumerate(play):
@@ -283,7 +278,7 @@ def twins_compared(felt, play):
     return compared
 
 
-@pytest.mark.parametrize(("game", "seats", "seed"), first_seeds(PRIVATE))
+@pytest.mark.parametrize(("game", "seats", "seed"), PRIVATE)
 def test_a_face_down_card_changes_nothing_that_another_viewer_receives(game, seats, seed):
     assert twins_compared(*start(game, seats, seed, moves=300)) > 20
 

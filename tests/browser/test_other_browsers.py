@@ -1,4 +1,4 @@
-"""The main path in Firefox and WebKit. `make test` leaves it out: name this file to run it."""
+"""The main path in Firefox and WebKit."""
 
 import os
 import re

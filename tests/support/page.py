@@ -1,0 +1,15 @@
+"""Whether a running service serves the reference client."""
+
+from service.cli.stack import http_session
+from tests.support.spec import ROOT
+
+_FOLDER = ROOT / "clients/web"
+
+
+def assert_serves_the_page(url):
+    paths = {f"/web/{file.relative_to(_FOLDER)}": file for file in _FOLDER.glob("*/**/*.*")}
+    assert "/web/js/main.js" in paths
+    with http_session() as session:
+        for path, file in (paths | {"/": _FOLDER / "index.html"}).items():
+            answer = session.get(url + path, headers={"Accept": "text/html"}, timeout=30)
+            assert (path, answer.status_code, answer.content) == (path, 200, file.read_bytes())
