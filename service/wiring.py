@@ -63,12 +63,12 @@ from service.store.pacing import Pacer
 from service.store.records import Records
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
-from service.tables.commands import Commands
 from service.tables.history import History
 from service.tables.live_packs import LivePacks
 from service.tables.presence import Presence
 from service.tables.reading import Reader
 from service.tables.removals import Removals
+from service.tables.requests import TableRequests
 from service.tables.signing_out import SignOuts
 from service.tables.signs import Signs
 from service.tables.writing import Writer
@@ -78,6 +78,8 @@ from service.webhooks.registry import Webhook, Webhooks
 
 
 class Service:
+    """Every part of the service, as one process holds them."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         url = settings.require_redis_url()
@@ -137,7 +139,7 @@ class Service:
         )
         table_limit = TableLimit(client, settings.rate_limit)
         self.room_joiner = RoomJoiner(
-            rooms,
+            client,
             places,
             self.seater,
             references,
@@ -151,8 +153,8 @@ class Service:
         )
 
         removals = Removals(self.writer, streams, durability)
-        self.commands = Commands(
-            self.writer, self.cache, streams, self.tokens, buy_ins, rooms, removals
+        self.table_requests = TableRequests(
+            self.writer, self.cache, streams, self.tokens, buy_ins, removals, rooms.largest_buy_in
         )
         self.reader = Reader(streams, self.cache, self.signer)
         tallies = Tallies(client)

@@ -13,10 +13,10 @@ from service.rules.refusals import NeedsNewerRelease
 from service.store.connection import StoreError
 from service.store.keys import PARTITIONS
 from service.tables.cache import Loaded
+from service.tables.commands import Command
 from service.tables.hosting import Chore
 from service.tables.presence import idle_lone_seat, patience
 from service.tables.timekeeping import NothingDue, next_turn, turn_due, waiting_since
-from service.tables.writing import Command
 from service.wiring import Service
 from workers.outages import Outages
 from workers.together import together
@@ -63,7 +63,7 @@ class Timekeeper:
 
     def _take_turn(self, time: int, table_id: str) -> None:
         try:
-            self._service.writer.execute(table_id, Command(self._cause, answered=False))
+            self._service.writer.execute(Command(table_id, wait_for_replicas=False), self._cause)
             self._service.metrics.deadline_lateness.observe((clock.now() - time) / 1000)
         except _Held:
             self._held.add((time, table_id))
@@ -78,7 +78,7 @@ class Timekeeper:
             log.error("Table %s cannot move. The others go on: %s", table_id, error, exc_info=trace)
             self._service.deadlines.put_off(table_id, clock.now() + _BROKEN_TABLE_MILLIS)
 
-    def _cause(self, loaded: Loaded, now: int) -> Cause:
+    def _cause(self, command: Command, loaded: Loaded, now: int) -> Cause:
         """What is due, unless it would give up on somebody whom an outage may have cut off."""
         cash_out = self._cash_out(loaded)
         try:

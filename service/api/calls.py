@@ -1,8 +1,5 @@
 """Reading a request: who is calling, with what query and idempotency key."""
 
-import base64
-import hashlib
-import re
 from typing import Any
 
 from flask import Request
@@ -10,6 +7,7 @@ from marshmallow import Schema
 from werkzeug.datastructures import MIMEAccept
 
 from service.api.fields import load
+from service.api.idempotency import digest_key
 from service.auth import api_keys, tokens
 from service.auth.apps import KeyRecord, PublicKey
 from service.auth.credentials import (
@@ -20,8 +18,6 @@ from service.auth.credentials import (
     forbidden,
     too_narrow,
 )
-from service.auth.tokens import InviteToken
-from service.log.envelope import canonical
 from service.players import tokens as player_tokens
 from service.players.wallet_state import Owner
 from service.rules.refusals import Refusal, bad_field
@@ -30,12 +26,6 @@ from service.store.events.streams import IdempotencyKey
 from service.tables.cache import no_such_table
 from service.wiring import Service
 
-IDEMPOTENCY_KEY = re.compile("^[ -~]{1,255}$")
-# The IETF's draft of this header puts its value in quotes.
-_UUID = re.compile(
-    r'("?)[0-9a-f]{8}-[0-9a-f]{4}-(?P<version>[0-9a-f])[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}\1',
-    re.IGNORECASE,
-)
 _LONGEST_CREDENTIAL = 512
 _NO_PLAYER = "The house is no player. See /v1/reports/daily, or /v1/ledger/entries?player_id=house."
 _PREFIXES = (api_keys.PREFIX, api_keys.PUBLIC_PREFIX, tokens.PREFIX, player_tokens.PREFIX)
@@ -98,9 +88,9 @@ class Call:
         _authenticate(self.service, self._credential)
 
     def check_table(self, table_id: str) -> None:
-        """Refuse a token at any table but its own, where a seat's read is a sign of its player.
+        """Refuse a token at any table but its own. A seat's read there shows its player is present.
 
-        Another table of a token's own app is forbidden to it; another app's does not exist.
+        Another table of the token's app answers 403, and a table of another app 404.
         """
         who, cache = self.who, self.service.cache
         if isinstance(who, KeyRecord) or who.table_id == table_id:
@@ -117,23 +107,14 @@ class Call:
         asked = [(kind.partition(";")[0], rank) for kind, rank in self.request.accept_mimetypes]
         return MIMEAccept(asked).best_match((usual, *others), usual)
 
+    @property
+    def key_header(self) -> str | None:
+        """The `Idempotency-Key` as it was sent."""
+        return self.request.environ.get("HTTP_IDEMPOTENCY_KEY")
+
     def idempotency_key(self) -> IdempotencyKey | None:
-        """The request's `Idempotency-Key`, if any. Validate the body first, to bound its depth."""
-        key = self.request.environ.get("HTTP_IDEMPOTENCY_KEY")
-        if key is None:
-            return None
-        if not IDEMPOTENCY_KEY.fullmatch(key):
-            raise bad_field("Idempotency-Key", "Must be 1 to 255 printable ASCII characters.")
-        # Whoever guessed another guest's key would be handed that guest's token.
-        uuid = _UUID.fullmatch(key)
-        if isinstance(self.caller, InviteToken) and not uuid:
-            raise bad_field("Idempotency-Key", "Guests share an invite, so send a random UUID.")
-        if isinstance(self.caller, PublicKey) and not (uuid and uuid["version"] == "4"):
-            raise bad_field("Idempotency-Key", "The key is public, so send a random UUID (v4).")
-        caller = self.caller
-        owner = (caller.app.name, caller.role) if isinstance(caller, KeyRecord) else caller
-        scope = (owner, self.request.method, self.request.path.rstrip("/"), key)
-        return IdempotencyKey(_digest(scope, 16), _digest(self.body, 9))
+        request = self.request
+        return digest_key(self.key_header, self.caller, request.method, request.path, self.body)
 
 
 def bearer(request: Request) -> str:
@@ -177,8 +158,3 @@ def _authenticate(service: Service, text: str) -> Caller:
     if found is None:
         raise Refusal("unauthorized", "This key or token is not valid, or was revoked.")
     return found
-
-
-def _digest(value: object, size: int) -> str:
-    digest = hashlib.blake2b(canonical(value), digest_size=size).digest()
-    return base64.urlsafe_b64encode(digest).decode().rstrip("=")

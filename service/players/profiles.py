@@ -11,6 +11,7 @@ from service.store.events.batching import BatchedCommands
 from service.store.events.follow_ups import GRACE_MILLIS
 from service.store.events.streams import IdempotencyKey, check_repeat
 
+NAME = "name"
 _SET_TOKEN = files(__package__).joinpath("set_token.lua").read_bytes()
 _END_TOKEN = files(__package__).joinpath("end_token.lua").read_bytes()
 
@@ -57,20 +58,20 @@ class Players:
         self._durability.confirm_field(keys.player(*owner), "token", digest)
 
     def name(self, owner: Owner) -> str | None:
-        name = self._batched("HGET", keys.player(*owner), "name")
+        name = self._batched("HGET", keys.player(*owner), NAME)
         return str(name.decode()) if name else None
 
     def names(self, app: str, player_ids: Sequence[str]) -> list[str | None]:
         pipe = self._client.pipeline(transaction=False)
         for player_id in player_ids:
-            pipe.hget(keys.player(app, player_id), "name")
+            pipe.hget(keys.player(app, player_id), NAME)
         return [name.decode() if name else None for name in pipe.execute()]
 
     def set_name(self, owner: Owner, name: str) -> None:
-        self._client.hset(keys.player(*owner), "name", name)
+        self._client.hset(keys.player(*owner), NAME, name)
 
     def erase_name(self, owner: Owner) -> None:
-        self._client.hdel(keys.player(*owner), "name")
+        self._client.hdel(keys.player(*owner), NAME)
 
 
 def _sealed_in(record: bytes, idempotency_key: IdempotencyKey | None) -> str:

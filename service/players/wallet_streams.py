@@ -27,31 +27,37 @@ def reference_field(change: Change) -> str:
     return f"{change.reason}:{change.reference}"
 
 
-class Found(NamedTuple):
-    """A wallet as it is stored, and the amount for which a change's reference was used before."""
+class StoredWallet(NamedTuple):
+    """A wallet as it was read. An append succeeds only if Redis still holds the same `text`."""
 
     wallet: Wallet
-    stored: bytes
+    text: bytes
+    # The amount for which the reference of the change in question has been used, if it has.
     used_for: int | None
+
+    @classmethod
+    def parse(cls, text: bytes | None, used_for: bytes | None = None) -> "StoredWallet":
+        wallet = _read_wallet(text) if text else Wallet()
+        return cls(wallet, text or b"", int(used_for) if used_for else None)
 
 
 class WalletStreams:
+    """Reads wallets and their entries, and appends to them."""
+
     def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._batched = BatchedCommands(client)
         self._durability = durability
         self._append = BatchedScript(client, _APPEND)
 
-    def read(self, owner: Owner, change: Change | None = None) -> Found:
+    def read(self, owner: Owner, change: Change | None = None) -> StoredWallet:
         field = reference_field(change) if change else ""
-        stored, used = self._batched("HMGET", keys.wallet(*owner), STATE, field)
-        wallet = _read_wallet(stored) if stored else Wallet()
-        return Found(wallet, stored or b"", int(used) if used else None)
+        return StoredWallet.parse(*self._batched("HMGET", keys.wallet(*owner), STATE, field))
 
     def append(
         self,
         owner: Owner,
-        found: Found,
+        found: StoredWallet,
         change: Change,
         at: int,
         idempotency_key: IdempotencyKey | None = None,
@@ -69,7 +75,7 @@ class WalletStreams:
         )
         values = (
             owner.player_id,
-            found.stored,
+            found.text,
             msgspec.json.encode(after),
             after.seq,
             msgspec.json.encode(StoredEntry(after.seq, after.at, after.balance, change)),

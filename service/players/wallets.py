@@ -1,4 +1,4 @@
-"""Changing a wallet: adjustments, debits, and bringing back what a table is done with."""
+"""Changing a wallet: adjustments, debits, cash-outs and refunds."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import get_args
 
 from service import clock
 from service.players.wallet_state import Change, Owner, Wallet, WalletReason
-from service.players.wallet_streams import WalletStreams
+from service.players.wallet_streams import StoredWallet, WalletStreams
 from service.rules.refusals import Refusal
 from service.rules.seating import check_player_id
 from service.rules.terms import MAX_BALANCE
@@ -15,12 +15,14 @@ from service.store.events.references import References, ReferenceState
 from service.store.events.streams import IdempotencyKey
 from service.telemetry.metrics import Metrics
 
-# Each is in the wallet's state, which every change rewrites.
+# Open debits are kept in the wallet's state, which every change rewrites, so they need a limit.
 MOST_OPEN_DEBITS = 1000
 _ATTEMPTS = 50
 
 
 class Wallets:
+    """Makes every change to a wallet, each at most once."""
+
     def __init__(self, store: WalletStreams, references: References, metrics: Metrics) -> None:
         self._store = store
         self._references = references
@@ -38,37 +40,46 @@ class Wallets:
     ) -> Wallet:
         check_player_id(owner.player_id)
         change = Change("adjustment", amount, reference)
-        return self._once(owner, change, _room_for_chips, idempotency_key)
+        return self._once(owner, change, _check_chip_limit, idempotency_key)
 
-    def debit(self, owner: Owner, table_id: str, debit_id: str, amount: int) -> bool:
-        """Take a buy-in's chips, once for each id. False if that debit has since been closed."""
+    def debit(
+        self,
+        owner: Owner,
+        table_id: str,
+        debit_id: str,
+        amount: int,
+        read_earlier: StoredWallet | None = None,
+    ) -> bool:
+        """Take a buy-in's chips, once for each id. False if that debit has since been closed.
+
+        `read_earlier` saves a read. It must be the wallet from before `debit_id` was made up.
+        """
         change = Change("buy_in", -amount, debit_id, table_id)
-        return debit_id in self._once(owner, change, _room_for_debit).debits
+        return debit_id in self._once(owner, change, _check_debit_limit, None, read_earlier).debits
 
-    def shortfall(self, owner: Owner, amount: int) -> Refusal | None:
-        """The refusal that taking this much would meet now."""
-        wallet = self._store.read(owner).wallet
+    def shortfall(self, owner: Owner, wallet: Wallet, amount: int) -> Refusal | None:
+        """Why a wallet that was just read cannot pay this much, even with the cash-outs due."""
         if wallet.balance < amount and wallet.debits:
             wallet = self.settle(owner)
         return _insufficient(wallet, amount) if wallet.balance < amount else None
 
     def give_up(self, owner: Owner, table_id: str, debit_id: str) -> None:
-        """Refund a debit, unless its buy-in has landed."""
+        """Refund a debit, unless the table has accepted its buy-in."""
         self._references.close(table_id, debit_id)
         self.settle(owner)
 
     def follow_up(self, owner: Owner, debit_id: str) -> bool:
-        """Deal with a debit whose request has had its time. True while its chips are at a seat."""
+        """Refund a debit whose request never finished, or credit it. True if it is still open."""
         debit = self._store.read(owner).wallet.debits.get(debit_id)
         if debit is None:
             return False
-        fate = self._references.fate(debit.table_id, debit_id)
-        if fate.pending:
+        state = self._references.state(debit.table_id, debit_id)
+        if state.pending:
             self._references.close(debit.table_id, debit_id)
-        return not (fate.pending or fate.over) or debit_id in self.settle(owner).debits
+        return not (state.pending or state.over) or debit_id in self.settle(owner).debits
 
     def settle(self, owner: Owner) -> Wallet:
-        """Credit each sitting that has ended, and refund each debit that can no longer land."""
+        """Credit each sitting that has ended, and refund each debit whose reference was closed."""
         # A change closes its debits in the wallet's own state, so a second try finds nothing to do.
         for _ in range(_ATTEMPTS + MOST_OPEN_DEBITS):
             found = self._store.read(owner)
@@ -84,11 +95,12 @@ class Wallets:
         owner: Owner,
         change: Change,
         check: Callable[[Wallet, Change], None],
-        idempotency_key: IdempotencyKey | None = None,
+        idempotency_key: IdempotencyKey | None,
+        read_earlier: StoredWallet | None = None,
     ) -> Wallet:
         """Make a change unless its reference has been used, and wait for replicas either way."""
         for _ in range(_ATTEMPTS):
-            found = self._store.read(owner, change)
+            found, read_earlier = read_earlier or self._store.read(owner, change), None
             wallet: Wallet | None = found.wallet
             if found.used_for is None:
                 if found.wallet.balance + change.amount < 0:
@@ -109,35 +121,35 @@ class Wallets:
     def _next_return(self, wallet: Wallet) -> Change | None:
         """A cash-out or a refund that is due.
 
-        A debit is made before its buy-in lands. So if the wallet is still as it was read, these
-        are all the debits of a sitting that has ended.
+        A cash-out must close every debit of its sitting. Each debit comes before its buy-in, and
+        the append fails if the wallet has changed since it was read, so none can be missed.
         """
         by_table = defaultdict(list)
         for debit_id, debit in wallet.debits.items():
             by_table[debit.table_id].append(debit_id)
         for table_id, debit_ids in by_table.items():
-            fates = self._references.fates(table_id, debit_ids)
-            for debit_id, fate in fates.items():
-                if fate.over:
-                    self._references.confirm_over(table_id, debit_id, fate)
-                    return _return_of(wallet, debit_id, fates)
+            states = self._references.states(table_id, debit_ids)
+            for debit_id, state in states.items():
+                if state.over:
+                    self._references.confirm_over(table_id, debit_id, state)
+                    return _return_of(wallet, debit_id, states)
         return None
 
 
-def _return_of(wallet: Wallet, debit_id: str, fates: dict[str, ReferenceState]) -> Change:
-    debit, fate = wallet.debits[debit_id], fates[debit_id]
-    if fate.cashed_out is None:
+def _return_of(wallet: Wallet, debit_id: str, states: dict[str, ReferenceState]) -> Change:
+    debit, state = wallet.debits[debit_id], states[debit_id]
+    if state.cashed_out is None:
         return Change("refund", debit.amount, debit_id, debit.table_id, (debit_id,))
-    closes = tuple(each for each, other in fates.items() if other.sitting == fate.sitting)
-    return Change("cash_out", fate.cashed_out, closes[0], debit.table_id, closes)
+    closes = tuple(each for each, other in states.items() if other.sitting == state.sitting)
+    return Change("cash_out", state.cashed_out, closes[0], debit.table_id, closes)
 
 
-def _room_for_chips(wallet: Wallet, change: Change) -> None:
+def _check_chip_limit(wallet: Wallet, change: Change) -> None:
     if change.amount > 0 and wallet.chips + change.amount > MAX_BALANCE:
         raise Refusal("limit_reached", f"A wallet takes adjustments up to {MAX_BALANCE:,} chips.")
 
 
-def _room_for_debit(wallet: Wallet, change: Change) -> None:
+def _check_debit_limit(wallet: Wallet, change: Change) -> None:
     if len(wallet.debits) >= MOST_OPEN_DEBITS:
         detail = f"A wallet may have {MOST_OPEN_DEBITS:,} buy-ins at tables. Leave a seat first."
         raise Refusal("limit_reached", detail)

@@ -1,9 +1,13 @@
 """Who has a place at which of a room's tables. A place is reserved before its seat is taken."""
 
+import secrets
 from collections.abc import Sequence
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from service import clock
+from service.players.wallet_state import Owner
+from service.rooms.records import RoomRecord
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.connection import Client
@@ -14,10 +18,11 @@ from service.store.events.streams import IdempotencyKey, check_repeat, partition
 
 _RESERVE = files(__package__).joinpath("reserve.lua").read_bytes()
 _RELEASE = files(__package__).joinpath("release.lua").read_bytes()
-# After either, a table takes no more joins, so that it ends and can be archived.
+# After this long, or this many visits, a table takes no more joins, so that it can be archived.
 OPEN_MILLIS = 6 * 3_600_000
 MOST_VISITS = 1000
-# Matching passes over a new table, which is for friends. It fills an empty one like any other.
+# The fullest table with a free seat; a table for friends, to which nobody is matched; and a table
+# that is opened now, but to which others are matched.
 ANY_TABLE, NEW_TABLE, EMPTY_TABLE = "any", "new", "empty"
 
 _REFUSALS = {
@@ -28,13 +33,22 @@ _REFUSALS = {
 
 
 class Holder(NamedTuple):
+    """A player in one of an app's rooms, where they may hold one place."""
+
     app: str
     room: str
     player_id: str
 
+    @property
+    def owner(self) -> Owner:
+        return Owner(self.app, self.player_id)
+
 
 class Place(NamedTuple):
-    """`id` is the reference of its seating, and at a wallet table the id of its debit."""
+    """A player's right to one seat at a room's table, from before it is taken until it is left.
+
+    `id` is the reference of its seating, and at a wallet table the id of its debit.
+    """
 
     table_id: str
     id: str
@@ -50,37 +64,41 @@ class Place(NamedTuple):
         return cls(table_id, place_id, int(buy_in), edition)
 
 
-class Application(NamedTuple):
-    """The place to reserve if the player has none. `wanted` may also be a table's id."""
+class Claim(NamedTuple):
+    """A player's place, and how a join came by it."""
 
-    wanted: str
-    id: str
-    buy_in: int
-    edition: str
-    capacity: int
-    at: int
-    # Why the player may not have a table opened for them, if so.
-    opening_refusal: Refusal | None
-    # Tables to which they are not to be matched.
-    passed_over: Sequence[str]
-
-
-class Held(NamedTuple):
     place: Place
-    # Whether the request's idempotency key now stands for this place.
-    recorded: bool = False
-    # For a repeat of a request: whether that made a new place.
-    first_was_new: bool | None = None
-    # Whether this request added the place's table to the room.
-    opened_table: bool = False
+    how: Literal[
+        # The join reserved it, at a table that the room had or at one that it added.
+        "reserved",
+        "opened_table",
+        # The player had it already.
+        "held",
+        # An earlier request with the same idempotency key reserved it, or was answered with it.
+        "repeat_of_new",
+        "repeat_of_old",
+    ]
+
+    @property
+    def just_reserved(self) -> bool:
+        return self.how in ("reserved", "opened_table")
+
+    @property
+    def recorded(self) -> bool:
+        """Whether the place is this request's own, and is stored under its key if it has one."""
+        return self.how != "held"
 
 
 class Occupancy(NamedTuple):
+    """How many tables and places a room has now."""
+
     tables: int
     players: int
 
 
 class Places:
+    """Reserves and frees places, and so matches players to tables."""
+
     def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._batched = BatchedCommands(client)
@@ -88,31 +106,55 @@ class Places:
         self._reserve = BatchedScript(client, _RESERVE)
         self._release = BatchedScript(client, _RELEASE)
 
+    def find(self, holder: Holder, key: IdempotencyKey | None) -> Claim | None:
+        """The place that a repeated request had, or else the one that the player has."""
+        reply = self._run(holder, key)
+        return None if reply == [b"none"] else _claim_of(reply, key)
+
     def reserve(
         self,
         holder: Holder,
-        application: Application | None,
-        idempotency_key: IdempotencyKey | None,
-    ) -> Held | None:
-        """The player's place, which is new if they had none and there is an application."""
-        partition = keys.partition_for(holder.app, holder.room)
-        key, body = idempotency_key or ("", "")
-        names = (*_keys(holder), keys.follow_ups(partition), keys.idempotency(partition, key))
-        terms = _terms(holder, application) if application else ()
-        if application:
-            self._durability.require(names[0])
-        match self._reserve(names, (holder.player_id, body, *terms)):
-            case [b"held" | b"reserved" | b"opened" as how, place]:
-                return Held(Place.parse(place.decode()), how != b"held", None, how == b"opened")
-            case [b"may_not_open"] if application and application.opening_refusal:
-                raise application.opening_refusal
-            case [b"repeated", record]:
-                first_body, outcome, place = record.decode().split(" ", 2)
-                check_repeat(idempotency_key, first_body)
-                return Held(Place.parse(place), True, outcome == "new")
-            case [reply] if reply in _REFUSALS:
-                raise Refusal(*_REFUSALS[reply])
-        return None
+        key: IdempotencyKey | None,
+        room: RoomRecord,
+        buy_in: int,
+        wanted: str,
+        passed_over: Sequence[str],
+        opening_refusal: Refusal | None,
+    ) -> Claim:
+        """The place that `find` would give, or else a new one.
+
+        `wanted` is a table's id or one of the three kinds of table. `opening_refusal`, if given, is
+        raised when the player would need a table that the room does not have yet.
+        """
+        place_id, now = f"deb_{secrets.token_hex(12)}", clock.now()
+        new_table_id = keys.new_table_id(partition_for_new(None))
+        self._durability.require(_keys(holder)[0])
+        reply = self._run(
+            holder,
+            key,
+            wanted,
+            new_table_id,
+            f"{place_id} {buy_in} {room.edition}",
+            room.edition,
+            member(NewPlace(*holder, place_id)),
+            now + GRACE_MILLIS,
+            room.options["max_seats"] - room.bots,
+            now,
+            now - OPEN_MILLIS,
+            MOST_VISITS,
+            int(opening_refusal is None),
+            *passed_over,
+        )
+        if reply == [b"may_not_open"] and opening_refusal:
+            raise opening_refusal
+        if reply[0] in _REFUSALS:
+            raise Refusal(*_REFUSALS[reply[0]])
+        claim = _claim_of(reply, key)
+        # The ids show whether this call made the place, even if a lost reply had it sent twice.
+        if claim.place.id != place_id:
+            return claim
+        opened = claim.place.table_id == new_table_id
+        return Claim(claim.place, "opened_table" if opened else "reserved")
 
     def confirm(self, holder: Holder, place: Place) -> None:
         self._durability.confirm_field(_keys(holder)[0], holder.player_id, str(place))
@@ -140,6 +182,11 @@ class Places:
         counts = pipe.execute()
         return list(map(Occupancy, counts[::2], counts[1::2]))
 
+    def _run(self, holder: Holder, key: IdempotencyKey | None, *terms: object) -> list[bytes]:
+        partition, (digest, body) = keys.partition_for(holder.app, holder.room), key or ("", "")
+        names = (*_keys(holder), keys.follow_ups(partition), keys.idempotency(partition, digest))
+        return list(self._reserve(names, (holder.player_id, body, *terms)))
+
 
 def _keys(holder: Holder) -> tuple[str, ...]:
     kinds = (keys.room_places, keys.room_tables, keys.room_vacancies)
@@ -150,18 +197,10 @@ def _record_key(holder: Holder, idempotency_key: IdempotencyKey) -> str:
     return keys.idempotency(keys.partition_for(holder.app, holder.room), idempotency_key.key)
 
 
-def _terms(holder: Holder, it: Application) -> tuple[str | bytes | int, ...]:
-    return (
-        it.wanted,
-        keys.new_table_id(partition_for_new(None)),
-        f"{it.id} {it.buy_in} {it.edition}",
-        it.edition,
-        member(NewPlace(*holder, it.id)),
-        it.at + GRACE_MILLIS,
-        it.capacity,
-        it.at,
-        it.at - OPEN_MILLIS,
-        MOST_VISITS,
-        int(it.opening_refusal is None),
-        *it.passed_over,
-    )
+def _claim_of(reply: list[bytes], key: IdempotencyKey | None) -> Claim:
+    kind, text = (part.decode() for part in reply)
+    if kind == "held":
+        return Claim(Place.parse(text), "held")
+    first_body, outcome, place = text.split(" ", 2)
+    check_repeat(key, first_body)
+    return Claim(Place.parse(place), "repeat_of_new" if outcome == "new" else "repeat_of_old")

@@ -35,13 +35,13 @@ class RoomRecord(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     buy_in: BuyInRange
     bots: int
     private: bool
-    # A digest of all that makes its tables what they are.
+    # A digest of the game, options and bots. A join goes only to a table of the same edition.
     edition: str
     # Its operator turned off the `shuffle_every_round` or `joint_cut` that it would have had.
     opted_out: bool = False
 
 
-_read_room = decoder(RoomRecord, "a room")
+read_room = decoder(RoomRecord, "a room")
 
 
 class Rooms:
@@ -64,10 +64,14 @@ class Rooms:
 
     def get(self, app: str, name: str) -> RoomRecord | None:
         raw = self._batched("HGET", keys.rooms(app), name)
-        return _read_room(raw) if raw else None
+        return read_room(raw) if raw else None
+
+    def largest_buy_in(self, app: str, name: str) -> int | None:
+        room = self.get(app, name)
+        return room.buy_in.max if room else None
 
     def of_app(self, app: str) -> list[RoomRecord]:
-        return sorted(map(_read_room, self._client.hvals(keys.rooms(app))), key=lambda it: it.name)
+        return sorted(map(read_room, self._client.hvals(keys.rooms(app))), key=lambda it: it.name)
 
     def remove(self, app: str, name: str) -> None:
         self._durability.require(keys.rooms(app))

@@ -1,4 +1,4 @@
--- Finds a player's place in a room, or reserves one. With no place to offer, it only looks.
+-- Finds a player's place in a room, or reserves one. Given only two arguments, it only looks.
 local places, tables, vacancies, follow_ups, idempotency_key = unpack(KEYS)
 local player_id, body = unpack(ARGV, 1, 2)
 
@@ -27,7 +27,7 @@ end
 
 local table_id, chosen
 if wanted == 'any' then
-  -- Fewest free seats first. A table that takes no more joins is met here once at most.
+  -- Fewest free seats first. A table that takes no more joins is dropped from the list.
   local rank = 0
   while not chosen do
     table_id = redis.call('ZRANGE', vacancies, rank, rank)[1]
@@ -47,8 +47,7 @@ elseif wanted ~= 'new' and wanted ~= 'empty' then
   if not takes_joins(chosen) then return {'table_closed'} end
   if chosen.taken >= chosen.capacity then return {'table_full'} end
 end
-local opens = not chosen
-if opens then
+if not chosen then
   if not may_open then return {'may_not_open'} end
   table_id = new_table_id
   chosen = {edition = edition, capacity = capacity, opened_at = now, matched = wanted ~= 'new',
@@ -66,4 +65,4 @@ else
 end
 redis.call('ZADD', follow_ups, due, follow_up)
 if body ~= '' then redis.call('SET', idempotency_key, body .. ' new ' .. place, 'EX', 86400) end
-return {opens and 'opened' or 'reserved', place}
+return {'held', place}

@@ -1,10 +1,10 @@
-"""Turning a place into a seat, and freeing the place once that seat is gone or can never come."""
+"""Turning a place into a seat, and freeing the place afterwards."""
 
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 
 from service import clock
-from service.players.wallet_state import Owner
+from service.players.wallet_streams import StoredWallet
 from service.players.wallets import Wallets
 from service.rooms.places import Holder, Place, Places
 from service.rooms.records import RoomRecord
@@ -13,11 +13,17 @@ from service.rules.games import find_game
 from service.rules.refusals import Refusal
 from service.store.events.deadlines import Deadlines
 from service.store.events.references import References
-from service.tables.buy_ins import BuyIns, Purchase
+from service.tables.buy_ins import BuyIns
 from service.tables.cache import Loaded, TableCache
+from service.tables.commands import Command, Order, cause_of_order
 from service.tables.presence import Presence, idle_lone_seat
-from service.tables.writing import Command, Done, Writer
+from service.tables.writing import Done, Writer
 from service.telemetry.metrics import Metrics
+
+
+@dataclass(frozen=True)
+class _SeatBot(Command):
+    number: int
 
 
 class _BotSeated(Refusal):
@@ -26,6 +32,8 @@ class _BotSeated(Refusal):
 
 
 class Seater:
+    """Takes the seat of a place, and frees a place whose seat was left or never taken."""
+
     def __init__(
         self,
         places: Places,
@@ -48,33 +56,43 @@ class Seater:
         self._presence = presence
         self._deadlines = deadlines
 
-    def seat(self, holder: Holder, room: RoomRecord, place: Place, name: str | None) -> Done:
-        """Take a place's seat. Any number of requests may try, and the reference lands once."""
+    def seat(
+        self,
+        holder: Holder,
+        room: RoomRecord,
+        place: Place,
+        name: str | None,
+        read_earlier: StoredWallet | None,
+    ) -> Done:
+        """Pay for a place's seat and take it. If several requests try, only one succeeds.
+
+        See `Wallets.debit` for `read_earlier`.
+        """
         self._places.confirm(holder, place)
         loaded = self._table(holder.app, room, place.table_id)
-        reference = place.id if place.buy_in else None
-        cause = Cause("operator", None, TakeSeat(holder.player_id, None, place.buy_in, reference))
-        command = Command(lambda loaded, at: cause, None, place.id, name)
+        action = TakeSeat(holder.player_id, None, place.buy_in, place.id if place.buy_in else None)
+        order = Order(place.table_id, action, reference=place.id, name=name)
         if loaded.table.options.wallet:
-            purchase = Purchase(Owner(holder.app, holder.player_id), place.table_id, place.buy_in)
-            done = self._buy_ins.pay(purchase, command)
+            done = self._buy_ins.pay(
+                holder.owner, place.buy_in, order, cause_of_order, read_earlier
+            )
         else:
-            done = self._writer.execute(place.table_id, command)
+            done = self._writer.execute(order, cause_of_order)
         self._metrics.room_seatings.inc()
         return done
 
     def give_up(self, holder: Holder, place: Place, retire_table: bool = False) -> None:
         """Free a place, and refund its debit, unless its seat has been taken."""
-        self._wallets.give_up(Owner(holder.app, holder.player_id), place.table_id, place.id)
+        self._wallets.give_up(holder.owner, place.table_id, place.id)
         self._release_if_over(holder, place, retire_table)
 
     def follow_up(self, holder: Holder, place_id: str) -> bool:
-        """Deal with a place whose request has had its time. True while it is held."""
+        """Free a place whose join never finished, or whose seat was left. True if still held."""
         place = self._places.of(holder)
         if place is None or place.id != place_id:
             return False
-        fate = self._references.fate(place.table_id, place.id)
-        if not (fate.pending or fate.over):
+        state = self._references.state(place.table_id, place.id)
+        if not (state.pending or state.over):
             self._call_timekeeper_if_overdue(place.table_id)
             return True
         self.give_up(holder, place)
@@ -86,34 +104,34 @@ class Seater:
             self._release_if_over(holder, place)
 
     def _call_timekeeper_if_overdue(self, table_id: str) -> None:
-        """A table that was last written by an earlier release has no deadline for its lone seat."""
+        """Bring a table's deadline forward, in case the stored one leaves out its lone seat."""
         loaded = self._cache.current(table_id)
         seat = idle_lone_seat(loaded.table)
         if seat and self._presence.is_overdue(loaded.table, seat):
             self._deadlines.reschedule(table_id, loaded.head, clock.now())
 
     def _release_if_over(self, holder: Holder, place: Place, retire_table: bool = False) -> None:
-        fate = self._references.fate(place.table_id, place.id)
-        if fate.over:
-            self._references.confirm_over(place.table_id, place.id, fate)
+        state = self._references.state(place.table_id, place.id)
+        if state.over:
+            self._references.confirm_over(place.table_id, place.id, state)
             self._places.release(holder, place, retire_table)
 
     def _table(self, app: str, room: RoomRecord, table_id: str) -> Loaded:
-        """A place's table, with its bots. Whoever reserved it first may not have got so far."""
+        """A place's table. Any join creates it and seats its bots, if no other has done so yet."""
         loaded = self._cache.find(table_id)
         if loaded is None:
             find_game(room.game, room.rules_version)
             action = CreateTable(room.game, room.options, room.sandbox)
             loaded = self._writer.create_in_room(table_id, app, action, room.name)
         for number in range(loaded.table.sittings + 1, room.bots + 1):
-            command = Command(partial(_bot_seating, number), name=f"Bot {number}", answered=False)
+            command = _SeatBot(table_id, number, name=f"Bot {number}", wait_for_replicas=False)
             with suppress(_BotSeated):
-                self._writer.execute(table_id, command)
+                self._writer.execute(command, _cause_of_bot)
         return loaded
 
 
-def _bot_seating(number: int, loaded: Loaded, at: int) -> Cause:
-    if loaded.table.sittings >= number:
+def _cause_of_bot(command: _SeatBot, loaded: Loaded, at: int) -> Cause:
+    if loaded.table.sittings >= command.number:
         raise _BotSeated
-    bot_id = f"bot_{loaded.table.id[-12:]}_{number}"
+    bot_id = f"bot_{loaded.table.id[-12:]}_{command.number}"
     return Cause("operator", None, TakeSeat(bot_id, bot="basic"))

@@ -2,69 +2,81 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TypeVar
+
+from msgspec import structs
 
 from service.players.wallet_state import Owner
+from service.players.wallet_streams import StoredWallet
 from service.players.wallets import Wallets
 from service.rules.refusals import Refusal
-from service.store.events.streams import IdempotencyKey, ReferenceClosed
-from service.tables.writing import Command, Done, Writer
+from service.store.events.streams import ReferenceClosed
+from service.tables.commands import C, Seating, ToCause, TopUp
+from service.tables.writing import Done, Writer
 
 _MOST_REFUNDS = 100
 
-
-class Purchase(NamedTuple):
-    owner: Owner
-    table_id: str
-    amount: int
+Purchase = TypeVar("Purchase", Seating, TopUp)
 
 
 class BuyIns:
+    """Runs commands whose chips come from a wallet."""
+
     def __init__(self, writer: Writer, wallets: Wallets) -> None:
         self._writer = writer
         self._wallets = wallets
 
     def execute(
-        self,
-        purchase: Purchase,
-        reference: str | None,
-        idempotency_key: IdempotencyKey | None,
-        command_with: Callable[[str], Command],
+        self, owner: Owner, amount: int, command: Purchase, to_cause: ToCause[Purchase]
     ) -> Done:
-        """Buy in once for the caller's reference or key, however often it is sent.
+        """Buy in once for the client's reference or idempotency key, however often it is sent.
 
-        One that was refunded has bought nothing, and so goes on to its next id.
+        The debit's id is derived from that. If the debit was refunded, the next id is tried.
         """
-        source = reference or (idempotency_key.key if idempotency_key else secrets.token_hex(16))
+        key = command.idempotency_key
+        source = command.reference or (key.key if key else secrets.token_hex(16))
         for attempt in range(_MOST_REFUNDS):
-            command = command_with(_debit_id(purchase, source, attempt))
+            debit_id = _debit_id(command.table_id, owner, source, attempt)
+            action = structs.replace(command.action, reference=debit_id)
+            paid = replace(command, action=action, reference=debit_id)
             with suppress(ReferenceClosed):
                 # So that a refusal which can be foreseen leaves no debit and refund in the wallet.
-                repeat = self._writer.dry_run(purchase.table_id, command)
-                return repeat or self.pay(purchase, command)
+                repeat = self._writer.dry_run(paid, to_cause)
+                return repeat or self.pay(owner, amount, paid, to_cause)
         detail = f"This buy-in was refunded {_MOST_REFUNDS} times. Use a new reference and key."
         raise Refusal("limit_reached", detail)
 
-    def pay(self, purchase: Purchase, command: Command) -> Done:
-        """Take both steps. If the table will not have the chips, they go back at once."""
-        (owner, table_id, amount), debit_id = purchase, command.reference
+    def pay(
+        self,
+        owner: Owner,
+        amount: int,
+        command: C,
+        to_cause: ToCause[C],
+        read_earlier: StoredWallet | None = None,
+    ) -> Done:
+        """Debit the wallet and run the command. If the table refuses it, refund the debit.
+
+        See `Wallets.debit` for `read_earlier`.
+        """
+        table_id, debit_id = command.table_id, command.reference
         assert debit_id is not None
-        if not self._wallets.debit(owner, table_id, debit_id, amount):
-            # The table says why, unless it has lost that write. These chips are gone in any case.
-            repeat = self._writer.dry_run(table_id, command)
+        if not self._wallets.debit(owner, table_id, debit_id, amount, read_earlier):
+            # The debit has been cashed out or refunded, so it must buy nothing. The table says
+            # which, unless it has lost that write.
+            repeat = self._writer.dry_run(command, to_cause)
             if repeat is None:
                 raise ReferenceClosed
             return repeat
         try:
-            return self._writer.execute(table_id, command)
+            return self._writer.execute(command, to_cause)
         except (Refusal, ReferenceClosed):
             self._wallets.give_up(owner, table_id, debit_id)
             raise
 
 
-def _debit_id(purchase: Purchase, source: str, attempt: int) -> str:
+def _debit_id(table_id: str, owner: Owner, source: str, attempt: int) -> str:
     # With the player in it, one player's debit can never be taken for another's buy-in.
-    text = f"{purchase.table_id} {purchase.owner.player_id} {source} {attempt}"
+    text = f"{table_id} {owner.player_id} {source} {attempt}"
     return "deb_" + hashlib.blake2b(text.encode(), digest_size=12).hexdigest()

@@ -1,6 +1,7 @@
 """Going through the packs in play at every open table, to retire them or seal them again."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from service.auth.sealing import Sealer
@@ -10,8 +11,9 @@ from service.store.connection import StoreError
 from service.store.events.deadlines import Deadlines
 from service.store.events.streams import Streams, seed_field
 from service.tables.cache import Loaded, TableCache
+from service.tables.commands import Command
 from service.tables.timekeeping import NothingDue
-from service.tables.writing import Command, Writer
+from service.tables.writing import Writer
 
 # Each table that needed something, what came of it, and whether that went well.
 Sweep = Iterator[tuple[str, str, bool]]
@@ -19,7 +21,14 @@ Sweep = Iterator[tuple[str, str, bool]]
 _NO_SECRET = "Its pack was sealed under a secret that is not in VINGTUN_OLD_SECRET_KEYS."
 
 
+@dataclass(frozen=True)
+class _RetirePacks(Command):
+    shuffles: set[int]
+
+
 class LivePacks:
+    """Retires, or seals again, the unrevealed pack of every open table."""
+
     def __init__(
         self,
         deadlines: Deadlines,
@@ -58,15 +67,9 @@ class LivePacks:
             return None
         if dry_run:
             return f"Round {found.table.round} is in hand." if found.table.in_round else "No round."
-
-        def cause(loaded: Loaded, at: int) -> Cause:
-            if not any(pack.shuffle in suspect for pack in loaded.table.unrevealed()):
-                # Play has moved on to a new pack meanwhile.
-                raise NothingDue
-            return Cause("operator", None, RetirePack())
-
         try:
-            lines = self._writer.execute(found.table.id, Command(cause)).lines
+            command = _RetirePacks(found.table.id, suspect)
+            lines = self._writer.execute(command, _cause_of_retiring).lines
         except NothingDue:
             return None
         voided = [line.body.round for line in lines if line.body.type == "round_voided"]
@@ -85,3 +88,10 @@ class LivePacks:
         for name, sealed in stale.items():
             self._streams.update_metadata(table.id, {name: self._sealer.reseal(sealed)})
         return "Sealed again." if stale else None
+
+
+def _cause_of_retiring(command: _RetirePacks, loaded: Loaded, at: int) -> Cause:
+    if not any(pack.shuffle in command.shuffles for pack in loaded.table.unrevealed()):
+        # Play has moved on to a new pack meanwhile.
+        raise NothingDue
+    return Cause("operator", None, RetirePack())

@@ -1,15 +1,13 @@
-"""Removing a player, and whether the operator has removed one since their token was made.
+"""Removing a player, and finding out if the operator has removed one since their token was made.
 
-A table's state does not say, and any release may have written its log. So the log is read. After
-a long reading, the metadata keeps each player's last removal, and how far the reading got.
+A table's state does not record removals, so they are found in the log. After a long search, the
+metadata keeps each player's last removal and how far the log was read.
 
-The rules have no event for removing a player who is leaving or has left. That removal is only in
-the metadata.
+The rules have no event for removing a player who is leaving or has left. Such a removal is stored
+only in the metadata.
 """
 
-from functools import partial
-
-from service.auth.credentials import Credential, forbidden
+from service.auth.credentials import forbidden
 from service.auth.tokens import SeatToken
 from service.books.absentee import newcomer
 from service.rules.actions import Cause, RemovePlayer
@@ -17,10 +15,10 @@ from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.coordination.locks import busy
 from service.store.durability import Durability
-from service.store.events.streams import PAGE, IdempotencyKey, Streams
-from service.tables import causes
+from service.store.events.streams import PAGE, Streams
 from service.tables.cache import Loaded
-from service.tables.writing import Command, Done, Writer
+from service.tables.commands import Move, cause_of_move
+from service.tables.writing import Done, Writer
 
 _READ_TO = "removals_read_to"
 _ATTEMPTS = 50
@@ -42,21 +40,19 @@ class Removals:
         self._streams = streams
         self._durability = durability
 
-    def remove(
-        self, operator: Credential, table_id: str, action: RemovePlayer, key: IdempotencyKey | None
-    ) -> Done:
-        """Remove anyone who has sat at the table. With no events if they were going, or gone."""
-        command, has_sat = Command(partial(_cause, operator, action), key), False
+    def remove(self, move: Move, player_id: str) -> Done:
+        """Run an operator's `remove_player`. It has no events if the player is leaving, or gone."""
+        table_id, has_sat = move.table_id, False
         for _ in range(_ATTEMPTS):
             try:
-                return self._writer.execute(table_id, command)
+                return self._writer.execute(move, _cause_of_removal)
             except _NothingToLog as found:
                 loaded = found.loaded
-                has_sat = has_sat or self._has_sat(loaded, action.player_id)
+                has_sat = has_sat or self._has_sat(loaded, player_id)
                 if not has_sat:
                     raise
-            field, seq = _unlogged_field(action.player_id), str(loaded.head.seq)
-            if self._streams.annotate(table_id, loaded.head, field, seq, key):
+            field, seq = _unlogged_field(player_id), str(loaded.head.seq)
+            if self._streams.annotate(table_id, loaded.head, field, seq, move.idempotency_key):
                 self._durability.confirm_field(keys.metadata(table_id), field, seq)
                 return Done([], loaded)
         raise busy()
@@ -95,9 +91,10 @@ class Removals:
         return any(newcomer(commit.read_events()) == player_id for commit in seatings)
 
 
-def _cause(operator: Credential, action: RemovePlayer, loaded: Loaded, at: int) -> Cause:
-    cause = causes.of_action(operator, action, loaded, at)
-    seat = loaded.table.seat_of(action.player_id)
+def _cause_of_removal(move: Move, loaded: Loaded, at: int) -> Cause:
+    assert isinstance(move.action, RemovePlayer)
+    cause = cause_of_move(move, loaded, at)
+    seat = loaded.table.seat_of(move.action.player_id)
     if (seat is None or seat.leaving) and not loaded.table.closed:
         raise _NothingToLog(loaded)
     return cause

@@ -2,7 +2,7 @@
 
 import secrets
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass
 
 from service import clock
 from service.players.profiles import Players
@@ -14,7 +14,13 @@ from service.store import keys
 from service.store.events.follow_ups import FollowUps, TokenEnded, member
 from service.store.events.streams import IdempotencyKey
 from service.tables.cache import Loaded
-from service.tables.writing import Command, Writer
+from service.tables.commands import Command
+from service.tables.writing import Writer
+
+
+@dataclass(frozen=True)
+class _EndSeatToken(Command):
+    player_id: str
 
 
 class _NoSeat(Refusal):
@@ -42,14 +48,15 @@ class SignOuts:
         self._follow_ups.remove(keys.partition_for(*owner), member(ended))
 
     def end_seat_tokens(self, ended: TokenEnded) -> None:
-        """A table that refuses does not spare the others. Its refusal is raised at the end."""
-        cause, refusals = partial(_reissue, ended.player_id), []
+        """End the token at every table, even if one refuses. The first refusal is raised last."""
+        refusals = []
         for table_id in self._seats.candidates(Owner(ended.app, ended.player_id)):
             # However often the sweeper has to try, it reissues once at each table.
             once = IdempotencyKey(f"{ended.request_id}:{table_id}", "-")
+            command = _EndSeatToken(table_id, ended.player_id, idempotency_key=once)
             try:
                 with suppress(_NoSeat):
-                    self._writer.execute(table_id, Command(cause, once))
+                    self._writer.execute(command, _cause_of_ending)
             except Refusal as refusal:
                 # The lobby can list a table that Redis has lost.
                 if refusal.code != "not_found":
@@ -58,8 +65,8 @@ class SignOuts:
             raise refusals[0]
 
 
-def _reissue(player_id: str, loaded: Loaded, at: int) -> Cause:
-    seat = loaded.table.seat_of(player_id)
+def _cause_of_ending(command: _EndSeatToken, loaded: Loaded, at: int) -> Cause:
+    seat = loaded.table.seat_of(command.player_id)
     if seat is None or seat.bot:
         raise _NoSeat
-    return Cause("operator", None, ReissueToken(player_id))
+    return Cause("operator", None, ReissueToken(command.player_id))

@@ -10,10 +10,10 @@ from service.tables.cache import Loaded
 from service.tables.presence import sign_of_move
 
 
-def notes(
+def metadata(
     loaded: Loaded, cause: Cause, events: Sequence[Event], reference: str | None
 ) -> dict[str, str]:
-    """Metadata: which sitting the reference went into, how any sitting ended, and who is there."""
+    """The fields to store: the reference's sitting, any cash-outs, and the mover's sign of life."""
     before = loaded.table
     sittings = {seat.player_id: seat.taken_seq for seat in before.seats.values()}
     found = {}

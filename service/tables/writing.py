@@ -1,7 +1,6 @@
 """The one write path: decide on the cached table, append, and decide again after a conflict."""
 
 import secrets
-from collections.abc import Callable
 from typing import NamedTuple
 
 from service import clock
@@ -33,25 +32,12 @@ from service.store.events.streams import (
 )
 from service.tables import sittings
 from service.tables.cache import Loaded, TableCache, no_seeds
+from service.tables.commands import C, Command, Order, ToCause, cause_of_order
 from service.tables.timekeeping import next_turn
 from service.telemetry.metrics import Metrics
 
-# Each conflict means that another process got its command in, so this many is a stampede.
+# Each conflict means that another process wrote first. After this many, the client must retry.
 _ATTEMPTS = 50
-
-
-class Command(NamedTuple):
-    """What is asked of a table. `cause` is asked again after each conflict, and may refuse."""
-
-    cause: Callable[[Loaded, int], Cause]
-    idempotency_key: IdempotencyKey | None = None
-    reference: str | None = None
-    # For the player whom the command seats.
-    name: str | None = None
-    # Nobody is told what the timekeeper did, so it need not wait for replicas.
-    answered: bool = True
-    # Set by the writer alone. See `Write.clears_losses`.
-    clears_losses: int = 0
 
 
 class Done(NamedTuple):
@@ -59,14 +45,20 @@ class Done(NamedTuple):
 
     lines: list[Line]
     loaded: Loaded
+    # True if the events are those of an earlier request with the same idempotency key.
+    repeated: bool = False
 
 
 class _Draft(NamedTuple):
+    """A commit that is not yet appended, and the result to give once it is."""
+
     write: Write
     done: Done
 
 
 class Writer:
+    """The only code that appends to a table's log."""
+
     def __init__(
         self,
         store: Streams,
@@ -102,46 +94,59 @@ class Writer:
             return self._cache.current(table_id)
         return self._written(done).loaded
 
-    def dry_run(self, table_id: str, command: Command) -> Done | None:
+    def execute(self, command: C, to_cause: ToCause[C]) -> Done:
+        """Run a command. `to_cause` is called again after each conflict, and may refuse."""
+        done = self._execute(command, to_cause, dry_run=False)
+        return self._replicated(done) if command.wait_for_replicas else done
+
+    def dry_run(self, command: C, to_cause: ToCause[C]) -> Done | None:
         """Refuse as `execute` would, or give what a repeat would. None if it would write."""
-        done = self._execute(table_id, command, dry_run=True)
-        return self._replicated(done) if done.lines else None
+        done = self._execute(command, to_cause, dry_run=True)
+        return self._replicated(done) if done.repeated else None
 
-    def execute(self, table_id: str, command: Command) -> Done:
-        done = self._execute(table_id, command)
-        return self._replicated(done) if command.answered else done
-
-    def _execute(self, table_id: str, command: Command, dry_run: bool = False) -> Done:
-        with in_turn(self._cache.slot(table_id).writing):
-            loaded = self._cache.cached(table_id)
+    def _execute(self, command: C, to_cause: ToCause[C], dry_run: bool) -> Done:
+        with in_turn(self._cache.slot(command.table_id).writing):
+            loaded = self._cache.cached(command.table_id)
             for _ in range(_ATTEMPTS):
-                result = self._attempt(loaded, command, dry_run)
+                result = self._attempt(loaded, command, to_cause, dry_run=dry_run)
                 if isinstance(result, Done):
                     return result
                 loaded = result
                 self._metrics.conflicts.inc()
         raise busy()
 
-    def _attempt(self, loaded: Loaded, command: Command, dry_run: bool) -> Done | Loaded:
+    def _attempt(
+        self,
+        loaded: Loaded,
+        command: C,
+        to_cause: ToCause[C],
+        dry_run: bool = False,
+        clears_losses: int = 0,
+    ) -> Done | Loaded:
         """The command's result, or a newer table to try it on."""
+        # Another machine's clock may be ahead, and a log's time never runs backwards.
+        at = max(clock.now(), loaded.table.at)
+        draft: _Draft | Refusal
         try:
-            draft: _Draft | Refusal = self._draft(loaded, command)
+            draft = self._draft(loaded, command, to_cause(command, loaded, at), at)
         except Refusal as refusal:
-            # It stands only if the cache was current and this is not the repeat of a success.
+            # Raised below, unless Redis says that the cache is stale or that this is a repeat.
             draft = refusal
-        write = None if dry_run or isinstance(draft, Refusal) else draft.write
-        table_id, guards = loaded.table.id, (command.idempotency_key, command.reference)
-        if write:
-            found = self._append(table_id, loaded.known, write, *guards)
+        table_id, guards = command.table_id, (command.idempotency_key, command.reference)
+        if dry_run or isinstance(draft, Refusal):
+            write, found = None, self._store.check(table_id, loaded.known, *guards)
         else:
-            found = self._store.check(table_id, loaded.known, *guards)
+            write = draft.write._replace(clears_losses=clears_losses)
+            found = self._append(table_id, loaded.known, write, *guards)
         if isinstance(found, Repeated):
             return self._repeat(found, command.idempotency_key)
         if isinstance(found, Exposed):
             assert write is not None
-            return self._after_loss(loaded, command, write, found.losses)
+            if loaded.table.unrevealed() and write.commit.read_cause().action != RetirePack():
+                return self._retire_exposed_pack(loaded, found.losses)
+            return self._attempt(loaded, command, to_cause, clears_losses=found.losses)
         if isinstance(found, ReferenceUsed):
-            # A wallet takes this as proof of its buy-in.
+            # A client takes this refusal as proof of its buy-in, so replicas must have that.
             self._durability.confirm(table_id, loaded.head)
             detail = f"This reference was used by event {found.seq}. Nothing was bought again."
             raise Refusal("duplicate_reference", detail, seq=found.seq)
@@ -151,14 +156,10 @@ class Writer:
             raise draft
         return Done([], loaded) if dry_run else self._written(draft.done)
 
-    def _after_loss(
-        self, loaded: Loaded, command: Command, write: Write, losses: int
-    ) -> Done | Loaded:
-        """Retire a pack that may have been seen, before the command can deal from it."""
-        if not loaded.table.unrevealed() or write.commit.read_cause().action == RetirePack():
-            return self._attempt(loaded, command._replace(clears_losses=losses), False)
-        retire = Command(lambda *_: Cause("operator", None, RetirePack()), clears_losses=losses)
-        result = self._attempt(loaded, retire, False)
+    def _retire_exposed_pack(self, loaded: Loaded, losses: int) -> Loaded:
+        """Retire a pack whose cards may have been seen in writes that Redis has lost."""
+        retire = Order(loaded.table.id, RetirePack())
+        result = self._attempt(loaded, retire, cause_of_order, clears_losses=losses)
         if isinstance(result, Loaded):
             return result
         self._metrics.exposed_packs.inc()
@@ -185,10 +186,7 @@ class Writer:
         self._durability.confirm(done.loaded.table.id, done.loaded.head)
         return done
 
-    def _draft(self, loaded: Loaded, command: Command) -> _Draft:
-        # Another machine's clock may be ahead, and a log's time never runs backwards.
-        at = max(clock.now(), loaded.table.at)
-        cause = command.cause(loaded, at)
+    def _draft(self, loaded: Loaded, command: Command, cause: Cause, at: int) -> _Draft:
         table, seeds = loaded.table.fork(), loaded.seeds.fork()
         if isinstance(cause.action, TakeSeat):
             restore_absentee(table, cause.action.player_id, loaded.recall)
@@ -213,19 +211,18 @@ class Writer:
             metadata[streams.reference_field(command.reference)] = str(seq)
         departure = None
         if table.options.wallet or names.room:
-            metadata |= sittings.notes(loaded, cause, events, command.reference)
+            metadata |= sittings.metadata(loaded, cause, events, command.reference)
             departure = sittings.departure(loaded, events)
         after = loaded._replace(table=table, head=commit.head, names=names, seeds=seeds)
         due = next_turn(table, names.room)
-        write = Write(commit, loaded.app, due, metadata, departure, command.clears_losses)
+        write = Write(commit, loaded.app, due, metadata, departure)
         return _Draft(write, Done(lines, after))
 
     def _repeat(self, first: Repeated, idempotency_key: IdempotencyKey | None) -> Done:
         check_repeat(idempotency_key, first.body)
-        if not first.seq:
-            return Done([], self._cache.current(first.table_id))
-        [commit] = self._store.commits_at([(first.table_id, first.seq)])
-        return Done(commit.lines(first.table_id), self._cache.current(first.table_id))
+        commits = self._store.commits_at([(first.table_id, first.seq)]) if first.seq else []
+        lines = commits[0].lines(first.table_id) if commits else []
+        return Done(lines, self._cache.current(first.table_id), repeated=True)
 
 
 def _opening(table_id: str, app: str, action: CreateTable, names: Names) -> _Draft:

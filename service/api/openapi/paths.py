@@ -5,8 +5,8 @@ import re
 from http import HTTPStatus
 from itertools import groupby
 
-from service.api.calls import IDEMPOTENCY_KEY
 from service.api.endpoints import Endpoint
+from service.api.idempotency import IDEMPOTENCY_KEY
 from service.api.openapi.components import Components, Json, ref
 from service.api.openapi.examples import IN_PATHS
 from service.api.problems import MEDIA_TYPE, STATUS

@@ -2,14 +2,11 @@
 
 from service.api.calls import Call
 from service.api.endpoints import Routes
-from service.api.problems import STATUS
-from service.api.replies import ActionResult, Invite, NewToken, TakenSeat, as_json
-from service.api.schemas import NewSeat, load_action
-from service.auth.tokens import SeatToken
+from service.api.moves import make_move
+from service.api.replies import ActionResult, Invite, NewToken, TakenSeat
+from service.api.schemas import NewSeat
 from service.rules.actions import EndInvite
-from service.rules.refusals import Refusal
-from service.tables.commands import Seating
-from service.tables.viewer import Viewer
+from service.tables.requests import SeatWish
 
 routes = Routes("play", "Seat players and send actions.")
 
@@ -38,10 +35,8 @@ def take_seat(call: Call, table_id: str) -> TakenSeat:
     was left seats the same `player_id` again. A seat taken during a round plays from the next.
     At a `wallet` table it needs a `player_id`, whose wallet pays. A room's tables refuse it.
     """
-    commands = call.service.commands
-    return TakenSeat(
-        *commands.take_seat(call.who, table_id, Seating(**call.body), call.idempotency_key())
-    )
+    wish, key = SeatWish(**call.body), call.idempotency_key()
+    return TakenSeat(*call.service.table_requests.take_seat(call.who, table_id, wish, key))
 
 
 @routes.add(
@@ -67,23 +62,7 @@ def send_action(call: Call, table_id: str) -> ActionResult:
     409 carries its open `prompt`, or null. Removing a player who is leaving, or has left, gives no
     events, and keeps their tokens from seating them again.
     """
-    if call.body.get("type") == "buy_in" and isinstance(call.who, SeatToken):
-        call.body.setdefault("player_id", call.who.player_id)
-    service = call.service
-    try:
-        action = load_action(call.body)
-        done = service.commands.act(call.who, table_id, action, call.idempotency_key())
-    except Refusal as refusal:
-        # A move that is made stores its sign of the player in its own append.
-        service.presence.note(call.who)
-        if STATUS[refusal.code] == 409 and isinstance(call.who, SeatToken):
-            # The refusal has just checked the cache against the stream.
-            you = Viewer.of(call.who, service.cache.cached(table_id)).view().you
-            refusal.facts["prompt"] = you.prompt if you else None
-        raise
-    viewer = Viewer.of(call.who, done.loaded)
-    events = as_json(service.reader.with_own_cards(viewer, done.lines))
-    return ActionResult(events, service.reader.view(viewer))
+    return make_move(call.service, call.who, table_id, call.body, call.key_header)
 
 
 @routes.add(
@@ -100,8 +79,8 @@ def open_invite(call: Call, table_id: str) -> Invite:
     so it is for play money. Any earlier invite stops working. A `wallet` table, or a room's,
     has none.
     """
-    call.operator_key()
-    return Invite(call.service.commands.open_invite(call.who, table_id, call.idempotency_key()))
+    operator, key = call.operator_key(), call.idempotency_key()
+    return Invite(call.service.table_requests.open_invite(operator, table_id, key))
 
 
 @routes.add("DELETE", "/v1/tables/{table_id}/invite", status=204, refusals=("table_closed",))
@@ -112,7 +91,7 @@ def end_invite(call: Call, table_id: str) -> None:
     """
     call.operator_key()
     if call.service.reader.viewer(call.who, table_id).loaded.table.invite_seq:
-        call.service.commands.act(call.who, table_id, EndInvite())
+        call.service.table_requests.act(call.who, table_id, EndInvite())
 
 
 @routes.add(
@@ -128,7 +107,5 @@ def reissue_token(call: Call, table_id: str, player_id: str) -> NewToken:
     Needs an operator key. The player's earlier tokens stop working, and everyone at the table
     sees a `token_reissued` event, because the new token shows the seat's cards.
     """
-    call.operator_key()
-    return NewToken(
-        call.service.commands.reissue_token(call.who, table_id, player_id, call.idempotency_key())
-    )
+    operator, key = call.operator_key(), call.idempotency_key()
+    return NewToken(call.service.table_requests.reissue_token(operator, table_id, player_id, key))

@@ -8,7 +8,7 @@ from service.auth.apps import KeyRecord, PublicKey
 from service.auth.credentials import PlayerToken
 from service.players.wallet_state import Owner
 from service.rooms.directory import Room, RoomList, RoomWish
-from service.rooms.joining import JoinWish
+from service.rooms.joining import Join
 from service.rooms.places import Holder
 from service.rules.refusals import bad_field
 from service.tables.access import held_seat
@@ -82,10 +82,10 @@ def join_room(call: Call, name: str) -> tuple[RoomSeat, int]:
     """
     service, (app, player_id) = call.service, _joiner(call)
     asked = {field: value for field, value in call.body.items() if field != "player_id"}
-    wish = JoinWish(by_operator=isinstance(call.caller, KeyRecord), **asked)
-    joined = service.room_joiner.join(Holder(app, name, player_id), wish, call.idempotency_key())
-    if not wish.by_operator:
-        # If the token was ended during this join, the seat's token may be one that outlived it.
+    holder, by_operator = Holder(app, name, player_id), isinstance(call.caller, KeyRecord)
+    joined = service.room_joiner.join(Join(holder, by_operator, call.idempotency_key(), **asked))
+    if not by_operator:
+        # A sign-out during this join may have missed the new seat, so its token is withheld.
         call.authenticate_again()
     view = service.reader.view(Viewer(joined.loaded, held_seat(joined.token, joined.loaded.table)))
     seat = RoomSeat(view.id, joined.seat, player_id, service.tokens.sign(joined.token), view)

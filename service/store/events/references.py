@@ -1,4 +1,4 @@
-"""What became of a reference at a wallet table or a room's, and closing one that has not landed.
+"""What became of a buy-in's reference at a wallet table or a room's, and closing an unused one.
 
 The append notes in the table's metadata which sitting each reference went into, and how each
 sitting ended. So no log is read, and the answer outlasts archiving.
@@ -14,7 +14,7 @@ from service.store.durability import Durability
 from service.store.events.batching import BatchedScript
 from service.store.events.streams import reference_field
 
-_FATES = files(__package__).joinpath("fates.lua").read_bytes()
+_STATES = files(__package__).joinpath("reference_states.lua").read_bytes()
 _CLOSED = "closed"
 
 
@@ -27,7 +27,7 @@ def cashed_out_field(sitting: int) -> str:
 
 
 class ReferenceState(NamedTuple):
-    """With every field at its default, the reference may still land."""
+    """What became of a reference: it is pending, closed unused, or part of a sitting."""
 
     closed: bool = False
     # The sitting that it went into, by the seq of its `seat_taken`.
@@ -45,16 +45,18 @@ class ReferenceState(NamedTuple):
 
 
 class References:
+    """Reads and closes the references in tables' metadata."""
+
     def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
-        self._fates = BatchedScript(client, _FATES)
+        self._states = BatchedScript(client, _STATES)
         self._durability = durability
 
-    def fate(self, table_id: str, reference: str) -> ReferenceState:
-        return self.fates(table_id, [reference])[reference]
+    def state(self, table_id: str, reference: str) -> ReferenceState:
+        return self.states(table_id, [reference])[reference]
 
-    def fates(self, table_id: str, references: Sequence[str]) -> dict[str, ReferenceState]:
-        replies = self._fates([keys.metadata(table_id)], references)
+    def states(self, table_id: str, references: Sequence[str]) -> dict[str, ReferenceState]:
+        replies = self._states([keys.metadata(table_id)], references)
         return {
             reference: ReferenceState(
                 used == _CLOSED.encode(), _number(sitting), _number(cashed_out)
@@ -63,15 +65,15 @@ class References:
         }
 
     def close(self, table_id: str, reference: str) -> None:
-        """See that a reference never lands, unless it already has. `append.lua` reads this."""
+        """Make `append.lua` refuse a reference from now on, unless it has already been used."""
         self._client.hsetnx(keys.metadata(table_id), reference_field(reference), _CLOSED)
 
-    def confirm_over(self, table_id: str, reference: str, fate: ReferenceState) -> None:
-        """Refuse unless a failover would keep this end, which another slot is about to rely on."""
-        if fate.sitting is None:
+    def confirm_over(self, table_id: str, reference: str, state: ReferenceState) -> None:
+        """Wait until replicas have the closing or cash-out, before a wallet or room acts on it."""
+        if state.sitting is None:
             field, value = reference_field(reference), _CLOSED
         else:
-            field, value = cashed_out_field(fate.sitting), str(fate.cashed_out)
+            field, value = cashed_out_field(state.sitting), str(state.cashed_out)
         self._durability.confirm_field(keys.metadata(table_id), field, value)
 
 

@@ -133,10 +133,10 @@ def test_a_table_that_refuses_spares_no_other(api, service, monkeypatch, wind, e
     stuck, other = sorted((eve.sit(), by_hand(api, 100)), key=lambda it: it.id)
     execute = service.writer.execute
 
-    def refusing(table_id, command):
-        if table_id == stuck.id:
+    def refusing(command, to_cause):
+        if command.table_id == stuck.id:
             raise NeedsNewerRelease("An event")
-        return execute(table_id, command)
+        return execute(command, to_cause)
 
     monkeypatch.setattr(service.writer, "execute", refusing)
     assert (end_token(api).status, other.get("", "me").problem) == (503, REVOKED)

@@ -164,7 +164,7 @@ def test_a_top_up_just_before_the_end_is_not_credited_twice(service, monkeypatch
         table.order("buy_in", player_id="ann", amount=50).ok()
         table.play("1 leave")
 
-    before(monkeypatch, service.wallets._references, "fates", top_up_and_leave)
+    before(monkeypatch, service.wallets._references, "states", top_up_and_leave)
     service.wallets.settle(Owner("test", "ann"))
     work(service)
     assert ann.entries()[1:] == [("buy_in", -100), ("buy_in", -50), ("cash_out", 150)]

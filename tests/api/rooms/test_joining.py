@@ -184,6 +184,19 @@ def test_a_join_that_finishes_another_is_new_only_if_it_got_its_wish(
     assert (ann.join(**wish).status, ann.entries()[1:]) == (status, [("buy_in", -400)])
 
 
+def test_a_join_does_not_spend_chips_that_left_the_wallet_after_it_was_read(
+    api, service, monkeypatch, ann
+):
+    before(monkeypatch, service.wallets, "debit", lambda: ann.adjust(-950, "spent").ok())
+    assert ann.join().problem == (409, "insufficient_funds")
+    assert (ann.wallet(), occupancy(api)) == ((50, 0), (0, 0))
+
+
+def test_a_join_pays_once_if_another_pays_for_its_place_first(service, monkeypatch, ann):
+    before(monkeypatch, service.wallets, "debit", lambda: ann.join().ok())
+    assert (ann.join().status, ann.entries()[1:]) == (200, [("buy_in", -100)])
+
+
 def test_a_redis_that_fills_during_a_join_loses_no_chip(api, service, monkeypatch, wind, ann, bob):
     client = service.client
     bob.sit().act("me", "leave").ok()

@@ -114,7 +114,7 @@ class WalletStriker:
             return credit if credit and await self._processes.kill("timekeeper", seconds) else None
 
     def _on_its_way(self, debit: _Entry) -> bool:
-        return self._references.fate(debit.table_id, debit.reference).pending
+        return self._references.state(debit.table_id, debit.reference).pending
 
     async def _owed_by(self, departure: Caught) -> _Entry | None:
         if await departure.reply() != _COMMIT_WRITTEN:
@@ -126,8 +126,8 @@ class WalletStriker:
     def _owed(self, player_id: str, table_id: str) -> _Entry | None:
         """The first debit of a sitting that has ended, if the wallet has not been credited."""
         debits = self._wallets.read(Owner(WALLET_APP, player_id)).wallet.debits
-        fates = self._references.fates(table_id, list(debits))
-        ended = (reference for reference, fate in fates.items() if fate.cashed_out is not None)
+        states = self._references.states(table_id, list(debits))
+        ended = (reference for reference, state in states.items() if state.cashed_out is not None)
         return next((_Entry(player_id, reference, table_id) for reference in ended), None)
 
 
