@@ -29,7 +29,7 @@ def in_new_process(table, url, **settings):
 
 
 def assert_retired_at_the_next_move(table):
-    assert table.act(1, "double").status == 409
+    assert table.act(1, "double_down").status == 409
     assert [event["data"]["shuffle"] for event in table.events(kind="pack_retired")] == [1]
     assert len(table.events(kind="card_dealt")) == 4
     assert table.view()["seats"][0]["balance"] == 1000
@@ -39,7 +39,7 @@ def assert_retired_at_the_next_move(table):
 
 
 def assert_plays_on(table):
-    table.play("1 double")
+    table.play("1 double_down")
     assert table.events(kind="pack_retired") == []
     assert table.events(kind="hand_settled")[0]["data"]["paid"] == 200
 
