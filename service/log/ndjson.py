@@ -1,4 +1,4 @@
-"""From the lines of a file that may be anything, to the JSON objects of a log."""
+"""Reading a log's JSON objects from a file, with a clear error if the file is no log."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
@@ -7,7 +7,6 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from service.log import mistaken_files
 from service.log.envelope import LOG_VERSION
 from service.log.faults import Unreadable
 from service.log.signature_line import SignatureLine, is_signature, read_signature
@@ -21,7 +20,15 @@ MAX_LINE = 2**13
 EventLine = tuple[bytes, dict[str, Any]]
 
 _decode = msgspec.json.Decoder().decode
-_NOT_A_LOG = "This is not a Vingtun log, which is UTF-8 text with one JSON event on each line"
+_WHAT_A_LOG_IS = (
+    "A log is the body of GET /v1/tables/{id}/log, saved as it comes: UTF-8 text with one JSON "
+    "event on each line. The usual mistakes are a file that is gzipped or zipped (unpack it); "
+    "UTF-16, as PowerShell's `>` saves text (use `curl.exe -o FILE`); pretty-printed (use "
+    "`jq -c . FILE`); an array (use `jq -c '.[]' FILE`); or saved with HTTP headers (leave out "
+    "curl's `-i`). It may also be another answer: an error, such as a 401 for a missing "
+    "`Authorization: Bearer ...`, a proxy's HTML, a view of the table, a page of events, or the "
+    "event stream."
+)
 
 
 def lines_of(file: BinaryIO) -> Iterator[bytes]:
@@ -36,10 +43,9 @@ def read_objects(
     rest, first, number = iter(lines), True, 0
     for number, raw in enumerate(rest, 1):
         line = raw.removeprefix(BOM_UTF8).strip()
-        if first and (mistake := mistaken_files.by_first_line(line)):
-            raise Unreadable(number, f"{_NOT_A_LOG}. {mistake}")
         if len(raw) > (limit := MAX_FIRST_LINE if first else MAX_LINE):
-            raise Unreadable(number, f"Line {number} is too long: the limit is {limit:,} bytes.")
+            why = f"Line {number} is too long: the limit is {limit:,} bytes."
+            raise Unreadable(number, _not_a_log(why) if first else why)
         if not line:
             continue
         try:
@@ -55,6 +61,10 @@ def read_objects(
         yield line, value
     if first:
         raise Unreadable(max(number, 1), "The input is empty: it holds no events.")
+
+
+def _not_a_log(why: str) -> str:
+    return f"This is not a Vingtun log. {why} {_WHAT_A_LOG_IS}"
 
 
 def _signature(number: int, value: dict[str, Any], rest: Iterator[bytes]) -> SignatureLine:
@@ -73,7 +83,7 @@ def _why_not_json(
     if isinstance(error, RecursionError):
         return f"Line {number} is nested too deeply to be an event."
     if first and not line.startswith(b'{"v":'):
-        return f"{_NOT_A_LOG}: line {number} is not JSON."
+        return _not_a_log(f"Line {number} is not JSON.")
     if line.startswith(b"{") and "truncated" in str(error) and not any(map(bytes.strip, rest)):
         return (
             f"The last line, {number}, is torn: the file stops in the middle of an event. "
@@ -84,8 +94,8 @@ def _why_not_json(
 
 def _check_kind(number: int, value: Any, first: bool) -> None:
     if not isinstance(value, dict):
-        where = f"{_NOT_A_LOG}: line" if first else "Line"
-        raise Unreadable(number, f"{where} {number} is not a JSON object.")
+        why = f"Line {number} is not a JSON object."
+        raise Unreadable(number, _not_a_log(why) if first else why)
     version = value.get("v")
     if isinstance(version, int) and version > LOG_VERSION:
         raise Unreadable(
@@ -94,15 +104,13 @@ def _check_kind(number: int, value: Any, first: bool) -> None:
             f"up to version {LOG_VERSION}. Use a newer Vingtun.",
         )
     if first and not ("v" in value and "table_id" in value):
-        mistake = mistaken_files.by_first_value(value)
-        why = f". {mistake}" if mistake else f": line {number} has no `v` and `table_id`."
-        raise Unreadable(number, _NOT_A_LOG + why)
+        raise Unreadable(number, _not_a_log(f"Line {number} has no `v` and `table_id`."))
     if first and value.get("type") == "table_created":
         _check_rules(number, value.get("data"))
 
 
 def _check_rules(number: int, data: Any) -> None:
-    """Refuse rules from a later release. They make a log unreadable here, and not false."""
+    """Report a log with rules from a later release as unreadable, and not as unsound."""
     match data:
         case {"game": str(name), "rules_version": int(version)}:
             try:

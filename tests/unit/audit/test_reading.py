@@ -50,28 +50,6 @@ UNREADABLE = {
     "torn, then saved": (CLEAN[:-30] + b"\r\n\r\n", len(LINES), "is torn"),
     "torn in the first line": (CLEAN[:90], 1, "is torn"),
     "damaged in the middle": (with_line(5, LINES[4][:50]), 5, "Line 5 is not one JSON event"),
-    "CSV": (b"id,at,from,to\n1,2,3,4\n", 1, "not a Vingtun log"),
-    "gzip": (gzip.compress(CLEAN, mtime=0), 1, "not a Vingtun log"),
-    "UTF-16": (CLEAN.decode().encode("utf-16"), 1, "UTF-8"),
-    "an array": (b"[" + b",".join(LINES) + b"]", 1, "not a JSON object"),
-    "indented": (json.dumps(events(eventful())[0], indent=2).encode(), 1, "on each line"),
-    "an error reply": (b'{"code":"not_found","status":404}', 1, "not a Vingtun log"),
-    "gzip, named": (gzip.compress(CLEAN, mtime=0), 1, "gzip -dc"),
-    "gzip of one long line": (b"\x1f\x8b" + b"x" * 2**21, 1, "gzip -dc"),
-    "zip": (b"PK\x03\x04...", 1, "zip file"),
-    **{
-        name: (CLEAN.decode().encode(name), 1, "PowerShell")
-        for name in ("utf-16", "utf-16-le", "utf-16-be")
-    },
-    "through jq": (json.dumps(events(eventful())[0], indent=2).encode(), 1, "jq -c . FILE"),
-    "through jq -s": (json.dumps(events(eventful()), indent=2).encode(), 1, "jq -c '.[]' FILE"),
-    "a 401": (b'{"status":401,"code":"unauthorized","detail":""}', 1, "Authorization: Bearer"),
-    "a 503": (b'{"status":503,"code":"unavailable","detail":""}', 1, "answer of 503 'unavailable'"),
-    "a proxy's page": (b"<html>502 Bad Gateway</html>", 1, "is HTML"),
-    "curl -i": (b"HTTP/1.1 200 OK\r\n\r\n" + CLEAN, 1, "`-i`"),
-    "a stream": (b"retry: 1000\n\n", 1, "event stream"),
-    "a page": (b'{"events":[' + b",".join(LINES) + b"]}", 1, "page of events"),
-    "a view": (b'{"id":"t","seq":3,"seats":[]}', 1, "view of the table"),
     "a newer format": (b'{"v":2,"table":"t"}', 1, "version 2 of the log format"),
     "a newer format later": (with_line(9, b'{"v":2}'), 9, "version 2 of the log format"),
     "newer rules": (CLEAN.replace(b'"rules_version":1', b'"rules_version":7'), 1, "version 7"),
@@ -89,6 +67,39 @@ def test_what_cannot_be_read_gets_a_message_that_names_the_cause(what):
     report = check(content)
     assert (report.verdict, report.fault.line) == ("unreadable", line)
     assert words in report.summary
+
+
+# Each file, and the words that tell its owner what to do.
+NOT_LOGS = {
+    "CSV": (b"id,at,from,to\n1,2,3,4\n", "Line 1 is not JSON"),
+    "gzip": (gzip.compress(CLEAN, mtime=0), "gzipped"),
+    "gzip of one long line": (b"\x1f\x8b" + b"x" * 2**21, "gzipped"),
+    "zip": (b"PK\x03\x04...", "or zipped"),
+    **{
+        name: (CLEAN.decode().encode(name), "PowerShell")
+        for name in ("utf-16", "utf-16-le", "utf-16-be")
+    },
+    "an array": (b"[" + b",".join(LINES) + b"]", "not a JSON object"),
+    "through jq": (json.dumps(events(eventful())[0], indent=2).encode(), "jq -c . FILE"),
+    "through jq -s": (json.dumps(events(eventful()), indent=2).encode(), "jq -c '.[]' FILE"),
+    "an error reply": (b'{"code":"not_found","status":404}', "has no `v` and `table_id`"),
+    "a 401": (b'{"status":401,"code":"unauthorized","detail":""}', "Authorization: Bearer"),
+    "a 503": (b'{"status":503,"code":"unavailable","detail":""}', "an error"),
+    "a proxy's page": (b"<html>502 Bad Gateway</html>", "HTML"),
+    "curl -i": (b"HTTP/1.1 200 OK\r\n\r\n" + CLEAN, "`-i`"),
+    "a stream": (b"retry: 1000\n\n", "event stream"),
+    "a page": (b'{"events":[' + b",".join(LINES) + b"]}", "page of events"),
+    "a view": (b'{"id":"t","seq":3,"seats":[]}', "view of the table"),
+}
+
+
+@pytest.mark.parametrize("what", NOT_LOGS)
+def test_another_kind_of_file_is_told_what_a_log_is_and_the_usual_mistakes(what):
+    content, words = NOT_LOGS[what]
+    report = check(content)
+    assert (report.verdict, report.fault.line) == ("unreadable", 1)
+    for part in ("not a Vingtun log", "UTF-8 text with one JSON event on each line", words):
+        assert part in report.summary
 
 
 def test_a_line_torn_at_any_byte_is_called_torn():
