@@ -1,7 +1,7 @@
-"""Noticing that players have been unable to answer, so that the clock can wait for them.
+"""Noticing that players have been unable to answer, so that the timekeeper can wait for them.
 
-The rules extend only a deadline that is found over three seconds late, and only once. But a late
-answer counts until the clock acts, so holding the clock back is fair under any version of them.
+The rules extend a deadline only if it is found over three seconds late, and only once. But they
+accept a late answer until the timekeeper acts, so postponing the timekeeper needs no rule.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from service.store.events.deadlines import Deadlines
 from service.store.keys import PARTITIONS
 
 _PROBE_SECONDS = 0.2
-# No longer than a worker rests after an error, so that every error counts as a silence.
+# A gap this long between successful probes is an outage. A worker rests at least this long after an
+# error, so every error counts as one.
 _SILENCE_MILLIS = 500
 # A 503's `Retry-After`.
 _RETRY_MILLIS = 1_000
@@ -28,7 +29,8 @@ class Outages:
     def __init__(self, deadlines: Deadlines, durability: Durability) -> None:
         self._durability = durability
         self._deadlines = deadlines
-        # The whole service may have been down until now.
+        # The time of the last successful probe. It starts at 0, since the whole service may have
+        # been down until now.
         self._heard_at = 0
         self._ended_at = 0
         self._held_until = 0
@@ -58,7 +60,7 @@ class Outages:
         return max(end + min(length + _NEXT_SIGN_MILLIS, patience) for end, length in outages)
 
     def excused_until(self) -> int | None:
-        """While the clock holds back, the time up to which players may have been cut off."""
+        """While timeouts are postponed, the time up to which players may have been cut off."""
         now = clock.now()
         if now - self._heard_at >= _SILENCE_MILLIS:
             return now

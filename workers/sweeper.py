@@ -1,6 +1,8 @@
-"""Finishes in one slot what was begun in another: credits cash-outs, frees places, gives up buy-ins
-that were left half done, and ends the seats' tokens of a player whose own was ended. It runs in the
-timekeeper's process. All of it is safe to repeat.
+"""The sweeper, which finishes in one Redis slot what was begun in another.
+
+It credits cash-outs, frees places, refunds buy-ins that were left half done, and ends the seat
+tokens of a player who was signed out. It runs in the timekeeper's process, and all of its work is
+safe to repeat.
 """
 
 import logging
@@ -27,12 +29,15 @@ from workers.together import together
 log = logging.getLogger(__name__)
 
 _REST_SECONDS = 0.2
-# A departure credits and frees at once. This look is for when Redis has lost a write.
+# A departure's own follow-up credits the wallet and frees the place at once. Open debits and places
+# are checked this often as well, in case Redis has lost that follow-up.
 _LOOK_AGAIN_MILLIS = 300_000
 _RETRY_MILLIS = 2000
 
 
 class Sweeper:
+    """Works through the follow-ups that are due."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
 

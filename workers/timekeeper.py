@@ -30,12 +30,12 @@ _SHORTEST_REST_SECONDS = 0.01
 _BROKEN_TABLE_MILLIS = 10_000
 
 
-class _Held(NothingDue):
-    """The clock would act, but for an outage."""
+class _PostponedByOutage(NothingDue):
+    """A player's time is up, but an outage may have kept them from answering."""
 
 
-class _Attended(NothingDue):
-    """Nothing is due at a table with a lone seat, and no append has said when something will be."""
+class _LoneSeatNotOverdue(NothingDue):
+    """Nothing is due yet. The table's deadline must move to when its lone seat will be overdue."""
 
     def __init__(self, loaded: Loaded, lone_until: int) -> None:
         super().__init__()
@@ -44,10 +44,13 @@ class _Attended(NothingDue):
 
 
 class Timekeeper:
+    """Runs a command at each table whose deadline has come."""
+
     def __init__(self, service: Service, outages: Outages | None = None) -> None:
         self._service = service
         self._outages = outages
-        # Turns that wait for the hold after an outage to end. A table that moves has a new time.
+        # The deadlines, each with its table, that are postponed after an outage. A table that moves
+        # meanwhile gets a new deadline, and so is not skipped.
         self._held: set[tuple[int, str]] = set()
 
     def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
@@ -65,10 +68,10 @@ class Timekeeper:
         try:
             self._service.writer.execute(Command(table_id, wait_for_replicas=False), self._cause)
             self._service.metrics.deadline_lateness.observe((clock.now() - time) / 1000)
-        except _Held:
+        except _PostponedByOutage:
             self._held.add((time, table_id))
-        except _Attended as attended:
-            self._service.deadlines.reschedule(table_id, attended.head, attended.due)
+        except _LoneSeatNotOverdue as waiting:
+            self._service.deadlines.reschedule(table_id, waiting.head, waiting.due)
         except NothingDue:
             pass
         except StoreError:
@@ -79,18 +82,18 @@ class Timekeeper:
             self._service.deadlines.put_off(table_id, clock.now() + _BROKEN_TABLE_MILLIS)
 
     def _cause(self, command: Command, loaded: Loaded, now: int) -> Cause:
-        """What is due, unless it would give up on somebody whom an outage may have cut off."""
+        """What is due, unless it would time out a player whom an outage may have cut off."""
         cash_out = self._cash_out(loaded)
         try:
             cause = turn_due(loaded, now, cash_out)
         except NothingDue:
             if cash_out:
-                raise _Attended(loaded, cash_out.due) from None
+                raise _LoneSeatNotOverdue(loaded, cash_out.due) from None
             raise
         if (excused := self._excused_until()) is not None:
             since = waiting_since(loaded.table, cause)
             if since is not None and since <= excused:
-                raise _Held
+                raise _PostponedByOutage
         return cause
 
     def _cash_out(self, loaded: Loaded) -> Chore | None:

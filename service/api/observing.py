@@ -15,11 +15,13 @@ from service.settings import Settings
 from service.telemetry import logs
 from service.telemetry.metrics import Metrics
 
-# It takes a UUID or nginx's $request_id, and no key or token.
+# A client's own id is kept if it matches. A UUID or nginx's $request_id does, and no key or token.
 _REQUEST_ID = re.compile("[A-Za-z0-9-]{1,64}")
 
 
 class Observed:
+    """WSGI middleware that gives each request an id, logs it and counts it."""
+
     def __init__(self, app: WSGIApplication, metrics: Metrics, settings: Settings) -> None:
         self._app = app
         self._requests = cache(metrics.requests.labels)
@@ -51,5 +53,5 @@ class Observed:
             fields = {"request_id": request_id, "status": int(status), "ms": round(seconds * 1000)}
             if path and "table_id" in path:
                 fields["table_id"] = path["table_id"]
-            # Past `logging`, whose record would cost several times as much as the line.
+            # Bypass `logging`, whose record would cost several times as much as the line.
             sys.stderr.write(self._line("info", "request", operation, fields) + "\n")

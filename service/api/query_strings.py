@@ -63,6 +63,8 @@ def wait_seconds() -> fields.Float:
 
 
 class EventTypes(fields.Field[frozenset[str]]):
+    """A list of event types, with commas between them."""
+
     def _deserialize(
         self, value: Any, attr: str | None, data: Any, **kwargs: Any
     ) -> frozenset[str]:
@@ -93,6 +95,8 @@ class Time(fields.Field[int]):
 
 
 class LedgerCursor(fields.Field[LedgerPosition]):
+    """The cursor of a page of ledger entries."""
+
     def __init__(self) -> None:
         super().__init__(metadata={"type": "string", "description": "The last `next_cursor`."})
 
@@ -103,6 +107,8 @@ class LedgerCursor(fields.Field[LedgerPosition]):
 
 
 class Period(Schema):
+    """A span of time, from `since` to `until`."""
+
     since = Time("From this time.")
     until = Time("Up to, but not including, this time.")
 
@@ -117,11 +123,15 @@ class Period(Schema):
 
 
 class DaysQuery(Period):
+    """The query of the daily report."""
+
     since = Time("The first day, as a midnight in UTC; by default 31 days before `until`.")
     until = Time("The day after the last, as a midnight in UTC; by default tomorrow.")
 
 
 class ViewQuery(Schema):
+    """The query of a table's view, now or at an earlier event."""
+
     at = query_seq("The table as you could see it just after this event; `now` is its time.", 1)
     as_player = field_for(
         Label, "With `at` and a key: as this player saw it, if that round has since ended."
@@ -134,6 +144,8 @@ class ViewQuery(Schema):
 
 
 class LobbyQuery(Schema):
+    """The filters and paging of the list of tables."""
+
     status = fields.String(
         validate=_STATUSES, metadata={"description": "One status, or several with commas."}
     )
@@ -150,6 +162,8 @@ class LobbyQuery(Schema):
 
 
 class EventsQuery(Schema):
+    """The query of a page of a table's events."""
+
     after = query_seq("Events with a higher `seq` than this.", load_default=0)
     hash = field_for(Digest, "The hash of event `after`. If the log lacks that event: 409.")
     limit = page_limit(200, 1000)
@@ -157,6 +171,8 @@ class EventsQuery(Schema):
 
 
 class LogQuery(Schema):
+    """The query of a table's exported log."""
+
     signed = fields.Boolean(
         load_default=False,
         metadata={"description": 'Add a last line, `{"v": 2, "receipt": ..., "key": ...}`.'},
@@ -164,6 +180,8 @@ class LogQuery(Schema):
 
 
 class StreamQuery(Schema):
+    """The query of a table's event stream."""
+
     after = fields.String(
         load_default="0",
         validate=STREAM_CURSOR,
@@ -185,6 +203,8 @@ class StreamQuery(Schema):
 
 
 class FeedQuery(Schema):
+    """The query of a page of the app's events."""
+
     cursor = fields.String(
         validate=validate.Length(max=1000),
         metadata={"description": "A `next_cursor`, or `now`. By default, 7 days ago."},
@@ -197,15 +217,21 @@ class FeedQuery(Schema):
 
 
 class LedgerQuery(Schema):
+    """The query of a table's ledger."""
+
     min_seq = query_seq("Wait for the ledger to reach this event; by default the table's last.")
 
 
 class RoundsQuery(Schema):
+    """The paging of a table's rounds."""
+
     after = query_seq("Rounds with a higher number than this.", load_default=0)
     limit = page_limit(100, 1000)
 
 
 class WalletEntriesQuery(Schema):
+    """The paging of a wallet's entries."""
+
     cursor = fields.String(
         validate=Matches("^[0-9]{1,15}$", "Must be a `next_cursor` of this wallet."),
         metadata={"description": "The last `next_cursor`."},
@@ -214,6 +240,8 @@ class WalletEntriesQuery(Schema):
 
 
 class LeaderboardQuery(Schema):
+    """The paging of the leaderboard."""
+
     cursor = fields.String(
         validate=Matches("^[A-Za-z0-9_-]{1,500}$", "Must be a `next_cursor` of this leaderboard."),
         metadata={"description": "The last `next_cursor`."},
@@ -222,11 +250,15 @@ class LeaderboardQuery(Schema):
 
 
 class StatementQuery(Period):
+    """The period and paging of a player's statement."""
+
     cursor = LedgerCursor()
     limit = page_limit(200, 1000)
 
 
 class EntriesQuery(StatementQuery):
+    """The filters, period and paging of ledger entries."""
+
     table_id = table_id_field()
     player_id = field_for(Label, "Entries from or to this player, or the `house`.")
     reason = field_for(PaymentReason)

@@ -194,4 +194,4 @@ class NewAudit(Period):
 
 
 class Nothing(Schema):
-    pass
+    """A query or a body that may have no fields."""

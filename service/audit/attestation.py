@@ -1,6 +1,7 @@
-"""Whose word a log and its signed receipts are, and whether the house has contradicted itself.
+"""Checking who signed a log and its receipts, and whether the house has contradicted itself.
 
-Only a key that the reader brings can convict. Whoever forges a file can put their own key in it.
+Only a key that the reader supplies can prove the house at fault, since a forger can put their own
+key in a file.
 """
 
 from collections import deque
@@ -19,7 +20,7 @@ _PIN_A_KEY = "Give the house's key with --key, to learn whether it signed both."
 
 
 class Attestation:
-    """A watch on the lines of a log as they go by, and a judgement once they have."""
+    """Follows a log's hashes as it is read, and then checks its signature and the receipts."""
 
     def __init__(
         self, lines: Iterable[bytes], receipts: Sequence[Receipt], keys: Sequence[SigningKey]
@@ -34,9 +35,10 @@ class Attestation:
         self._broken_at: int | None = None
 
     def judge(self, fault: Unsound | None) -> Unsound | None:
-        """The log's first fault, given that of its events. Raises if the house is not to blame."""
+        """The log's first fault, given the first among its events. May raise `Unattested`."""
         if self._pinned:
-            # A signature vouches for a false event only through all the events that follow it.
+            # Read to the end: the signature covers a false event only through the chain of events
+            # after it.
             deque(self.links, maxlen=0)
         elif fault:
             return fault

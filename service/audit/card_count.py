@@ -34,6 +34,8 @@ class _Pack:
 
 
 class CardCount:
+    """Follows every card of a log, and checks each against its shuffle's seed."""
+
     def __init__(self) -> None:
         self._stacks: Sequence[Sequence[str]] = ()
         self._decks = 1

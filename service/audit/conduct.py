@@ -1,4 +1,4 @@
-"""What the rules leave to the server: the envelope's fields, and who may ask for what."""
+"""Checking what the rules do not: the envelope's fields, and who may ask for what."""
 
 import re
 import sqlite3
@@ -13,10 +13,12 @@ _TABLE_ID = re.compile(r"[A-Za-z0-9_.:-]{1,64}")
 
 
 class Conduct:
+    """Checks each event's envelope, its cause's authority, and that no reference is used twice."""
+
     def __init__(self) -> None:
         self._last: Entry | None = None
-        # A table may take any number of references. A nameless database spills to a temporary
-        # file once its cache is full, which a set cannot.
+        # A table may have any number of references. Unlike a set, an unnamed SQLite database spills
+        # to a temporary file when its cache is full.
         self._references = sqlite3.connect("")
         self._references.execute("CREATE TABLE used (reference PRIMARY KEY, seq) WITHOUT ROWID")
 
@@ -26,7 +28,7 @@ class Conduct:
     def follow(self, entry: Entry) -> None:
         complaint = _misplaced(entry, self._last) if self._last else _bad_opening(entry)
         if entry.cause and not complaint:
-            complaint = _overstepped(entry.cause) or self._reused(entry.seq, entry.cause)
+            complaint = _not_allowed(entry.cause) or self._reused(entry.seq, entry.cause)
         if complaint:
             raise Unsound(entry.seq, "conduct", complaint)
         self._last = entry
@@ -60,7 +62,7 @@ def _misplaced(entry: Entry, last: Entry) -> str | None:
     return None
 
 
-def _overstepped(cause: Cause) -> str | None:
+def _not_allowed(cause: Cause) -> str | None:
     if (cause.seat is not None) != (cause.by in ("seat", "bot")):
         return "A cause names a seat when a seat or a bot asked, and at no other time."
     action = cause.action

@@ -9,8 +9,8 @@ from service.rules.seeds import order_of
 from service.rules.shuffle import commitment_of
 from service.rules.state import Dealt, Table
 
-# The rules may ask for something that the log lacks, being false or cut short. The answer then
-# goes only into an event that is not there to agree with it. This card ends a draw for the bank.
+# The rules may ask for a card or digest that a false or cut log lacks. They get these, which go
+# only into an event that the log lacks too. The jack of spades ends a draw for the bank.
 _NO_CARD = "JS"
 _NO_DIGEST = "0" * 64
 
@@ -32,7 +32,7 @@ class LoggedCards:
         self._face_down: dict[tuple[int, int], int] = {}
 
     def note(self, entry: Entry) -> None:
-        """Learn from an event that has yet to be checked. The first word on anything stands."""
+        """Learn from an event that is not yet checked. If two disagree, the first is kept."""
         event = entry.event
         if type(event) is e.CardDealt or type(event) is e.CardShown or type(event) is e.CardTurned:
             if event.card is None:

@@ -1,4 +1,4 @@
-"""Marks: the places where the server's word settled something in place of a player."""
+"""Marks: the places in a log where the server, and not a player, decided something."""
 
 from service.audit.report import MOST_LISTED, Mark, MarkKind, MarkTally
 from service.audit.steps import Steps
@@ -91,7 +91,7 @@ class Marks:
         self._unfinished |= self._joint_cut
 
     def _entropy_given(self, entry: Entry, event: e.PackCut | e.ShareGiven) -> None:
-        # A bot's entropy is the server's.
+        # The server runs the bots, so it chooses their entropy.
         by_a_person = entry.cause and entry.cause.by == "seat"
         if event.seat == self._own_seat and event.entropy and by_a_person:
             self._own_shuffles.add(event.shuffle)
@@ -112,7 +112,7 @@ class Marks:
 
     def _round_ended(self, entry: Entry, event: e.RoundEnded) -> None:
         self._in_round = False
-        # A joint cut's cards are the house's word until the seed is out.
+        # Nobody can check a joint cut's cards until the seed is revealed.
         self._unfinished &= self._joint_cut
 
     def _retired(self, entry: Entry, event: e.PackRetired) -> None:

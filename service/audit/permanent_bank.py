@@ -23,6 +23,8 @@ class _Hand:
 
 
 class PermanentBankWinnings:
+    """Checks each stake, insurance and result of the casino game against the cards."""
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.banker = 0
         self._natural_pays = Fraction(options["natural_pays"].replace(":", "/"))

@@ -10,6 +10,8 @@ from service.rules import events as e
 
 
 class Remarks:
+    """Collects what is allowed but worth reporting, such as voided rounds and reissued tokens."""
+
     def __init__(self) -> None:
         self.shuffles = 0
         self.without_entropy = NumberTally(0, [])

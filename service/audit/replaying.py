@@ -18,11 +18,13 @@ from service.rules.state import Table
 # The rules show a card as soon as it makes a natural or a bust, so one that stays down makes
 # neither. A two never makes a natural, and if an ace busts a hand then so would any card.
 _STAND_INS = ("2C", "AC")
-# The rules get these from the log, so where it lacks the event they are made up.
-_BORROWED = ("card", "commitment", "seed")
+# The rules get these fields from the log. Where it lacks the event, their values are stand-ins.
+_FIELDS_FROM_LOG = ("card", "commitment", "seed")
 
 
 class Replayer:
+    """Plays a log's commands through the rules, and reports the first event that differs."""
+
     def __init__(self, cards: LoggedCards) -> None:
         self._cards = cards
         self._table: Table | None = None
@@ -96,14 +98,14 @@ def _difference(due: e.Event, logged: e.Event) -> str:
         return f"The rules give {_outline(due)} here, but the log has {_named(logged)}."
     proper, found = _fields(due), _fields(logged)
     wrong = [name for name in proper if canonical(proper[name]) != canonical(found[name])]
-    wrong = [name for name in wrong if name not in _BORROWED] or wrong
+    wrong = [name for name in wrong if name not in _FIELDS_FROM_LOG] or wrong
     expected, seen = (_listed({name: side[name] for name in wrong}) for side in (proper, found))
     source = "the rules and the shuffle give" if wrong == ["card"] else "the rules give"
     return f"In this {_named(due)}, {source} {expected}, but the log has {seen}."
 
 
 def _outline(event: e.Event) -> str:
-    fields = {name: value for name, value in _fields(event).items() if name not in _BORROWED}
+    fields = {name: value for name, value in _fields(event).items() if name not in _FIELDS_FROM_LOG}
     return f"{_named(event)} ({_listed(fields)})" if fields else _named(event)
 
 

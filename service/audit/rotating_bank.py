@@ -12,6 +12,8 @@ from service.rules import events as e
 
 
 class RotatingBankWinnings:
+    """Checks each stake and result of the private game against the cards."""
+
     def __init__(self, options: Mapping[str, Any]) -> None:
         self.banker = 0
         self._bonus: str = options["bonus"]

@@ -9,6 +9,8 @@ from service.rules import events as e
 
 
 class LoggedRound(NamedTuple):
+    """One round's events, and the player in each seat as it opened."""
+
     number: int
     records: list[Record]
     seated: dict[int, str]

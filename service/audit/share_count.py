@@ -9,6 +9,8 @@ from service.rules import events as e
 
 
 class ShareCount:
+    """Checks each share against its pledge, and each joint cut against its shares."""
+
     def __init__(self) -> None:
         self._unopened: dict[int, str] = {}
         self._shares: dict[int, str] = {}

@@ -25,10 +25,10 @@ from service.rules import events as e
 # Events read ahead of the one being checked. This is several times the longest command, and the
 # usual life of a pack. A seed further off still has its cards checked, when it comes.
 _LEAST_AHEAD = 2_000
-# Reading and checking take long turns, or each pushes the other's code out of the CPU's caches.
+# Read and check in long runs: alternating often pushes each one's code out of the CPU's caches.
 READ_AHEAD = _LEAST_AHEAD + 250
 
-_HEARSAY = "The receipt is not signed, so it is only its holder's word."
+_UNSIGNED_RECEIPT = "The receipt is not signed, so it is only its holder's word."
 
 
 def verify(
@@ -95,7 +95,9 @@ class _Audit:
                 raise fault
         if self._receipts and self._last:
             detail = f"A receipt shows event {max(self._receipts)}, but the log stops at"
-            raise Unsound(self._last.seq + 1, "receipt", f"{detail} {self._last.seq}. {_HEARSAY}")
+            raise Unsound(
+                self._last.seq + 1, "receipt", f"{detail} {self._last.seq}. {_UNSIGNED_RECEIPT}"
+            )
 
     def _steps_for(self, created: e.Event) -> dict[type[e.Event], list[Step]]:
         """All that is done with an event once the replay agrees with it."""
@@ -116,7 +118,7 @@ class _Audit:
             if digest != entry.hash:
                 detail = f"A receipt gives its hash as {digest}, but the log has {entry.hash}."
                 detail += " If the receipt is true, this or an earlier event was changed."
-                raise Unsound(entry.seq, "receipt", f"{detail} {_HEARSAY}")
+                raise Unsound(entry.seq, "receipt", f"{detail} {_UNSIGNED_RECEIPT}")
             self._receipts_matched += 1
 
     def report(self, fault: LogFault | None) -> LogReport:
@@ -166,7 +168,7 @@ def _commands(entries: Iterator[Entry], cards: LoggedCards) -> Iterator[tuple[li
                 while len(ahead) > _LEAST_AHEAD:
                     yield _next_command(ahead), False
     except (Unreadable, Unsound) as error:
-        # It must wait its turn: an earlier event may be bad too.
+        # Raise it only after the events before it are checked, since one of them may be bad too.
         failure = error
     while ahead:
         yield _next_command(ahead), not ahead

@@ -1,4 +1,4 @@
-"""For each game, a second opinion on what every hand is owed."""
+"""For each game, a check of what every hand is owed that shares no code with the rules."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
@@ -10,6 +10,8 @@ from service.rules.terms import GameName
 
 
 class Winnings(Protocol):
+    """One game's check of its stakes and results."""
+
     # The seat that the hands of this round are settled with, or 0 for the house.
     banker: int
     # They raise `Unsound` if a stake or a result is not what the cards make it.

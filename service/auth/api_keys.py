@@ -10,7 +10,7 @@ from service.auth.apps import App, Apps, KeyRecord, PublicKey, Role
 from service.rules.refusals import Refusal, bad_field
 
 PREFIX = "vk_"
-# Its own, so that a person or a scanner can tell the key that may be published from the others.
+# A separate prefix lets a person or a secret scanner tell which keys may be published.
 PUBLIC_PREFIX = "vpk_"
 DEFAULT_MAX_GUESTS = 100_000
 _KEY = re.compile(f"({PREFIX}|{PUBLIC_PREFIX})([0-9a-f]{{12}})_[0-9a-f]{{48}}")
@@ -32,9 +32,9 @@ def create_public_key(
 
 
 def repeatable_public_key(apps: Apps, app_name: str, secret: str, guest_chips: int) -> str:
-    """A public key that can be told again, though only its digest is stored.
+    """A public key that can be printed again, though only its digest is stored.
 
-    Its text follows from its id and the secret. A new one is made once it has been revoked.
+    Its text is derived from its id and the secret. A new one is made once it has been revoked.
     """
 
     def text_of(key_id: str) -> str:

@@ -14,11 +14,15 @@ _COUNT_GUEST = files(__package__).joinpath("count_guest.lua").read_bytes()
 
 
 class App(msgspec.Struct, frozen=True):
+    """One tenant, with its own keys, tables and books."""
+
     name: str
     sandbox: bool
 
 
 class KeyRecord(msgspec.Struct, frozen=True):
+    """An operator's or auditor's key as it is stored: by its digest."""
+
     id: str
     digest: str
     app: App
@@ -27,7 +31,7 @@ class KeyRecord(msgspec.Struct, frozen=True):
 
 
 class PublicKey(msgspec.Struct, frozen=True):
-    """A key that may stand in a page. It is stored apart, so no release takes it for another."""
+    """A key that may be published in a web page. It is stored apart from the secret keys."""
 
     id: str
     digest: str
@@ -46,6 +50,8 @@ _read_public_key = decoder(PublicKey, "a public key")
 
 
 class Apps:
+    """The stored apps and their keys."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._count_guest = client.register_script(_COUNT_GUEST)

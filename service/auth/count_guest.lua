@@ -10,7 +10,7 @@ if request and redis.call('EXISTS', request) == 1 then return 0 end
 
 local days, total = {}, 0
 local stored = cjson.decode(redis.call('HGET', counts, key_id) or '[]')
--- An earlier release stored one number, for the key's whole life, which says nothing of when.
+-- A field that holds a plain number has no dates, so it counts as empty.
 for _, day in ipairs(type(stored) == 'table' and stored or {}) do
   if day[1] + window > now then
     table.insert(days, day)

@@ -16,7 +16,7 @@ class PlayerToken(Struct, frozen=True, array_like=True, tag="player"):
 
 # What can be admitted to a table.
 Credential = KeyRecord | Token
-# These open no table, and a route refuses them unless it names them.
+# These give no access to a table. A route refuses them unless it lists them in `admits`.
 NarrowCredential = PlayerToken | PublicKey
 Caller = Credential | NarrowCredential
 

@@ -1,5 +1,6 @@
 #!lua flags=allow-oom
--- Adds a process's signing keys, unless they are strangers to the store or one is withdrawn.
+-- Adds a process's signing keys, unless one is withdrawn, or the store has keys and knows none of
+-- these.
 local signing_keys, withdrawn = unpack(KEYS)
 local now, offered = ARGV[1], {unpack(ARGV, 2)}
 

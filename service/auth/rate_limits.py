@@ -10,13 +10,16 @@ from service.rules.refusals import Refusal
 from service.store.coordination.locks import in_turn
 from service.store.coordination.rates import Rates
 
-# A process draws its allowance from Redis a fiftieth at a time, and takes each minute's first on
-# credit, so most callers cost no round trip. The limit is off by at most a draw for each process.
+# A process takes a credential's allowance from Redis a fiftieth at a time. It spends each minute's
+# first fiftieth without asking, and counts it with the next, so most callers cost no round trip.
+# The limit is off by at most a fiftieth for each process.
 _DRAWS = 50
 _SPENT = -1
 
 
 class RateLimits:
+    """Counts each credential's requests, and refuses those over its limit for the minute."""
+
     def __init__(self, rates: Rates, seat_limit: int | None) -> None:
         self._rates = rates
         self._seat_limit = seat_limit
@@ -49,7 +52,7 @@ class RateLimits:
         raise _limited(f"make {limit:,} requests", elapsed)
 
     def admit_guest(self, key: PublicKey) -> None:
-        """Count a new guest. Each takes room in Redis for good, so they have a lower limit."""
+        """Count a new guest. Each uses memory in Redis for good, so they have a lower limit."""
         if self._seat_limit is None:
             return
         (minute, elapsed), limit = divmod(clock.now(), 60_000), max(self._seat_limit // 10, 1)
@@ -68,12 +71,12 @@ class _Allowance:
 
     def __init__(self, credit: int) -> None:
         self.left = self.owed = credit
-        # Or a burst would draw for each of its requests at once.
+        # Without it, every request of a burst would ask Redis for more at the same time.
         self.lock = threading.Lock()
 
 
 def _terms(who: Caller, seat_limit: int) -> tuple[str, int]:
-    """A caller's name and limit. Watchers and visitors share one, and a key runs a whole app."""
+    """A caller's name and limit. A credential that many people share has a higher limit."""
     if isinstance(who, KeyRecord):
         return who.id, seat_limit * 100
     if isinstance(who, PublicKey):

@@ -9,6 +9,8 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 
 class Sealer:
+    """Encrypts and decrypts values with keys derived from the server's secrets."""
+
     def __init__(self, secrets: Sequence[str]) -> None:
         """The first secret seals; any of them unseals."""
         self._fernet = MultiFernet([_fernet(secret) for secret in secrets])

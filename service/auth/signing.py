@@ -14,6 +14,8 @@ _CACHED_RECEIPTS = 10_000
 
 
 class Signer:
+    """Signs receipts with a key derived from the server's secret."""
+
     def __init__(self, secrets: Sequence[str], stored: SigningKeys) -> None:
         """The first secret signs. The keys of all are listed."""
         self._private = private_key(secrets[0])
@@ -29,7 +31,7 @@ class Signer:
         return [key for key in listed if key not in withdrawn]
 
     def _receipt(self, table_id: str, head: Head) -> str:
-        """The receipt for a head that is durable. One for a draft could be proof of a fork."""
+        """Sign a head, which must be durable. Signing one that is then lost would prove a fork."""
         return str(self._private.sign(table_id, head))
 
 

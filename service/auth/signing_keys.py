@@ -1,6 +1,6 @@
 """The public keys that have signed receipts, which are kept for longer than their secrets.
 
-Each follows from a secret, so they are also how a store knows its secrets.
+Each is derived from a secret, so they also show whether a process has a secret of this store.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Signed tokens for one table. Whether one still counts is a matter of that table's log."""
+"""Signed tokens for one table. The table's log decides whether one is still valid."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -14,16 +14,22 @@ PREFIX = "vt_"
 
 
 class WatchToken(msgspec.Struct, frozen=True, array_like=True, tag="watch"):
+    """A token that reads a table's public events."""
+
     table_id: str
 
 
 class InviteToken(msgspec.Struct, frozen=True, array_like=True, tag="invite"):
+    """A token with which guests take seats at a table."""
+
     table_id: str
     # Of the event that opened this invite.
     seq: int
 
 
 class SeatToken(msgspec.Struct, frozen=True, array_like=True, tag="seat"):
+    """A token that plays one seat and sees its cards."""
+
     table_id: str
     player_id: str
     # Of the event that seated the player or reissued the token.
@@ -35,6 +41,8 @@ _read_claims: Callable[[bytes], Token] = decoder(cast(Any, Token), "a token")
 
 
 class Tokens:
+    """Signs tokens, and reads those whose signatures are valid."""
+
     def __init__(self, secrets: Sequence[str]) -> None:
         """The first secret signs; tokens signed with any of them are accepted."""
         # SHA-384 fills its base64 exactly, so no other last character gives the same signature.

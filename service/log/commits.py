@@ -43,7 +43,7 @@ class Commit(msgspec.Struct, array_like=True):
     """
 
     version: Literal[1]
-    # Random. A writer that never heard back finds out by this that its append landed.
+    # Random. A writer whose reply was lost looks for it, to learn that its append succeeded.
     id: str
     first_seq: int
     at: int

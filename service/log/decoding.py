@@ -11,9 +11,9 @@ _T = TypeVar("_T")
 
 
 def decoder(kind: type[_T], what: str) -> Callable[[bytes | msgspec.Raw], _T]:
-    """A decoder for which JSON that does not fit `kind` is from a later release.
+    """A decoder that raises `NeedsNewerRelease` for valid JSON that does not fit `kind`.
 
-    Damage seldom leaves whole JSON, and an audit finds it by the hashes if it does.
+    Damaged data is seldom valid JSON. If it is, an audit finds the damage by the hashes.
     """
     decode = msgspec.json.Decoder(kind).decode
 

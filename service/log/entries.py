@@ -17,9 +17,9 @@ from service.rules.events import EVENT_TYPES, Event
 from service.rules.instants import to_millis
 
 _T = TypeVar("_T")
-# The last year leaves room for any deadline to be a date too.
+# A year short of the last date, so that any deadline is a valid date too.
 _INSTANT = re.compile(r"(19[7-9]\d|[2-8]\d{3})-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
-# A number is found in bytes several times as fast as a string of one byte is.
+# Searching bytes for a number is several times as fast as for a string of one byte.
 _BACKSLASH = ord("\\")
 _DATA = {name: msgspec.json.Decoder(kind).decode for name, kind in EVENT_TYPES.items()}
 _CAUSE = msgspec.json.Decoder(Cause).decode
@@ -108,9 +108,9 @@ def _millis(instant: str) -> int | None:
 
 
 def _exactly(seq: int, logged: msgspec.Raw, decode: Callable[[msgspec.Raw], _T], part: str) -> _T:
-    """Canonical JSON as its type, field for field.
+    """Decode canonical JSON as a type, refusing any field that is unknown or missing.
 
-    The rules' types skip unknown fields and fill in missing ones. A log may have neither.
+    The rules' own types would skip the one and fill in the other.
     """
     try:
         typed = decode(logged)

@@ -1,4 +1,4 @@
-"""The ways in which a log can fail its reader."""
+"""The errors that reading or checking a log can raise."""
 
 from typing import Literal
 
@@ -27,4 +27,4 @@ class Unsound(Exception):
 
 
 class Unattested(Exception):
-    """The log or a receipt is not shown to be the house's word, so it cannot count against it."""
+    """The log or a receipt lacks the house's signature, so it proves nothing against the house."""

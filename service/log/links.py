@@ -27,8 +27,8 @@ def links_of(objects: Iterable[EventLine]) -> Iterator[Link]:
     for line, content in objects:
         link = Link(content, content.get("hash", ""))
         try:
-            # Readers could differ over a repeated member, under the same hash. It is lost in
-            # decoding, which leaves some of the line's quotes unaccounted for.
+            # If a member is given twice, two readers could see different values under one hash.
+            # Decoding drops the duplicate, so it shows as extra quotes in the line.
             quotes = line.count(b'"')
             if "hash" in content:
                 quotes -= 2 + canonical(content.pop("hash")).count(b'"')

@@ -51,6 +51,8 @@ class SigningKey:
 
 
 class PrivateKey:
+    """The private half of a key that signs receipts."""
+
     def __init__(self, seed: bytes) -> None:
         self._private = Ed25519PrivateKey.from_private_bytes(seed)
         self.public = SigningKey(self._private.public_key())

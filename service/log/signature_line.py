@@ -6,12 +6,14 @@ import msgspec
 
 from service.log.receipts import Receipt, SigningKey, parse_key, parse_receipt
 
-# The first release takes a higher version than its own as a reason to ask for a newer verifier.
-# Without one it would take the line for a false event.
+# Higher than the events' version, so that a verifier which does not know this line asks for a newer
+# one, and does not report a false event.
 _VERSION = 2
 
 
 class SignatureLine(NamedTuple):
+    """The receipt and the key on a signed log's last line."""
+
     receipt: Receipt
     key: SigningKey
 

@@ -3,7 +3,7 @@
 local player, follow_ups = unpack(KEYS)
 local follow_up, due = unpack(ARGV)
 
--- First, since a full Redis lets a script go on once it has deleted something.
+-- Delete first: a full Redis refuses a script's writes only if it has not written anything yet.
 redis.call('HDEL', player, 'token')
 local earlier = redis.call('HGET', player, 'last_ending')
 if earlier then redis.call('ZREM', follow_ups, earlier) end

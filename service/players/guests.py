@@ -19,11 +19,15 @@ _WINDOW_DAYS = 30
 
 
 class NewPlayer(NamedTuple):
+    """A guest's id and player token."""
+
     player_id: str
     token: str
 
 
 class Guests:
+    """Makes guests, within a public key's limits."""
+
     def __init__(
         self, apps: Apps, tokens: PlayerTokens, wallets: Wallets, rate_limits: RateLimits
     ) -> None:

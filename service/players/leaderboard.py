@@ -26,6 +26,8 @@ class Standing(NamedTuple):
 
 
 class Standings:
+    """Reads pages of the leaderboard, merged from every partition."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 

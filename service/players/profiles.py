@@ -17,6 +17,8 @@ _END_TOKEN = files(__package__).joinpath("end_token.lua").read_bytes()
 
 
 class Players:
+    """The stored name and token digest of each player."""
+
     def __init__(self, client: Client, durability: Durability) -> None:
         self._client = client
         self._batched = BatchedCommands(client)

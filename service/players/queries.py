@@ -89,6 +89,8 @@ def wallet_view(owner: Owner, wallet: Wallet) -> WalletView:
 
 
 class PlayerQueries:
+    """Answers the routes that read players, wallets and the leaderboard."""
+
     def __init__(
         self,
         players: Players,

@@ -1,4 +1,4 @@
-"""Player tokens: one for each player of an app, stored as a digest, so that no secret signs it."""
+"""Player tokens: one for each player of an app. Each is random, and stored as a digest."""
 
 import hmac
 import re
@@ -24,6 +24,8 @@ def owner_of(token: str) -> Owner | None:
 
 
 class PlayerTokens:
+    """Issues and checks player tokens."""
+
     def __init__(self, players: Players, sealer: Sealer) -> None:
         self._players = players
         self._sealer = sealer
@@ -43,20 +45,20 @@ class PlayerTokens:
         sealed = self._sealer.seal(token.encode())
         first = self._players.set_token(owner, digest_of(token), sealed, name, idempotency_key)
         if first != sealed:
-            return self._again(first)
+            return self._unseal_first(first)
         self._players.confirm_token(owner, digest_of(token))
         return token
 
     def issued_before(self, partition: int, idempotency_key: IdempotencyKey) -> str | None:
         sealed = self._players.first_token(partition, idempotency_key)
-        return self._again(sealed) if sealed else None
+        return self._unseal_first(sealed) if sealed else None
 
-    def _again(self, sealed: str) -> str:
+    def _unseal_first(self, sealed: str) -> str:
         token = (self._sealer.unseal(sealed) or b"").decode()
         owner = owner_of(token)
         if owner is None:
             detail = "The answer to this Idempotency-Key is under a dropped secret. Use a new key."
             raise Refusal("idempotency_key_reused", detail)
-        # The first request may not have been answered, for want of replicas.
+        # The first request may have failed while it waited for replicas.
         self._players.confirm_token(owner, self._players.token_digest(owner) or None)
         return token

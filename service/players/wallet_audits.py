@@ -1,4 +1,4 @@
-"""Holding wallets against the logs of wallet tables.
+"""Comparing wallets with the logs of wallet tables.
 
 They lie in different slots, so a Redis that loses writes can lose one half of a buy-in or cash-out.
 """
@@ -73,6 +73,8 @@ class _Sittings:
 
 
 class WalletAuditor:
+    """Finds buy-ins and cash-outs on which a wallet and a table's log disagree."""
+
     def __init__(
         self,
         wallets: Wallets,
@@ -127,7 +129,7 @@ class WalletAuditor:
         if differences := self._reconciler.compare(owner).differences:
             yield None, f"{' '.join(differences)} Run `vingtun rebuild`."
             return
-        # The sweeper's lag is no mismatch.
+        # Credit what is due first, so that a cash-out the sweeper has not reached is not reported.
         self._wallets.settle(owner)
         entries = list(self._wallet_streams.entries(owner))
         debits = {it.change.reference: it.change for it in entries if it.change.reason == "buy_in"}
@@ -136,11 +138,11 @@ class WalletAuditor:
             for sitting in table.of_player[owner.player_id]:
                 yield from ((table.table_id, it) for it in _unmatched(sitting, debits, closers))
         for entry in entries:
-            if self._unfounded(owner, entry, tables, in_period):
+            if self._is_cash_out_without_sitting(owner, entry, tables, in_period):
                 detail = f"Entry {entry.seq} is a cash-out of {entry.change.amount:,}"
                 yield entry.change.table_id, f"{detail}, and the table's log has no such end."
 
-    def _unfounded(
+    def _is_cash_out_without_sitting(
         self,
         owner: Owner,
         entry: StoredEntry,

@@ -1,4 +1,4 @@
-"""Working a wallet out again from its entries, to compare what is kept beside them or mend it."""
+"""Recomputing a wallet from its entries, to check or repair what is stored beside them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -48,6 +48,8 @@ class _Fold:
 
 
 class WalletReconciler:
+    """Compares each wallet's stored state and rank with its entries, and can repair them."""
+
     def __init__(self, client: Client, streams: WalletStreams) -> None:
         self._client = client
         self._streams = streams
@@ -66,7 +68,8 @@ class WalletReconciler:
         """`standings` are the rows that the owner was seen to have on the leaderboard."""
         fold = _Fold(self._streams, owner)
         try:
-            # The long reads come before the watch, which a wallet in play would always break.
+            # Read the entries before WATCH. A wallet in play would change during so long a read,
+            # and the transaction would never succeed.
             state_is_right = self._state_is_right(fold)
             wrong = self._reconcile(fold, state_is_right, standings, repair)
         except (_Damaged, msgspec.DecodeError) as error:
@@ -74,7 +77,7 @@ class WalletReconciler:
         return WalletComparison(owner, [f"Its {part} is wrong." for part in wrong])
 
     def _state_is_right(self, fold: _Fold) -> bool:
-        """Whether the wallet's hash is as its entries give it. Later appends leave that so."""
+        """Whether the wallet's hash agrees with its entries. If so, later appends keep it right."""
         key, stream = keys.wallet(*fold.owner), keys.wallet_stream(*fold.owner)
         transaction = master_of(self._client, key).pipeline()
         stored, length = transaction.hgetall(key).xlen(stream).execute()
@@ -91,15 +94,15 @@ class WalletReconciler:
         while True:
             with watching(self._client, stream) as transaction, suppress(WatchError):
                 fold.read_on()
-                mends = self._mends(fold, state_is_right, standings)
+                repairs = self._repairs(fold, state_is_right, standings)
                 transaction.multi()
-                for commands in mends.values() if repair else ():
+                for commands in repairs.values() if repair else ():
                     for command in commands:
                         transaction.execute_command(*command)
                 transaction.execute()
-                return list(mends)
+                return list(repairs)
 
-    def _mends(
+    def _repairs(
         self, fold: _Fold, state_is_right: bool, standings: Sequence[str]
     ) -> dict[str, list[tuple[object, ...]]]:
         """For each part that differs from the entries, the commands that put it right."""
@@ -107,21 +110,21 @@ class WalletReconciler:
         partition, key = keys.partition_for(*owner), keys.wallet(*owner)
         board, index = keys.leaderboard(partition, owner.app), keys.wallets(partition, owner.app)
         standing, queue = str(Standing(wallet.chips, owner.player_id)), keys.follow_ups(partition)
-        mends: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+        repairs: dict[str, list[tuple[object, ...]]] = defaultdict(list)
         if not state_is_right:
-            mends["state"] += [("DEL", key), *(("HSET", key, *it) for it in fold.fields.items())]
+            repairs["state"] += [("DEL", key), *(("HSET", key, *it) for it in fold.fields.items())]
         for row in standings:
             if (row != standing or not wallet.seq) and client.zscore(board, row) is not None:
-                mends["rank"].append(("ZREM", board, row))
+                repairs["rank"].append(("ZREM", board, row))
         if wallet.seq and client.zscore(board, standing) != 0:
-            mends["rank"].append(("ZADD", board, 0, standing))
+            repairs["rank"].append(("ZADD", board, 0, standing))
         if wallet.seq and not client.sismember(index, owner.player_id):
-            mends["listing"].append(("SADD", index, owner.player_id))
+            repairs["listing"].append(("SADD", index, owner.player_id))
         wanted = [member(OpenDebit(*owner, debit_id)) for debit_id in wallet.debits]
         for queued, due in zip(wanted, wanted and client.zmscore(queue, wanted), strict=True):
             if due is None:
-                mends["follow-up"].append(("ZADD", queue, 0, queued))
-        return mends
+                repairs["follow-up"].append(("ZADD", queue, 0, queued))
+        return repairs
 
     def _standings(self, partition: int) -> dict[Owner, list[str]]:
         found = defaultdict(list)

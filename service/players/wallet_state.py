@@ -8,6 +8,8 @@ WalletReason = Literal["adjustment", "buy_in", "cash_out", "refund"]
 
 
 class Owner(NamedTuple):
+    """A player of an app, and so the owner of one wallet."""
+
     app: str
     player_id: str
 
@@ -43,6 +45,8 @@ class Debit(Struct, frozen=True, array_like=True):
 
 
 class Wallet(Struct, frozen=True, forbid_unknown_fields=True):
+    """A wallet's balance and open debits after entry `seq`."""
+
     seq: int = 0
     at: int = 0
     balance: int = 0

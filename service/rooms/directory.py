@@ -84,7 +84,10 @@ class Directory:
         return RoomList(app, self._described(app, records))
 
     def _stored_without_safeguard(self, app: App, record: RoomRecord) -> bool:
-        """Whether an earlier release stored this very room, which the same PUT must not change."""
+        """Whether this very room is already stored with the safeguard off, though nobody chose so.
+
+        Sending the same PUT again must not change such a room.
+        """
         stored = self._rooms.get(app.name, record.name)
         return stored is not None and stored.edition == record.edition and not stored.opted_out
 

@@ -17,6 +17,8 @@ from service.rules.terms import (
 
 
 class Action(Struct, frozen=True, tag_field="type"):
+    """Anything that can be asked of a table. Its tag is its `type` in requests and logs."""
+
     @classmethod
     def name(cls) -> str:
         return cast(str, cls.__struct_config__.tag)

@@ -15,16 +15,18 @@ _Seconds = Annotated[int, Meta(ge=1, le=31_536_000)]
 
 
 def since(version: int, description: str) -> Meta:
-    """The mark of an option that a later version of the rules added. Its default is `UNSET`.
+    """Annotate an option with the version of the rules that added it. Its default is `UNSET`.
 
-    An unset option is left out wherever options are written, so a table that does not use it has
-    the log, the snapshots and the version that it would have had before.
+    An unset option is left out wherever options are written. So it changes neither the log nor the
+    `rules_version` of a table that does not use it.
     """
     description += f" Off unless set. A table that sets it has `rules_version` {version} or later."
     return Meta(description=description, extra={"since": version})
 
 
 class Options(Struct, frozen=True, kw_only=True):
+    """The options that every game has."""
+
     min_stake: Annotated[_Stake, Meta(description="The least opening stake.")] = 10
     max_stake: Annotated[_Stake, Meta(description="The most; doubling may exceed it.")] = 100
     max_seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] = 7

@@ -77,5 +77,6 @@ class Game:
     # What comes next in each phase when no prompt is open. Emitting nothing means waiting.
     steps: Mapping[Phase, Callable[[Play], None]]
     questions: Mapping[PromptKind, Question]
-    # Before each step: undo whatever a change of seating, or an order, has made pointless.
+    # Runs before each step, to undo what a change of seats or an operator's order has made
+    # pointless, such as a prompt.
     review: Callable[[Play], None]

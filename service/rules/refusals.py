@@ -37,7 +37,7 @@ def bad_field(field: str, detail: str) -> Refusal:
 
 
 class NeedsNewerRelease(Refusal):
-    """Something stored is from a later release, as it can be during an upgrade."""
+    """Something stored is in a form that only a later release can read."""
 
     def __init__(self, unknown: str) -> None:
         detail = f"{unknown}, which only a later release knows. Use a newer Vingtun."

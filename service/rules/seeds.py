@@ -9,10 +9,12 @@ from service.rules.state import Hand, Pack, Table
 
 
 class MissingSeed(Exception):
-    pass
+    """A card was needed from a pack whose seed this process does not have."""
 
 
 class Cards(Protocol):
+    """The source of shuffles and card faces that the rules are given."""
+
     def commit(self, shuffle: int) -> str:
         """Fix the seed of a new shuffle, and give its commitment."""
 
@@ -32,7 +34,7 @@ class Seeds:
         self.known: dict[int, bytes] = {}
 
     def fork(self) -> "Seeds":
-        """A copy to decide with: a cut that is never recorded must leave no order behind."""
+        """A copy to decide with, so that a cut which is never recorded changes nothing here."""
         seeds = Seeds(self._draw_seed)
         seeds._orders, seeds.known = self._orders.copy(), self.known.copy()
         return seeds

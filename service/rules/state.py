@@ -1,7 +1,7 @@
 """A table's state: a fold of its public events, so it holds no secret and may be stored.
 
-A field that a later option needs stays at its default at other tables, and so out of their
-snapshots, which earlier releases read too. A snapshot with an unknown field is not used.
+A field that only an option needs keeps its default at other tables, and so takes no space in their
+snapshots. A snapshot with an unknown field is not used.
 """
 
 import sys
@@ -40,6 +40,8 @@ class Dealt(Struct, frozen=True, array_like=True):
 
 
 class Hand(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """The cards of one hand, its stake and, once it is settled, its result."""
+
     cards: tuple[Dealt, ...] = ()
     stake: int | None = None
     wants_card: bool = False
@@ -56,6 +58,8 @@ class Insurance(Struct, frozen=True):
 
 
 class Purse(NamedTuple):
+    """An account, and the most that it can pay."""
+
     account: str
     cover: int
 
@@ -64,6 +68,8 @@ _HOUSE_PURSE = Purse(HOUSE, UNLIMITED)
 
 
 class Seat(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """One player's sitting at a table."""
+
     number: int
     player_id: str
     taken_seq: int
@@ -88,6 +94,8 @@ class Seat(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 
 class Prompt(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A decision that a seat has been asked for, and has not yet made."""
+
     id: int
     seat: int
     kind: PromptKind
@@ -98,6 +106,8 @@ class Prompt(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
 
 
 class Pack(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """One shuffle, and how far it has been dealt."""
+
     shuffle: int
     commitment: str
     size: int
@@ -110,6 +120,8 @@ class Pack(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 
 class Table(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """All that the rules know of a table."""
+
     id: str
     game: GameName
     sandbox: bool
@@ -132,8 +144,9 @@ class Table(Struct, omit_defaults=True, forbid_unknown_fields=True):
     # These two outlast a sitting and can grow large, so they are replaced, never changed in place.
     debts: dict[str, int] = {}
     reissued_seq: dict[str, int] = {}
-    # How many of the first departures those two may leave out. Anyone who has left since is in
-    # `debts`, even for 0. Whoever seats another player must first look among the forgotten.
+    # The number of early departures that `debts` and `reissued_seq` may leave out, to stay small.
+    # Everyone who has left since is in `debts`, even for 0. Before seating a player who is not,
+    # look them up among the absentees.
     forgotten: int = 0
 
     shuffles: int = 0

@@ -36,6 +36,8 @@ class Tenures(Struct):
 
 
 class Frequency(Struct):
+    """How many hands had one outcome, and their share of all hands."""
+
     hands: int
     percent: float
 

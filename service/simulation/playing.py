@@ -21,7 +21,7 @@ from service.simulation.tally import Scorer, Tally
 
 BATCH_ROUNDS = 10_000
 
-# They change no odds, and save a command each. A joint cut allows only the first.
+# These options change no odds, and each saves a command. A joint cut allows only the first.
 _NO_INTERMISSION: dict[str, Any] = {"next_round_seconds": 0}
 _NO_WAITING = {"auto_cut": True, "decision_seconds": None, **_NO_INTERMISSION}
 _NO_NAMES = Names(None, {})
@@ -29,6 +29,8 @@ _ANSWERS = {kind.name(): kind for kind in a.Answer.__subclasses__()}
 
 
 class Plan(NamedTuple):
+    """What to simulate: a table, its number of seats, how many rounds, and the random seed."""
+
     created: e.TableCreated
     seats: int
     rounds: int

@@ -1,4 +1,4 @@
-"""Cards for a simulation, in which nobody needs a shuffle proved."""
+"""Cards for a simulation, whose shuffles need no commitment or proof."""
 
 from random import Random
 

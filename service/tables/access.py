@@ -39,7 +39,8 @@ def held_seat(token: SeatToken, table: Table) -> Seat | None:
     None once the sitting that the token came from is over, even if the player is back.
     """
     seat = table.seat_of(token.player_id)
-    # Not a later seq either: that event was lost in a failover, and reissuing must end its token.
+    # A token with a later seq holds no seat either. Its event was lost in a failover, and a reissue
+    # must still end it.
     return seat if seat and token.seq == token_seq(table, seat) else None
 
 

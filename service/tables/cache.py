@@ -1,4 +1,4 @@
-"""A process's copies of tables, and bringing one level with its stream."""
+"""A process's copies of tables, and bringing one up to date with its stream."""
 
 import secrets
 import threading
@@ -57,6 +57,8 @@ class Loaded(NamedTuple):
 
 @dataclass
 class Slot:
+    """One table's place in the cache: its latest copy, and the lock of its writers."""
+
     loaded: Loaded | None = None
     # Writers of one process take turns, which is cheaper than conflicting in Redis.
     writing: threading.Lock = field(default_factory=threading.Lock)
@@ -71,6 +73,8 @@ def no_seeds() -> Seeds:
 
 
 class TableCache:
+    """The tables that this process has used most recently."""
+
     def __init__(self, streams: Streams, read_models: ReadModels, sealer: Sealer) -> None:
         self._streams = streams
         self._read_models = read_models
@@ -110,7 +114,8 @@ class TableCache:
     def keep(self, loaded: Loaded) -> Loaded:
         slot = self.slot(loaded.table.id)
         if loaded.lacks_a_seed:
-            # `vingtun reseal` can mend that, and logs nothing that would refresh a kept copy.
+            # Do not keep it. `vingtun reseal` may make the seed readable, and it logs no event that
+            # would refresh a kept copy.
             slot.loaded = None
         elif slot.loaded is None or slot.loaded.head.seq <= loaded.head.seq:
             slot.loaded = loaded
@@ -124,7 +129,7 @@ class TableCache:
         behind = found if isinstance(found, Behind) else Behind(Known(head), [])
         if not behind.follows(head):
             table, head, behind = None, EMPTY, Behind(behind.known, [])
-        # Cached, since a former player's stream asks at every event.
+        # Cached, since the live stream of a player who has left looks them up at every event.
         recall = lru_cache(_RECALLED)(self._read_models.recall(table_id, snapshot))
         table, head = self._fold(table_id, table, head, behind, recall)
         app, name, room = self._streams.metadata(table_id, (APP, TABLE_NAME, ROOM))

@@ -32,7 +32,7 @@ class RoundPage(Struct):
     has_more: bool
 
 
-class _Hindsight(NamedTuple):
+class _PastCards(NamedTuple):
     """The faces of cards that were down at an earlier event, whose seeds may be gone by now."""
 
     reader: Reader
@@ -50,6 +50,8 @@ class _Hindsight(NamedTuple):
 
 
 class History:
+    """Answers questions about a table's past, from its log and the read models."""
+
     def __init__(self, store: Streams, models: ReadModels, reader: Reader, books: Books) -> None:
         self._store = store
         self._models = models
@@ -68,7 +70,7 @@ class History:
             seat = _seat_in_ended_round(table, loaded.table, as_player)
         players = self.names(table.id, [each.player_id for each in table.seats.values()])
         names = loaded.names._replace(players=dict(players))
-        cards = _Hindsight(self._reader, loaded, seq)
+        cards = _PastCards(self._reader, loaded, seq)
         receipt = self._reader.receipt(table.id, Head(seq, digest))
         return table_view(table, digest, names, seat, cards, table.at, receipt)
 

@@ -1,4 +1,4 @@
-"""What the service does, in the operator's place, at a room's table. Its state alone decides."""
+"""What the service does at a room's table in the operator's place: start, close, top up bots."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,15 @@ from service.rules import engine
 from service.rules.actions import BuyIn, Close, OperatorAction, Start
 from service.rules.state import Table
 
-# Seats that are taken together then play the first round together.
+# A short wait before a chore, so that players who join together share the first round.
 PAUSE_MILLIS = 250
-# Longer than a join is given to take its seat.
+# A new table closes if no person sits down in this time, which is longer than a join may take.
 _FIRST_PERSON_MILLIS = 30_000
 
 
 class Chore(NamedTuple):
+    """An action that the service will take at a room's table, and when."""
+
     due: int
     action: OperatorAction
 

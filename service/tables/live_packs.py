@@ -49,10 +49,10 @@ class LivePacks:
     def reseal(self) -> Sweep:
         return self._sweep(self._reseal)
 
-    def _sweep(self, attend: Callable[[Loaded], str | None]) -> Sweep:
+    def _sweep(self, visit: Callable[[Loaded], str | None]) -> Sweep:
         for table_id in self._deadlines.open_tables():
             try:
-                if outcome := attend(self._cache.current(table_id)):
+                if outcome := visit(self._cache.current(table_id)):
                     yield table_id, outcome, True
             except StoreError:
                 raise

@@ -1,8 +1,8 @@
-"""Whether the player of a lone seat in a room is still there.
+"""Whether the only player at a room's table is still there.
 
-The rules unseat only a seat that is out of play, and one that waits for company is in play. So the
-service keeps each seat's last sign of its player beside the log, and removes a lone one that has
-given none for `unseat_after_seconds`.
+The rules unseat only a seat that is out of play, and one that waits for an opponent is in play. So
+the service stores each seat's last sign of life, which is any request with its token, in the
+table's metadata. It removes a lone seat that has given no sign for `unseat_after_seconds`.
 """
 
 from contextlib import suppress
@@ -19,14 +19,14 @@ from service.tables.access import held_seat, token_seq
 from service.tables.cache import Loaded, TableCache
 from service.tables.signs import Signs, present_until_field
 
-# A process stores one sign of a seat in each tenth of `unseat_after_seconds`. So each counts for a
-# tenth longer, to cover those that follow it and are not stored.
+# To save writes, a process stores at most one sign for a seat in each tenth of
+# `unseat_after_seconds`. A stored sign lasts a tenth longer, to cover those that were skipped.
 _STORED_SIGNS = 10
 _THROTTLED_TOKENS = 20_000
 
 
 def lone_seat(table: Table) -> Seat | None:
-    """The only person in play, or else the only one at the table. Bots are no company."""
+    """The only person in play, or else the only person at the table. Bots do not count."""
     people = [seat for seat in table.seats.values() if not (seat.bot or seat.leaving)]
     found = [seat for seat in people if table.seat_status(seat) == "in_play"] or people
     return found[0] if len(found) == 1 and table.options.unseat_after_seconds else None
@@ -46,7 +46,7 @@ def patience(table: Table) -> int:
 
 
 def sign_of_move(table: Table, seat: Seat) -> dict[str, str]:
-    """The metadata with which a seat's own command stores its sign, at no further cost."""
+    """The metadata that stores a sign of life in the same append as a seat's move."""
     return {present_until_field(token_seq(table, seat)): str(_present_until(table, clock.now()))}
 
 
@@ -56,7 +56,7 @@ class _Throttle:
 
 
 class Presence:
-    """Stores signs of the players at rooms' tables, and says when a seat has had none for long."""
+    """Stores signs of life at rooms' tables, and says when a seat has given none for too long."""
 
     def __init__(self, signs: Signs, streams: Streams, cache: TableCache) -> None:
         self._signs = signs
@@ -65,13 +65,14 @@ class Presence:
         self._throttle = lru_cache(_THROTTLED_TOKENS)(lambda token: _Throttle())
 
     def note(self, who: Credential) -> None:
-        """Take a sign of life from a caller. Only a seat's token in a room gives one."""
+        """Store a sign of life, if the caller holds a seat at a room's table."""
         if not isinstance(who, SeatToken):
             return
         throttle, now = self._throttle(who), clock.now()
         if now < throttle.until:
             return
-        # A full Redis still serves reads. The timekeeper sees that outage, and waits for signs.
+        # A read must succeed even if Redis is full. The timekeeper sees that outage too, and allows
+        # time for another sign.
         with suppress(StoreError):
             loaded = self._cache.cached(who.table_id)
             if _keeps_a_seat(who, loaded):
@@ -79,7 +80,7 @@ class Presence:
                 throttle.until = now + patience(loaded.table) // _STORED_SIGNS
 
     def seconds_between_signs(self, who: Credential, most: float) -> float:
-        """How often, within `most` seconds, a caller who is only listening must be noted."""
+        """How often to call `note` for a caller who is only listening; at most `most` seconds."""
         if isinstance(who, SeatToken):
             loaded = self._cache.cached(who.table_id)
             if _keeps_a_seat(who, loaded):
@@ -91,7 +92,7 @@ class Presence:
         seq = token_seq(table, seat)
         if until := self._signs.get(table.id, seq):
             return until
-        # The making of its token is a seat's first sign.
+        # With no sign stored, count from the event that made the seat's token.
         [commit] = self._streams.commits_at([(table.id, seq)])
         return commit.at + patience(table)
 
@@ -102,7 +103,7 @@ class Presence:
 def _keeps_a_seat(token: SeatToken, loaded: Loaded) -> bool:
     if not (loaded.names.room and patience(loaded.table)) or loaded.table.closed:
         return False
-    # The copy may be older than the token.
+    # The cached table may be older than the token, and so not show its seat yet.
     return token.seq > loaded.head.seq or held_seat(token, loaded.table) is not None
 
 

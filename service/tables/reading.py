@@ -15,6 +15,8 @@ from service.tables.viewer import Viewer
 
 
 class Reader:
+    """Reads a table for a viewer, who is shown only the cards that they may see."""
+
     def __init__(self, store: Streams, cache: TableCache, signer: Signer) -> None:
         self._store = store
         self._cache = cache

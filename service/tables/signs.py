@@ -1,4 +1,4 @@
-"""Until when each seat at a room's table counts as attended, kept in the table's metadata."""
+"""Signs of life, stored in a table's metadata as the time until which a seat counts as present."""
 
 from service.store import keys
 from service.store.connection import Client
@@ -6,12 +6,12 @@ from service.store.events.batching import BatchedCommands
 
 
 def present_until_field(token_seq: int) -> str:
-    """By the seq of the seat's token, so that a token which has ended keeps no seat."""
+    """The field for one token, so that a token which has ended cannot keep its seat."""
     return f"present_until:{token_seq}"
 
 
 class Signs:
-    """The stored signs of players. They wait for no replica: losing one takes an outage."""
+    """The stored signs of life. They wait for no replica, since an outage excuses a lost one."""
 
     def __init__(self, client: Client) -> None:
         self._batched = BatchedCommands(client)

@@ -14,13 +14,13 @@ from service.tables.hosting import PAUSE_MILLIS, Chore, next_chore
 from service.tables.presence import idle_lone_seat
 from service.tables.viewer import Viewer
 
-# `convert` would study the whole union again at each call.
+# A decoder is built once, while `msgspec.convert` would inspect the union at each call.
 _read_answer = msgspec.json.Decoder(AnyAnswer).decode
 _luck = SystemRandom()
 
 
 class NothingDue(Refusal):
-    """A player, or another process, got there first."""
+    """There is nothing to do, usually because a player or another process did it first."""
 
     def __init__(self) -> None:
         super().__init__("nothing_due", "Nothing is due.")
@@ -78,7 +78,7 @@ def _bot_prompts(table: Table) -> list[Prompt]:
 
 
 def _bot_ready(table: Table, prompt: Prompt) -> int:
-    """When a bot moves: a pace that people can follow. It depends on no card, so it is no tell."""
+    """When a bot moves: at a pace that people can follow, and that gives away no card."""
     pause = 2500 if prompt.kind == "deal" else 700 + prompt.id * 137 % 700
     seconds = table.options.decision_seconds
     return prompt.opened_at + (min(pause, seconds * 500) if seconds else pause)

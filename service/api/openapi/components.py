@@ -53,6 +53,8 @@ def ref(name: str) -> Json:
 
 
 class Components:
+    """Builds the `components.schemas` of openapi.yaml, and the parameters of queries."""
+
     def __init__(self) -> None:
         plugin = MarshmallowPlugin()
         APISpec("", "", "3.1.0", plugins=[plugin])
@@ -99,7 +101,7 @@ class Components:
         found["NewTableOptions"] = _options_of_any_game(
             {game: found[component] for game, component in zip(GAMES, options, strict=True)}
         )
-        # A seat's own is filled in before the schema sees it.
+        # `player_id` is optional, since `make_move` fills in a seat's own before validating.
         found["BuyInAction"]["required"] = ["amount", "type"]
         found["TableOptions"] = {
             "description": "The options of the table's game, with the defaults filled in. One "

@@ -38,6 +38,8 @@ ENDPOINTS = [endpoint for group in GROUPS for endpoint in group.endpoints]
 
 
 class PathPart(NamedTuple):
+    """What one parameter of a path must match, as a pattern and in words."""
+
     pattern: str
     in_words: str
 

@@ -9,7 +9,7 @@ from service.bots.rotating_bank.hands import CHANCES, Hand, paid_on_standing, pl
 from service.bots.rotating_bank.holdings import Holding, Look, holdings, reached
 
 _TURNS = 6
-# The banker allows that a player may stand on anything, so that no hand is beyond reading.
+# The banker assumes that a player might stand on any hand, so that every visible hand has a chance.
 _STRAY = 0.01
 
 

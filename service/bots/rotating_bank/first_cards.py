@@ -16,10 +16,9 @@ Edges = dict[tuple[int, int], float]
 def edges(bonus: str, players: int) -> Edges:
     """The player's edge for each pair of first cards.
 
-    One draw must serve against all hands, so reading them is worth less as they multiply.
-
-    What the hands have in common by chance falls as the root of their number. That places a table
-    between the two cases that can be worked out exactly.
+    The banker draws once against all hands, so the more hands there are, the less it helps to guess
+    at each. The gain falls with the square root of their number. That places a table between the
+    two cases that can be worked out exactly: one player, and very many.
     """
     alone, crowd = _edges(bonus, read=True), _edges(bonus, read=False)
     return {pair: crowd[pair] + (alone[pair] - crowd[pair]) / sqrt(players) for pair in alone}

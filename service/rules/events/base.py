@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class Event(Struct, frozen=True, omit_defaults=True):
-    pass
+    """The `data` of something that happened at a table."""
 
 
 class Decision(Event, frozen=True):

@@ -50,7 +50,7 @@ def _play_on(play: Play, player: Seat, number: int) -> bool:
 def _ask(play: Play, player: Seat, number: int) -> None:
     logged = None
     if own_options(play.table).joint_cut:
-        # A view is not signed, so the house could leave a winning double out of it.
+        # Log the offers. A view is not signed, so the house could otherwise hide a winning double.
         logged = tuple(offer.type for offer in _offers(play, player, number))
     play.prompt(player.number, "hand", number, logged)
 

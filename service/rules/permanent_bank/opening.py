@@ -39,7 +39,7 @@ def open_round(play: Play) -> None:
 def review(play: Play) -> None:
     """Withdraw the stake prompts at a closing table where nothing is staked.
 
-    Rounds open unasked, so a close does not wait for one in which nothing is staked yet.
+    Rounds open by themselves, so a close need not wait for one that has no stakes.
     """
     table = play.table
     if table.closing and table.phase == "staking" and not _anyone_staked(table):

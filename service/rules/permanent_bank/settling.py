@@ -80,7 +80,7 @@ def _settle_insurance(play: Play, player: Seat, *, won: bool) -> None:
 def _end(play: Play) -> None:
     end_round(play)
     pack, penetration = play.table.pack, own_options(play.table).penetration
-    # A shoe shuffled in mid-round lacks the cards that were on the table, so it serves no other.
+    # A shoe shuffled in mid-round lacks the cards that were on the table, so it is not used again.
     if pack and pack.withheld:
         retire_pack(play, "short_shoe")
     elif pack and 100 * pack.drawn >= penetration * pack.size:

@@ -16,6 +16,8 @@ from service.rules.terms import Outcome
 
 
 class Result(NamedTuple):
+    """A hand's outcome, and how many times its stake it wins."""
+
     outcome: Outcome
     stakes_won: int
 

@@ -40,7 +40,8 @@ def stake_of(player: Seat) -> int:
 def _ceiling(table: Table, player: Seat) -> int:
     """The most that a player may have at stake.
 
-    Without the share, a poor banker could win much while risking little.
+    Each player gets an equal share of what the banker can cover. Otherwise a poor banker could win
+    much while risking little.
     """
     share = table.cover(banker(table)) // (len(table.round_seats) - 1)
     return min(table.cover(player), max(share, table.options.min_stake))

@@ -1,6 +1,7 @@
-"""The sweeper's queue: work that a write in one slot leaves to be done in another.
+"""The sweeper's queue: work that a write in one Redis slot leaves to be done in another.
 
-The script that makes the write adds its follow-up, so none is lost. It stays until it is done.
+The script that makes the write also queues its follow-up, so none is lost. A follow-up stays queued
+until it is done.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ from service.store import keys
 from service.store.connection import Client
 from service.store.events.batching import BatchedCommands
 
-# How long a request has between its two steps, before the sweeper gives it up.
+# How long a request may take between two writes, before the sweeper undoes or finishes its work.
 GRACE_MILLIS = 10_000
 
 
@@ -49,7 +50,7 @@ class TokenEnded(msgspec.Struct, frozen=True, array_like=True, tag="token_ended"
 
     app: str
     player_id: str
-    # Random, so that a request which finishes does not take another's follow-up with its own.
+    # Random, so that a request which finishes removes only its own follow-up.
     request_id: str
 
 
@@ -62,6 +63,8 @@ def member(follow_up: FollowUp) -> bytes:
 
 
 class FollowUps:
+    """The queue of follow-ups: a sorted set in each partition, by the time that each is due."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._batched = BatchedCommands(client)

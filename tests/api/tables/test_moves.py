@@ -1,4 +1,4 @@
-"""Moves that come by another way than an HTTP request, and how often their credential is checked."""
+"""Moves that come with no HTTP request, and how often a move's credential is checked."""
 
 import pytest
 
