@@ -22,8 +22,8 @@ from service.rules.actions import AnyAnswer, Cause
 from service.settings import Settings
 from service.store.events.streams import DAY_MILLIS
 from service.tables.cache import Loaded
+from service.tables.commands import Command
 from service.tables.viewer import Viewer
-from service.tables.writing import Command
 from service.wiring import Service
 from workers.projector import Projector
 
@@ -80,11 +80,11 @@ def _play(service: Service, client: FlaskClient) -> None:
     table_id = client.post("/v1/tables", json=_TABLE).get_json()["table"]["id"]
     client.post(f"/v1/tables/{table_id}/seats", json={})
     client.post(f"/v1/tables/{table_id}/actions", json={"type": "start"})
-    while service.writer.execute(table_id, Command(_move)).loaded.table.round <= _ROUNDS_A_TABLE:
+    while service.writer.execute(Command(table_id), _move).loaded.table.round <= _ROUNDS_A_TABLE:
         pass
 
 
-def _move(loaded: Loaded, now: int) -> Cause:
+def _move(command: Command, loaded: Loaded, now: int) -> Cause:
     seat = loaded.table.seats[1]
     choice = choose("basic", Viewer(loaded, seat).view(), _luck)
     return Cause("seat", seat.number, msgspec.convert(choice, AnyAnswer))

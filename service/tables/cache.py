@@ -42,12 +42,12 @@ class Loaded(NamedTuple):
     app: str
     names: Names
     seeds: Seeds
-    erasures: int = 0
+    edits: int = 0
     recall: Recall = nobody
 
     @property
     def known(self) -> Known:
-        return Known(self.head, self.erasures)
+        return Known(self.head, self.edits)
 
     @property
     def lacks_a_seed(self) -> bool:
@@ -102,8 +102,8 @@ class TableCache:
         if behind.has_lost(loaded.head):
             # Redis cannot tell by itself that it was started on older copies of its own files.
             self._streams.losses.check(partition_of(table_id), missing_since=loaded.table.at)
-        if not behind.follows(loaded.head) or behind.known.erasures != loaded.erasures:
-            # A name was erased, or Redis lost events that we saw, as it can in a failover.
+        if not behind.follows(loaded.head) or behind.known.edits != loaded.edits:
+            # The metadata was edited, or Redis lost events that we saw, as it can in a failover.
             self.slot(table_id).loaded = None
             return self._load(table_id)
         if behind.known.head.seq - loaded.head.seq > _FAR_BEHIND:
@@ -135,7 +135,7 @@ class TableCache:
         app, name, room = self._streams.metadata(table_id, (APP, TABLE_NAME, ROOM))
         assert app is not None
         bare = Loaded(
-            table, EMPTY, app, Names(name, {}, room), no_seeds(), behind.known.erasures, recall
+            table, EMPTY, app, Names(name, {}, room), no_seeds(), behind.known.edits, recall
         )
         return self.keep(self._complete(table, head, bare))
 

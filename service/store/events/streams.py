@@ -75,11 +75,12 @@ def check_repeat(idempotency_key: IdempotencyKey | None, first_body: str) -> Non
 class Known(NamedTuple):
     """How much of a table a process knows.
 
-    `erasures` counts the changes that leave its head as it is: erased names, and annotations.
+    `edits` counts the changes that add no event: erased names, and removals of players who had
+    left. The table's metadata stores the count in its field `erasures`.
     """
 
     head: Head
-    erasures: int = 0
+    edits: int = 0
 
 
 class Write(NamedTuple):
@@ -193,7 +194,7 @@ class Streams:
             known.head.seq + 1,
             "1" if idempotency_key else "",
             reference_field(reference) if reference else "",
-            known.erasures,
+            known.edits,
         )
         if not write:
             return _result(self._append(names, checks))
@@ -319,11 +320,9 @@ def _writes(
 
 def _result(reply: list[Any]) -> AppendResult:
     match reply:
-        case [b"behind", head, erasures, entries]:
+        case [b"behind", head, edits, entries]:
             commits = [stored.read_commit(fields[1]) for _, fields in entries]
-            return Behind(
-                Known(Head.parse(head.decode()) if head else EMPTY, int(erasures)), commits
-            )
+            return Behind(Known(Head.parse(head.decode()) if head else EMPTY, int(edits)), commits)
         case [b"repeated", record]:
             body, table_id, seq = record.decode().split()
             return Repeated(body, table_id, int(seq))

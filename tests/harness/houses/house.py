@@ -102,14 +102,14 @@ class House:
         return dry_run.act(seat, move).play_out()
 
     def best_seed(self, worth: Callable[[Room], int] = Room.play_out) -> bytes:
-        """The seed, of several, with which a dry_run of the next shuffle goes best."""
+        """The seed, of several, with which a dry run of the next shuffle goes best."""
 
-        def rehearsed(seed: bytes) -> int:
+        def worth_with(seed: bytes) -> int:
             dry_run = self.room.dry_run()
             dry_run.picked_seed = seed
             return worth(dry_run)
 
-        return max(self.spare_seeds(), key=rehearsed)
+        return max(self.spare_seeds(), key=worth_with)
 
     def spare_seeds(self) -> list[bytes]:
         return [derived(self.room.secret, "spare", self.room.round, n) for n in range(SEEDS_TRIED)]

@@ -1,4 +1,4 @@
-"""One table as its server holds it, and rehearsals of what could happen at it."""
+"""One table as its server holds it, and dry runs of what could happen at it."""
 
 from collections.abc import Sequence
 from copy import copy

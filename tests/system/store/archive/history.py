@@ -7,9 +7,9 @@ import msgspec
 from service.bots.strategies import choose
 from service.rules.actions import AnyAnswer, Cause
 from service.rules.instants import to_instant
+from service.tables.commands import Command
 from service.tables.timekeeping import turn_due
 from service.tables.viewer import Viewer
-from service.tables.writing import Command
 from tests.support.services import project
 
 MOVE_SECONDS = 20
@@ -21,7 +21,7 @@ def started(api, game, seats):
     return table
 
 
-def next_move(loaded, now):
+def next_move(command, loaded, now):
     if not loaded.table.prompts:
         return turn_due(loaded, now)
     seat = loaded.table.seats[min(loaded.table.prompts)]
@@ -35,7 +35,7 @@ def play_together(service, wind, *lengths):
     while playing:
         wind(MOVE_SECONDS)
         for table, enough in playing:
-            state = service.writer.execute(table.id, Command(next_move)).loaded.table
+            state = service.writer.execute(Command(table.id), next_move).loaded.table
             if state.seq >= enough and not (state.closing or state.closed):
                 table.order("close").ok()
         playing = [it for it in playing if not service.cache.current(it[0].id).table.closed]
