@@ -42,7 +42,7 @@ def timekeeper() -> None:
     """Play defaults and bots, run rooms' tables, and bring cash-outs back to wallets."""
     service = Service(Settings.from_env())
     loop.await_store("timekeeper", service.durability, service.store_check)
-    service.metrics.start()
+    service.metrics.start(service.store_check.require)
     outages = Outages(service.deadlines, service.durability)
     steps = (outages.step, Timekeeper(service, outages).step, Sweeper(service).step)
     loop.run("timekeeper", service.client, service.store_check, *steps)

@@ -50,11 +50,11 @@ def run(name: str, client: Client, check: StoreCheck, *steps: Step) -> None:
         gevent.signal_handler(number, stop.set)
     loops = [gevent.spawn(_repeat, name, step, assignment, check, stop) for step in steps]
     gevent.joinall(loops, raise_error=True)
-    with suppress(StoreError):
-        assignment.give_up()
     for each in loops:
         if each.value:
             raise each.value
+    with suppress(StoreError):
+        assignment.give_up()
 
 
 def _repeat(

@@ -35,6 +35,8 @@ class _LazyCommands(UserDict[str, Any]):
 
 
 class _Vingtun(click.Group):
+    """The group of all commands."""
+
     def invoke(self, ctx: click.Context) -> Any:
         """Run a command. What the user can put right is one sentence, not a traceback."""
         try:
@@ -63,5 +65,5 @@ def _for_the_user(error: Exception) -> str | None:
 @click.version_option(__version__)
 def main() -> None:
     """A blackjack backend whose rounds anyone can check."""
-    # On its way out Python would look for garbage in every module: a quarter of a short command.
+    # Skip the garbage collection at exit, which takes a quarter of a short command's time.
     atexit.register(gc.freeze)

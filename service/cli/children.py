@@ -18,11 +18,13 @@ _STOP_SECONDS = 25
 
 @dataclass
 class Child:
+    """A child process, which starts when this is made and can be started again."""
+
     name: str
     command: Sequence[str]
     env: Mapping[str, str] | None = field(default=None, repr=False)
     pass_fds: Sequence[int] = ()
-    # Says why it would be of no use to start it now, if so.
+    # Gives the reason why it cannot be started now, or None.
     obstacle: Callable[[], str | None] = lambda: None
     log: Path | None = None
 

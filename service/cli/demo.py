@@ -29,6 +29,7 @@ from service.rules.games import read_options
 from service.rules.views import TableView
 from service.settings import Settings, SetupError
 from service.store.connection import connect
+from service.store.version import StoreVersion
 
 _NAMES = {"north": "North", "east": "East", "south": "South"}
 
@@ -52,6 +53,7 @@ def _service(settings: Settings) -> Iterator[Settings]:
     found = settings if settings.redis_url else running_private_redis(settings)
     if found and is_ready(found):
         announce(settings)
+        StoreVersion(connect(found.require_redis_url())).require()
         click.echo(f"Playing on the service at {local_url(found)}.\n")
         yield found
         return
@@ -76,6 +78,8 @@ def _key(settings: Settings) -> Iterator[str]:
 
 
 class _DemoTable:
+    """A table of three bots, played over HTTP."""
+
     def __init__(self, url: str, key: str) -> None:
         self._session, self._key, self._url = http_session(), key, f"{url}/v1/tables"
         self._narrator, self._told = Narrator(_NAMES), 0

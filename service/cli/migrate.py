@@ -1,36 +1,45 @@
 """`vingtun migrate`."""
 
-import sys
+from functools import partial
 
 import click
 
-from service.cli.rebuild import sole_rewriter
-from service.cli.stores import open_store
+from service.cli.stores import find_store
+from service.migrations.migration import Migration, Overrides
 from service.settings import Settings
-from service.store.version import LATEST, StoreVersion
-from service.wiring import Service
+from service.store.version import VERSION
 
 
 @click.command()
-@click.confirmation_option(
-    prompt="The first release cannot run on a migrated store. Is every process of it gone for good?"
+@click.option("--yes", is_flag=True, expose_value=False, help="Has no effect: nothing is asked.")
+@click.option(
+    "--ignore-connections",
+    is_flag=True,
+    help="Go on although other Python programs are connected to this Redis database.",
 )
-def migrate() -> None:
-    """Move the store to its latest version, which is smaller and no slower for a table's age.
+@click.option(
+    "--skip-unreadable",
+    is_flag=True,
+    help="Go on although some logs are damaged, or the archive is away.",
+)
+@click.option(
+    "--secret-lost",
+    is_flag=True,
+    help="Go on without the store's secret. Run `vingtun replace-secret` next.",
+)
+def migrate(**overrides: bool) -> None:
+    """Bring a store from an earlier release to this one's version.
 
-    Play goes on meanwhile. It is safe to run again.
+    Stop every process first, take a backup, and give this command the service's settings. It is
+    safe to kill and to run again, and does nothing to a store that is up to date.
     """
     wanted = Settings.from_env()
-    with open_store(wanted, may_be_new=bool(wanted.redis_url)) as settings:
-        service = Service(settings)
-        with sole_rewriter(service):
-            StoreVersion(service.client).migrate()
-            converted = unread = 0
-            for table_id, fault in service.slimmer.run():
-                if fault:
-                    click.echo(f"{table_id}: {fault}")
-                unread += bool(fault)
-                converted += not fault
-    unreadable = f" {unread:,} could not be read; audit them." if unread else ""
-    click.echo(f"The store has version {LATEST}. Tables converted: {converted:,}.{unreadable}")
-    sys.exit(bool(unread))
+    with find_store(wanted, may_be_new=bool(wanted.redis_url)) as settings:
+        migrate_store(settings, Overrides(**overrides))
+    click.echo(f"The store has version {VERSION}.")
+
+
+def migrate_store(settings: Settings, overrides: Overrides) -> None:
+    say = partial(click.echo, err=True)
+    for stall in Migration(settings, say, overrides).run():
+        say(f"Skipped {stall.table_id}, of the app {stall.app}: {stall.obstacle}.")

@@ -28,7 +28,7 @@ def reseal() -> None:
     """Seal the seeds in play again under VINGTUN_SECRET_KEY, so that old secrets can go."""
     with open_service(Settings.from_env()) as service:
         if len(set(service.settings.require_secrets())) == 1:
-            # It may be the old one, which would then be dropped with every pack still under it.
+            # If that is the old secret, this would report success and have sealed nothing again.
             raise SetupError(
                 "This command has only one secret; set VINGTUN_SECRET_KEY and "
                 "VINGTUN_OLD_SECRET_KEYS here as the service has them."

@@ -25,6 +25,7 @@ from service.store.disk import require_room
 from service.store.durability import Durability
 from service.store.losses import Losses
 from service.store.risks import OLDEST_VERSION
+from service.store.version import VERSION, StoreVersion
 
 # The kernel's limit on a socket's path, on macOS; Linux allows four bytes more.
 _LONGEST_SOCKET_PATH = 103
@@ -68,13 +69,17 @@ def private_redis(settings: Settings) -> Iterator[tuple[Settings, Child]]:
 
 
 def _record_last_state(client: Client) -> None:
-    """If Redis has just rewritten its file, its next start would look like a restore."""
+    """Write the record of the server again, just before Redis stops.
+
+    If Redis had rewritten its file since the last time, its next start would look like a restore.
+    """
     with suppress(StoreError):
-        Losses(client).check(0)
+        if StoreVersion(client).read() == VERSION:
+            Losses(client).check(0)
 
 
 def _refuse_misnamed_folder(settings: Settings) -> None:
-    """A setting that ended in a space or a carriage return may have named the store's folder."""
+    """Refuse to make a new store beside one whose folder's name has stray whitespace at its end."""
     wanted = settings.data_dir
     for found in wanted.parent.glob(f"{glob.escape(wanted.name)}[ \t\r]*/redis"):
         if found.parent.name.rstrip() == wanted.name and not has_private_store(settings):
@@ -122,7 +127,7 @@ def _lock(folder: Path, cleanup: ExitStack) -> int:
 
 
 def _lack_of_room(folder: Path) -> str | None:
-    """Started without room, Redis would answer until its next write, and so seem ready."""
+    """Why Redis must not be started, if its disk is full. It would seem ready until a write."""
     try:
         require_room(folder)
     except OSError as error:
@@ -144,9 +149,10 @@ def _private(settings: Settings, url: str) -> Settings:
 
     A secret from the environment takes over from the kept one, which still opens old packs.
     """
-    path = settings.data_dir / "secret"
-    # A store that knows a secret would refuse a new one, unless that comes with the old.
-    may_make = settings.old_secrets or not SigningKeys(connect(url)).newest_first()
+    path, client = settings.data_dir / "secret", connect(url)
+    has_secret = SigningKeys(client).newest_first() or StoreVersion(client).is_older()
+    # A store that has a secret would refuse a new one, unless that comes with the old.
+    may_make = settings.old_secrets or not has_secret
     if may_make and not (settings.secret or path.exists()):
         keep_secrets(settings.data_dir, [secrets.token_hex(32)])
     kept = path.read_text().split() if path.exists() else []

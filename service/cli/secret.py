@@ -37,13 +37,13 @@ def replace_secret() -> None:
     with open_store(wanted) as settings:
         if makes_secret:
             settings = settings.with_new_secret(secrets.token_hex(32))
-            # Kept before the store hears of it, and beside the old ones until their packs are gone.
+            # Saved first, so that a crash cannot lose it. The old ones stay until their packs go.
             keep_secrets(settings.data_dir, settings.require_secrets())
         new, *old = settings.require_secrets()
         service = Service(settings)
         with service.durability.of_any_write():
             _swap_keys(SigningKeys(service.client), new, set(old) - {new})
-        # A process that still runs on the leaked secret has stopped by then.
+        # Wait until any process that still has the leaked secret has noticed, and stopped.
         time.sleep(RECHECK_MILLIS / 1000)
         outcomes = list(service.live_packs.retire(None, dry_run=False))
         if private and all(went_well for *_, went_well in outcomes):

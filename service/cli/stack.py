@@ -12,20 +12,20 @@ from typing import NamedTuple
 import requests
 
 from service.cli.children import Child
+from service.cli.migrate import migrate_store
 from service.cli.private_redis import private_redis
 from service.cli.stores import require_usable
+from service.migrations.migration import Overrides
 from service.server.startup import StoreCheck
 from service.settings import Settings, SetupError
-from service.store.connection import Client, connect
-from service.store.events.feeds import Feeds
-from service.store.keys import PARTITIONS
-from service.store.version import StoreVersion
 
 WORKERS = ("projector", "timekeeper", "jobs")
 _GUNICORN = ("-m", "gunicorn", "--config", "python:service.gunicorn_config", "service.wsgi:app")
 
 
 class Stack(NamedTuple):
+    """A running service: its settings, with the real port and Redis, and its processes."""
+
     settings: Settings
     children: list[Child]
 
@@ -61,8 +61,9 @@ def running_stack(settings: Settings) -> Iterator[Stack]:
         else:
             settings, redis = cleanup.enter_context(private_redis(settings))
             children.append(redis)
-            _migrate_if_empty(connect(settings.require_redis_url()))
-        StoreCheck(require_usable(settings), settings.require_secrets()).require()
+        client = require_usable(settings)
+        migrate_store(settings, Overrides())
+        StoreCheck(client, settings.require_secrets()).require()
         ours: list[Child] = []
         cleanup.callback(_stop_together, ours)
         env, fd = environment(settings), listener.fileno()
@@ -70,12 +71,6 @@ def running_stack(settings: Settings) -> Iterator[Stack]:
         ours.extend(Child(name, (sys.executable, "-m", "workers", name), env) for name in WORKERS)
         ours[0].wait_until(lambda: _has_started(settings, children), "its own message is above")
         yield Stack(settings, children + ours)
-
-
-def _migrate_if_empty(client: Client) -> None:
-    """No other release can be using a private Redis, and an empty one has nothing to go back to."""
-    if not any(any(Feeds(client).all_tables(partition)) for partition in PARTITIONS):
-        StoreVersion(client).migrate()
 
 
 def _has_started(settings: Settings, needed: list[Child]) -> bool:
@@ -113,7 +108,7 @@ def environment(settings: Settings) -> dict[str, str]:
             "VINGTUN_WEB_WORKERS": str(settings.web_workers),
             "VINGTUN_RATE_LIMIT": str(settings.rate_limit or "off"),
             "REDIS_URL": settings.require_redis_url(),
-            # They are in that URL already, or were not meant for the private Redis.
+            # The options are in that URL already, or were not meant for the private Redis.
             "VINGTUN_REDIS_OPTIONS": "",
             "VINGTUN_QUEUE_URL": settings.queue_url or "",
             "VINGTUN_WAIT_REPLICAS": ""

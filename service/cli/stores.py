@@ -7,18 +7,19 @@ import click
 
 from service.cli.private_redis import has_private_store, private_redis, running_private_redis
 from service.settings import Settings, SetupError
-from service.store import keys
 from service.store.connection import Client, connect, describe
 from service.store.durability import Durability
 from service.store.probing import fault_of
+from service.store.version import StoreVersion
 from service.wiring import Service
 
 
 @contextmanager
-def open_store(wanted: Settings, *, may_be_new: bool = False) -> Iterator[Settings]:
+def find_store(wanted: Settings, *, may_be_new: bool = False) -> Iterator[Settings]:
     """Settings for REDIS_URL, or for the private Redis, which is started for a while if need be.
 
-    In a new, empty store most commands would find nothing to do, and report success.
+    An empty Redis is refused unless `may_be_new`, since most commands would find nothing to do
+    there, and report success.
     """
     with ExitStack() as cleanup:
         settings = wanted if wanted.redis_url else running_private_redis(wanted)
@@ -31,11 +32,19 @@ def open_store(wanted: Settings, *, may_be_new: bool = False) -> Iterator[Settin
             settings, _ = cleanup.enter_context(private_redis(wanted))
         announce(wanted)
         client = require_usable(settings)
-        if not (may_be_new or client.exists(keys.APPS, keys.SIGNING_KEYS)):
+        if not (may_be_new or StoreVersion(client).read()):
             raise SetupError(
                 "That Redis holds nothing of Vingtun's; set REDIS_URL or VINGTUN_DATA_DIR as the "
                 "service has it."
             )
+        yield settings
+
+
+@contextmanager
+def open_store(wanted: Settings, *, may_be_new: bool = False) -> Iterator[Settings]:
+    """As `find_store`, for a store that must have this release's version."""
+    with find_store(wanted, may_be_new=may_be_new) as settings:
+        StoreVersion(connect(settings.require_redis_url())).require()
         yield settings
 
 
@@ -49,7 +58,7 @@ def open_service(wanted: Settings) -> Iterator[Service]:
 
 
 def announce(wanted: Settings) -> None:
-    """Say which store is used, so that nobody takes one's result for another's."""
+    """Say which store is used, so that a command run on the wrong one is noticed."""
     where = f"at {describe(wanted.redis_url)}" if wanted.redis_url else f"in {wanted.data_dir}"
     click.echo(f"Using the store {where}.", err=True)
 

@@ -1,4 +1,4 @@
-"""Starting again the processes that stop, and saying why they did."""
+"""Restarting the processes that stop, and saying why they stopped."""
 
 import time
 from collections.abc import Sequence
@@ -10,23 +10,23 @@ from service.cli.children import Child
 
 _LOOK_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 30
-# One that ran for this long did not stop because it cannot start.
+# A child that has run for this long starts its backoff afresh.
 _SETTLED_SECONDS = 10
 
 
 def supervise(children: Sequence[Child]) -> None:
-    minders = [Minder(child, time.monotonic()) for child in children]
+    restarters = [Restarter(child, time.monotonic()) for child in children]
     while True:
         time.sleep(_LOOK_SECONDS)
-        for minder in minders:
-            if news := minder.look(time.monotonic()):
+        for restarter in restarters:
+            if news := restarter.look(time.monotonic()):
                 # Our output may go to the disk that is full.
                 with suppress(OSError):
                     click.echo(news, err=True)
 
 
-class Minder:
-    """Restarts one child: later each time that it soon stops again, and never in vain."""
+class Restarter:
+    """Restarts one child with exponential backoff, but not while it has an obstacle."""
 
     def __init__(self, child: Child, now: float) -> None:
         self._child = child
@@ -36,7 +36,7 @@ class Minder:
         self._obstacle: str | None = None
 
     def look(self, now: float) -> str | None:
-        """Do what is due, and give any news."""
+        """Restart the child if that is due. Gives a line to print, if there is one."""
         if self._child.alive:
             return None
         if self._restart_at is None:

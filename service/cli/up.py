@@ -22,7 +22,10 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 @click.command()
 def up() -> None:
-    """Run the API and the workers, and a private Redis unless REDIS_URL is set."""
+    """Run the API and the workers, and a private Redis unless REDIS_URL is set.
+
+    A store from an earlier release is migrated first, if no other process is using it.
+    """
     settings = Settings.from_env()
     if settings.redis_url:
         settings.require_queue_url()
@@ -50,9 +53,9 @@ def _welcome(settings: Settings, private: bool) -> str:
     if private:
         lines.append(f"Its data is in {settings.data_dir}.")
     service = Service(settings)
-    # With REDIS_URL this is likely a deployment, whose output goes to a log.
     if obstacle := service.durability.obstacle():
         lines.append(obstacle)
+    # The link has a key in it, and with REDIS_URL and no terminal it would end up in a log.
     elif settings.web_client and (private or sys.stdout.isatty()):
         link = f"{url}/#key={practice.open_rooms(service)}"
         lines += ["\nPlay in your browser, alone or with friends:\n", f"  {link}"]

@@ -1,4 +1,4 @@
-"""How a stream holds a commit. Version 1 of the store has it as JSON, and version 2 packs that.
+"""How a stream holds a commit. It is written packed, and older logs have it as plain JSON.
 
 Packed, it is the byte 2, `prev` and `hash` as 32 bytes each, and then the same JSON with those two
 left empty, as raw DEFLATE with a preset dictionary.
@@ -11,33 +11,27 @@ import msgspec
 
 from service.log.commits import Commit
 from service.log.decoding import decoder
-from service.rules.refusals import NeedsNewerRelease
 
 _PACKED = 2
-# JSON never begins with these, so they are kept for later forms.
-_LATER_FORMS = range(3, 9)
 # Part of the format: what is stored cannot be read with any other. The commonest text comes last.
 _DICTIONARY = files(__package__).joinpath("stored.dict").read_bytes()
 _WINDOW_BITS = 12
 # Copying a compressor costs less than giving a new one the dictionary, and less if it is small.
 _PRIMED = zlib.compressobj(6, wbits=-_WINDOW_BITS, memLevel=3, zdict=_DICTIONARY)
 
-as_json = msgspec.json.Encoder().encode
+_as_json = msgspec.json.Encoder().encode
 _from_json = decoder(Commit, "a commit")
 
 
 def packed(commit: Commit) -> bytes:
-    compressor, rest = _PRIMED.copy(), as_json(msgspec.structs.replace(commit, prev="", hash=""))
+    compressor, rest = _PRIMED.copy(), _as_json(msgspec.structs.replace(commit, prev="", hash=""))
     hashes = bytes.fromhex(commit.prev + commit.hash)
     return b"%c%s%s%s" % (_PACKED, hashes, compressor.compress(rest), compressor.flush())
 
 
 def read_commit(stored: bytes) -> Commit:
     """A commit in either form. Raises `msgspec.DecodeError` if it is damaged."""
-    form = stored[0] if stored else None
-    if form != _PACKED:
-        if form in _LATER_FORMS:
-            raise NeedsNewerRelease("This needs a commit in a new form")
+    if not stored or stored[0] != _PACKED:
         return _from_json(stored)
     try:
         rest = zlib.decompressobj(-_WINDOW_BITS, _DICTIONARY).decompress(stored[65:])

@@ -10,6 +10,7 @@ from service.auth.signing_keys import SigningKeys
 from service.settings import SetupError
 from service.store.connection import Client, StoreError
 from service.store.durability import Durability
+from service.store.version import StoreVersion
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +27,14 @@ _WITHDRAWN = (
 
 
 class StoreCheck:
-    """The check that a store is one that this process may use. It raises `SetupError` if not."""
+    """The check that a store has this release's version, and knows this process's secret.
+
+    It raises `SetupError` if not, and has then written nothing.
+    """
 
     def __init__(self, client: Client, secrets: Sequence[str]) -> None:
         """A process that uses no secret gives none."""
+        self._version = StoreVersion(client)
         self._signing_keys = SigningKeys(client)
         self._own_keys = [private_key(secret).public.text for secret in secrets]
         self._passed_at: int | None = None
@@ -51,6 +56,8 @@ class StoreCheck:
                 raise
 
     def _check(self) -> None:
+        # First, since a store that has no signing keys takes any that it is offered.
+        self._version.require()
         if self._own_keys:
             outcome = self._signing_keys.introduce(self._own_keys, clock.now())
             if outcome != "known":

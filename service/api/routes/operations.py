@@ -1,6 +1,7 @@
 """What load balancers and operators ask."""
 
 import hmac
+from contextlib import suppress
 
 from flask import Response, request
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -9,10 +10,12 @@ from service.api.calls import bearer
 from service.api.endpoints import Routes
 from service.api.replies import Health, Readiness
 from service.rules.refusals import Refusal
+from service.store.connection import StoreError
 from service.store.probing import fault_of
 from service.wiring import Service
 
 routes = Routes("operations", "Health checks and metrics, which belong to no app.")
+_UNUSABLE = ("unavailable", "needs_newer_release")
 
 
 @routes.add("GET", "/healthz", reply=Health, public=True)
@@ -24,13 +27,13 @@ def get_health(service: Service) -> Health:
     return Health("ok")
 
 
-@routes.add("GET", "/readyz", reply=Readiness, public=True, refusals=("unavailable",))
+@routes.add("GET", "/readyz", reply=Readiness, public=True, refusals=_UNUSABLE)
 def get_readiness(service: Service) -> Readiness:
     """Can the process serve tables?
 
-    503, with the cause, while Redis does not answer or refuses us, and while writes are stopped
-    because it could lose them. A risk that stops nothing, such as a Redis that is nearly full or a
-    dead queue, gets a 200 with `warnings`.
+    503, with the cause, while Redis does not answer or refuses us, while the store has another
+    release's version, and while writes are stopped because Redis could lose them. A risk that stops
+    nothing, such as a Redis that is nearly full or a dead queue, gets a 200 with `warnings`.
     """
     if fault := fault_of(service.client):
         raise Refusal("unavailable", fault)
@@ -46,7 +49,7 @@ def get_readiness(service: Service) -> Readiness:
     "/metrics",
     texts={"text/plain": "Prometheus's text format."},
     public=True,
-    refusals=("unauthorized",),
+    refusals=("unauthorized", *_UNUSABLE),
 )
 def get_metrics(service: Service) -> Response:
     """Read the metrics
@@ -58,4 +61,7 @@ def get_metrics(service: Service) -> Response:
     if not (token and hmac.compare_digest(token.encode(), bearer(request).encode())):
         detail = "Set VINGTUN_METRICS_TOKEN, and send it as `Authorization: Bearer ...`."
         raise Refusal("unauthorized", detail)
+    # While Redis is away the metrics are still served, and say so.
+    with suppress(StoreError):
+        service.store_check.require()
     return Response(service.monitor.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)

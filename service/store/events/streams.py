@@ -19,7 +19,6 @@ from service.store.events.batching import BatchedScript
 from service.store.events.follow_ups import Departure, member
 from service.store.losses import Losses
 from service.store.pacing import spend
-from service.store.version import StoreVersion
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
 _ANNOTATE = files(__package__).joinpath("annotate.lua").read_bytes()
@@ -142,7 +141,6 @@ class Streams:
         self._append = BatchedScript(client, _APPEND)
         self.losses = Losses(client)
         self._annotate = client.register_script(_ANNOTATE)
-        self.version = StoreVersion(client)
         self.archive = archive or Archive(client)
 
     def append(
@@ -197,7 +195,7 @@ class Streams:
         )
         if not write:
             return _result(self._append(names, checks))
-        writes = _writes(table_id, write, idempotency_key, self.version.seen_migrated())
+        writes = _writes(table_id, write, idempotency_key)
         reply = self._append(names, checks + writes)
         if reply == [b"server_changed"]:
             self.losses.check(partition)
@@ -299,11 +297,11 @@ def commits_of(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> list[Commit]:
 
 
 def _writes(
-    table_id: str, write: Write, idempotency_key: IdempotencyKey | None, migrated: bool
+    table_id: str, write: Write, idempotency_key: IdempotencyKey | None
 ) -> tuple[bytes | str | int, ...]:
     head = write.commit.head
     return (
-        stored.packed(write.commit) if migrated else stored.as_json(write.commit),
+        stored.packed(write.commit),
         head.seq,
         str(head),
         f"{idempotency_key.body} {table_id} {head.seq}" if idempotency_key else "",
