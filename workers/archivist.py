@@ -12,7 +12,6 @@ from service.rules.refusals import Refusal
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
 from service.wiring import Service
-from workers.tasks import giving_way
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +62,7 @@ class Archivist:
             self._failed.clear()
         elif not (service.archiver.crowded() and any(service.archiver.due(days, self._failed))):
             return
-        with giving_way(service.pacer, _WORK_ID), service.leases.running(_WORK_ID) as ours:
+        with service.pacer.background(_WORK_ID), service.leases.running(_WORK_ID) as ours:
             if not ours:
                 return
             for table_id, detail, archived in service.archiver.run(days, self._failed):

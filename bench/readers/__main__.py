@@ -31,13 +31,14 @@ _LOADS = (
 @click.command(help=__doc__)
 @click.option("--events", type=click.IntRange(1000, 1_000_000), default=200_000)
 @click.option("--seconds", type=click.IntRange(1, 60), default=10, help="Length of each load.")
-def main(events: int, seconds: int) -> None:
+@click.option("--most-readers", type=click.IntRange(1), default=1000, help="Skip larger crowds.")
+def main(events: int, seconds: int, most_readers: int) -> None:
     os.environ["VINGTUN_WEBHOOK_ALLOW_PRIVATE"] = "on"
     with fresh_service() as (stack, key):
         client, port = connect(stack.settings.require_redis_url()), stack.settings.port
         readers_key = create_key(Apps(client), "readers", "operator", sandbox=False)
         reads = asyncio.run(_long_table(port, readers_key, events))
-        asyncio.run(_compare(port, key, readers_key, reads, seconds))
+        asyncio.run(_compare(port, key, readers_key, reads, seconds, most_readers))
 
 
 async def _long_table(port: int, key: str, events: int) -> dict[str, Read]:
@@ -61,7 +62,9 @@ async def _long_table(port: int, key: str, events: int) -> dict[str, Read]:
     }
 
 
-async def _compare(port: int, key: str, theirs: str, reads: dict[str, Read], seconds: int) -> None:
+async def _compare(
+    port: int, key: str, theirs: str, reads: dict[str, Read], seconds: int, most_readers: int
+) -> None:
     games = await start_games(port, key, _TABLES, seats=5, decision_seconds=None)
     seats = [(game, await Connection.open(port)) for game in games]
     alone = [await seconds_for(port, reads["downloads"]) for _ in range(3)]
@@ -70,7 +73,7 @@ async def _compare(port: int, key: str, theirs: str, reads: dict[str, Read], sec
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         # Linux shares the cores out by session, and the players' client must not wait for this.
         await loop.run_in_executor(pool, os.setsid)
-        for kind, readers in _LOADS:
+        for kind, readers in (load for load in _LOADS if load[1] <= most_readers):
             quiet = await _play(seats, asyncio.sleep(seconds / 2))
             crowd = loop.run_in_executor(pool, read_for, port, reads[kind], readers, seconds)
             loaded, other = await asyncio.gather(

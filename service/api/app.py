@@ -22,7 +22,6 @@ from service.api.schemas import Nothing
 from service.api.web_client import serve_web_client
 from service.api.wrong_paths import why_no_route
 from service.auth.credentials import NarrowCredential, too_narrow
-from service.store.pacing import Caller, Read
 from service.wiring import Service
 
 _encode = msgspec.json.Encoder().encode
@@ -63,12 +62,15 @@ def _serve(service: Service, endpoint: Endpoint, **path: str) -> Response:
 
 def _paced(call: Call, endpoint: Endpoint, path: dict[str, str]) -> Response:
     """Answer a read, which takes turns with the others if it proves to be long."""
-    caller = Caller(call.callers_app(), call.caller)
-    with ExitStack() as ending, Read(call.service.pacer, caller, refusable=True) as read:
-        ending.callback(read.end)
+    pacer = call.service.pacer
+    read = pacer.request(call.callers_app(), call.caller)
+    with ExitStack() as ending, read.active():
+        ending.callback(read.close)
+        if endpoint.always_long:
+            pacer.expect_long()
         response = _response(endpoint, endpoint.handler(call, **path))
         if response.is_streamed:
-            response.response = read.go_on_with(response.iter_encoded())
+            response.response = read.stream(response.iter_encoded())
             response.call_on_close(ending.pop_all().close)
         return response
 

@@ -6,7 +6,7 @@ has missed some, and reads the stream.
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -19,7 +19,6 @@ from service.store import keys
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
 from service.store.events.streams import Behind, Streams
-from service.store.pacing import start_afresh
 from service.tables.cache import Loaded, TableCache
 
 
@@ -57,7 +56,7 @@ class Listener(NamedTuple):
 
         False at the monotonic time `until`, or shutdown.
         """
-        start_afresh()
+        self.hub.on_caught_up()
         woken = not self.hub.closed and self.wakeup.wait(until - time.monotonic())
         if woken:
             self.wakeup.clear()
@@ -66,8 +65,15 @@ class Listener(NamedTuple):
 
 class Hub:
     def __init__(
-        self, feeds: Feeds, streams: Streams, cache: TableCache, limits: ListenerLimits
+        self,
+        feeds: Feeds,
+        streams: Streams,
+        cache: TableCache,
+        limits: ListenerLimits,
+        on_caught_up: Callable[[], None],
     ) -> None:
+        """A listener calls `on_caught_up` each time that it is about to wait."""
+        self.on_caught_up = on_caught_up
         self._feeds = feeds
         self._streams = streams
         self._cache = cache

@@ -18,6 +18,7 @@ from redis.retry import Retry
 
 from service.settings import MOST_CONNECTIONS, QUEUE_WAITS, SetupError
 from service.store import keys
+from service.store.progress import OnProgress, report_pages
 from service.store.pools import FairPool, ServerPool
 
 # redis-py types each reply as a union of its sync, async, RESP2 and RESP3 forms.
@@ -64,13 +65,17 @@ class _Address(NamedTuple):
         return "unix" if self.options.get("connection_class") is _UNIX else "tcp"
 
 
-def connect(url: str, connections: int = MOST_CONNECTIONS) -> Client:
+def connect(
+    url: str, connections: int = MOST_CONNECTIONS, on_progress: OnProgress | None = None
+) -> Client:
     """A client with up to so many connections to each server, unless the URL gives a number.
 
-    Nothing is opened before it is needed, so a process can start while Redis is away.
+    Nothing is opened before it is needed, so a process can start while Redis is away. `on_progress`
+    is told the size of each page that it reads: see `report_pages`.
     """
     address = _parse(url)
-    return _client(address, _size(address, connections), timeout=TIMEOUT_SECONDS, retry=_resend())
+    size = _size(address, connections)
+    return _client(address, size, on_progress, timeout=TIMEOUT_SECONDS, retry=_resend())
 
 
 def connect_for_feeds(url: str, connections: int) -> Client:
@@ -183,15 +188,21 @@ def _size(address: _Address, connections: int) -> int:
     return min(asked, connections) if connections < MOST_CONNECTIONS else asked
 
 
-def _client(address: _Address, size: int, **defaults: Any) -> Client:
+def _client(
+    address: _Address, size: int, on_progress: OnProgress | None = None, **defaults: Any
+) -> Client:
     _check_options(address)
     timeouts = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
     options = {"protocol": 2, **timeouts, **defaults, **address.options, "max_connections": size}
     if address.topology == "cluster":
-        return _Cluster(address.hosts, options)
+        return _Cluster(address.hosts, options, on_progress)
     if address.topology == "sentinel":
-        return _behind_sentinel(address, options)
-    return redis.Redis.from_pool(ServerPool(**options))
+        client = _behind_sentinel(address, options)
+    else:
+        client = redis.Redis.from_pool(ServerPool(**options))
+    if on_progress:
+        report_pages(client, on_progress)
+    return client
 
 
 def _check_options(address: _Address) -> None:
@@ -291,8 +302,11 @@ def _as_store_error() -> Iterator[None]:
 class _Cluster:
     """A RedisCluster, made on first use, as it asks for the map of slots at once."""
 
-    def __init__(self, hosts: list[tuple[str, int]], options: dict[str, Any]) -> None:
+    def __init__(
+        self, hosts: list[tuple[str, int]], options: dict[str, Any], on_progress: OnProgress | None
+    ) -> None:
         self._hosts = hosts
+        self._on_progress = on_progress
         self._options = options
         self.size = options["max_connections"]
 
@@ -310,6 +324,8 @@ class _Cluster:
                 **self._options,
             )
         nodes.execute_command = _as_store_error()(nodes.execute_command)
+        if self._on_progress:
+            report_pages(nodes, self._on_progress)
         return nodes
 
     def register_script(self, script: bytes) -> Script:

@@ -11,7 +11,6 @@ from service.api.query_strings import EventsQuery, LogQuery
 from service.api.replies import EventPage, SigningKeyList, as_json
 from service.log.envelope import Line
 from service.log.signature_line import write_signature
-from service.store.pacing import spend
 from service.wiring import Service
 
 routes = Routes("events", "Read what has happened.")
@@ -38,6 +37,7 @@ def list_events(call: Call, table_id: str) -> EventPage:
     viewer = call.service.follower.wait(call.who, table_id, after, call.query["wait"])
     if "hash" in call.query:
         call.service.follower.locate(viewer.loaded, after, call.query["hash"])
+    call.service.pacer.expect(min(limit, viewer.loaded.head.seq - after))
     lines = reader.events(viewer, after, limit)
     return EventPage(as_json(lines), after + limit < viewer.loaded.head.seq)
 
@@ -49,8 +49,8 @@ def get_log(call: Call, table_id: str) -> Response:
     The same bytes for every viewer, with no `private`.
     """
     reader, signer = call.service.reader, call.service.signer
-    # Before asking Redis, for whose answer a crowd would gather and then all go on at once.
-    spend(call.service.cache.cached(table_id).head.seq)
+    # From the cache: a crowd that asked Redis first would get its answers, and work, all at once.
+    call.service.pacer.expect(call.service.cache.cached(table_id).head.seq)
     loaded = reader.viewer(call.who, table_id).loaded
     chunks = _chunks(reader.whole_log(loaded))
     if call.query["signed"]:

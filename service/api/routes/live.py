@@ -10,7 +10,6 @@ from service.api.replies import FeedPage, as_json
 from service.auth.apps import KeyRecord
 from service.live.app_feed import Cursor
 from service.rules.refusals import bad_field
-from service.store.pacing import never_refuse, spend
 
 routes = Routes("live", "Follow tables as they are played.")
 
@@ -39,8 +38,8 @@ def stream_events(call: Call, table_id: str) -> Response:
     service, who = call.service, call.who
     seq, digest = _cursor(call)
     # A browser's EventSource gives up for good at a 429.
-    never_refuse()
-    spend(max(service.cache.cached(table_id).head.seq - seq, 0))
+    service.pacer.never_refuse()
+    service.pacer.expect(service.cache.cached(table_id).head.seq - seq)
     loaded = service.reader.viewer(who, table_id).loaded
     cursor = service.follower.locate(loaded, seq, digest)
     if loaded.table.closed and cursor == loaded.head:

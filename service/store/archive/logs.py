@@ -1,7 +1,7 @@
 """Reading archived logs. No block is used unless it has the digest that Redis holds for it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from service.store.archive.blob_store import ArchiveError, BlobStore, BlobStoreA
 from service.store.archive.bucket import Bucket
 from service.store.archive.directory import Directory
 from service.store.connection import Client
-from service.store.pacing import spend
+from service.store.progress import OnProgress, ignore
 
 # About 25 MB.
 CACHED_BLOCKS = 64
@@ -27,16 +27,16 @@ def file_name(table_id: str) -> str:
     return f"{table_id}.ndjson.gz"
 
 
-def paced(commits: Iterable[Commit]) -> Iterator[Commit]:
-    for commit in commits:
-        spend(len(commit.bodies))
-        yield commit
-
-
 class Archive:
     def __init__(
-        self, client: Client, place: ArchivePlace | None = None, cached_blocks: int = 0
+        self,
+        client: Client,
+        place: ArchivePlace | None = None,
+        cached_blocks: int = 0,
+        on_progress: OnProgress = ignore,
     ) -> None:
+        """`on_progress` is called before each commit is handed out, with its number of events."""
+        self.on_progress = on_progress
         self._client = client
         self._blob_store = _blob_store_at(place) if place else None
         self.commits_in = lru_cache(cached_blocks)(self._commits_in)
@@ -102,7 +102,10 @@ class ArchivedLog(NamedTuple):
                 return
             found = self.archive.commits_in(self.table_id, block, block is blocks[-1])
             start = bisect_left(found, after + 1, key=lambda commit: commit.head.seq)
-            yield from paced(commit for commit in found[start:] if commit.first_seq <= until)
+            for commit in found[start:]:
+                if commit.first_seq <= until:
+                    self.archive.on_progress(len(commit.bodies))
+                    yield commit
             after = block.last_seq
 
     def seq_before_round(self, number: int) -> int:
@@ -114,7 +117,7 @@ class ArchivedLog(NamedTuple):
     def check(self) -> None:
         """Raises unless the whole file can be read, as it is now."""
         for block in self.contents.blocks:
-            spend(1)
+            self.archive.on_progress(1)
             self.archive.fetch(self.table_id, block, block is self.contents.blocks[-1])
 
 

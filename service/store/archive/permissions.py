@@ -4,17 +4,18 @@ import logging
 import os
 import re
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from service.store.keys import TABLE_ID_PATTERN
-from service.store.pacing import spend
 
 log = logging.getLogger(__name__)
 
 _ROOT = 0
+_FILES_BETWEEN_PAUSES = 500
 _GROUP_AND_OTHERS = 0o077
 # An archive, or the draft of one.
 _OUR_FILE = re.compile(rf"\.?{TABLE_ID_PATTERN}\.ndjson\.gz(\.[0-9a-f]+\.tmp)?")
@@ -35,8 +36,10 @@ def make_private(folder: Path) -> None:
     about, shared = folder.stat(), False
     owner = about.st_uid
     with os.scandir(folder) as entries:
-        for entry in entries:
-            spend(1)
+        for number, entry in enumerate(entries, 1):
+            if number % _FILES_BETWEEN_PAUSES == 0:
+                # Calls to the file system never yield to other greenlets, such as deliveries.
+                time.sleep(0.001)
             if not (_OUR_FILE.fullmatch(entry.name) and entry.is_file(follow_symlinks=False)):
                 shared |= entry.name != _OF_THE_FILE_SYSTEM
                 continue

@@ -13,18 +13,17 @@ from service.log import stored
 from service.log.commits import EMPTY, Commit, Head
 from service.rules.refusals import Refusal
 from service.store import keys
-from service.store.archive.logs import Archive, paced
+from service.store.archive.logs import Archive
 from service.store.connection import Client, StoreError, master_of
 from service.store.events.batching import BatchedScript
 from service.store.events.follow_ups import Departure, member
 from service.store.losses import Losses
-from service.store.pacing import spend
+from service.store.progress import OnProgress, ignore
 from service.store.version import StoreVersion
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
 _ANNOTATE = files(__package__).joinpath("annotate.lua").read_bytes()
 PAGE = 200
-_EVENTS_IN_A_COMMIT = 3
 DAY_MILLIS = 86_400_000
 # A day more than is promised, so that a reader who starts a week back has time to catch up.
 APP_FEED_MILLIS = 8 * DAY_MILLIS
@@ -137,8 +136,11 @@ AppendResult = Current | Behind | Exposed | Repeated | ReferenceUsed
 
 
 class Streams:
-    def __init__(self, client: Client, archive: Archive | None = None) -> None:
+    def __init__(
+        self, client: Client, archive: Archive | None = None, on_progress: OnProgress = ignore
+    ) -> None:
         self._client = client
+        self._on_progress = on_progress
         self._append = BatchedScript(client, _APPEND)
         self.losses = Losses(client)
         self._annotate = client.register_script(_ANNOTATE)
@@ -218,7 +220,11 @@ class Streams:
         while after < until and (
             page := self._in_stream(table_id, after, min(count, until - after))
         ):
-            yield from paced(commit for commit in page if commit.first_seq <= until)
+            for commit in page:
+                if commit.first_seq <= until:
+                    # The client has counted the page, but its caller may take long over it.
+                    self._on_progress(0)
+                    yield commit
             after, count = page[-1].head.seq, min(count * 4, PAGE)
         # The stream goes in the step that records the archive, so this order misses nothing.
         if after < until and (log := self.archive.log(table_id)):
@@ -226,7 +232,6 @@ class Streams:
 
     def commits_at(self, places: Sequence[tuple[str, int]]) -> list[Commit]:
         """For each table and seq, the commit that holds that event."""
-        spend(len(places) * _EVENTS_IN_A_COMMIT)
         pipe = self._client.pipeline(transaction=False)
         for table_id, seq in places:
             pipe.xrange(keys.stream(table_id), seq, count=1)
@@ -242,7 +247,7 @@ class Streams:
         for (table_id, first, last), entries in zip(spans, pipe.execute(), strict=True):
             page = commits_of(entries)
             yield chain(
-                paced(page), self.commits(table_id, page[-1].head.seq if page else first - 1, last)
+                page, self.commits(table_id, page[-1].head.seq if page else first - 1, last)
             )
 
     def metadata(self, table_id: str, fields: Sequence[str]) -> list[str | None]:

@@ -4,8 +4,11 @@ import threading
 
 import pytest
 
-from service.store import pacing
-from service.store.pacing import Caller, Pacer, Read, spend
+from service.server import pacing
+from service.server.pacing import Pacer
+from service.store import keys
+from service.store.connection import connect
+from service.store.events.batching import BatchedCommands
 from tests.support.long_games import play_rounds
 from tests.support.services import api_of, project
 
@@ -13,9 +16,8 @@ from tests.support.services import api_of, project
 @pytest.fixture
 def table(api, monkeypatch):
     """A table whose log is long, at limits scaled down to it."""
-    monkeypatch.setattr(pacing, "SHORT_EVENTS", 40)
-    monkeypatch.setattr(pacing, "FEW_EVENTS", 10)
-    monkeypatch.setattr(pacing, "MOST_FOR_ONE_CALLER", 2)
+    monkeypatch.setattr(pacing, "SHORT_ROWS", 40)
+    monkeypatch.setattr(pacing, "MOST_FOR_ONE_CREDENTIAL", 2)
     monkeypatch.setattr(pacing, "MOST_READS", 4)
     return play_rounds(api.table(3), 4)
 
@@ -72,11 +74,20 @@ def test_a_long_statement_is_refused_like_any_long_read(table, service):
     project(service.client)
     player = table.api.post("/v1/players/p1/token").ok()["token"]
     held = [begin(table, "/log", table.api.key) for _ in range(2)]
-    for path in ("/v1/players/p1/statement", "/v1/ledger/entries"):
+    for path in ("/v1/players/p1/statement", "/v1/ledger/entries", "/v1/reports/daily"):
         assert table.api.get(path).problem == (429, "rate_limited")
     assert table.api.get("/v1/players/me/statement", player).ok()["totals"]["rounds"]
     for reply in held:
         reply.close()
+
+
+def test_a_read_of_unknown_size_becomes_long_by_what_it_fetches(table):
+    held = [begin(table, "/log", table.api.key) for _ in range(2)]
+    assert table.api.get("/v1/events?limit=1000").problem == (429, "rate_limited")
+    assert len(table.api.get("/v1/events?limit=3").ok()["events"]) == 3
+    for reply in held:
+        reply.close()
+    assert table.api.get("/v1/events?limit=1000").status == 200
 
 
 def test_a_read_that_fails_gives_up_its_place(table):
@@ -87,18 +98,18 @@ def test_a_read_that_fails_gives_up_its_place(table):
 
 
 @pytest.mark.parametrize(
-    "greedy", [[Caller("app", "greedy")] * 10, [Caller("other", number) for number in range(10)]]
+    "greedy", [[("app", "greedy")] * 10, [("other", number) for number in range(10)]]
 )
 def test_callers_and_apps_take_turns_about_however_many_reads_each_has(monkeypatch, greedy):
     monkeypatch.setattr(pacing, "_SLICE_SECONDS", 0)
-    monkeypatch.setattr(pacing, "_INSTANT", 0.002)
+    monkeypatch.setattr(pacing, "_SHORTEST_REST_SECONDS", 0.002)
     pacer, turns, over = Pacer(), [], threading.Event()
-    modest = Caller("app", "modest")
+    modest = ("app", "modest")
 
     def read(caller):
-        with Read(pacer, caller):
+        with pacer.request(*caller).active():
             while not over.is_set():
-                spend(1000)
+                pacer.count(1000)
                 turns.append(caller)
                 if turns.count(modest) == 20:
                     over.set()
@@ -110,3 +121,39 @@ def test_callers_and_apps_take_turns_about_however_many_reads_each_has(monkeypat
         reader.join()
     # Ten times as many, if reads and not callers took turns.
     assert len(turns) - turns.count(modest) < 4 * turns.count(modest)
+
+
+def test_a_client_reports_its_pages_with_the_connection_free_and_never_a_script(redis):
+    pages = []
+    # With one of its two connections taken, the PING can only use the one that read the page.
+    client = connect(redis.url, 2, lambda rows: pages.append((rows, client.ping())))
+    client.connection_pool.get_connection()
+    client.zadd("index", dict.fromkeys("abcde", 0))
+    client.hset("hash", mapping={"a": 1, "b": 2})
+    client.zrangebylex("index", "-", "+")
+    client.pipeline(transaction=False).zrange("index", 0, 1).zrange("index", 0, 0).execute()
+    client.hscan("hash")
+    client.pipeline(transaction=False).hmget("hash", "a", "b").execute()
+    assert len(BatchedCommands(client)("ZRANGE", "index", 0, -1)) == 5
+    assert pages == [(5, True), (3, True), (2, True)]
+
+
+def test_an_audit_can_give_way_at_every_commit_and_a_move_never_waits(table, service, monkeypatch):
+    project(service.client)
+    turns = []
+    monkeypatch.setattr(pacing, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(pacing._Queue, "wait_for_turn", lambda _, *owner: turns.append(owner))
+    audit = table.api.post("/v1/audits", {"table_id": table.id}).json["id"]
+    commits = service.client.xlen(keys.stream(table.id))
+    with service.pacer.background(audit):
+        service.pacer.expect_long()
+        service.audits.run(audit)
+    assert service.audits.get("test", audit).status == "finished"
+    assert len(turns) > 2 * commits
+    turns.clear()
+    # With no snapshot and no cached copy, the move has to read the whole log.
+    service.client.delete(keys.projected(table.id))
+    service.cache.slot.cache_clear()
+    monkeypatch.setattr(pacing, "SHORT_ROWS", 0)
+    assert table.buy()["type"] == "chips_moved"
+    assert turns == []
