@@ -29,7 +29,7 @@ graceful_timeout = 20
 # closing, and answer 502. Heroku's router keeps one for 90 seconds, and Google's balancers for 600.
 keepalive = 620
 loglevel = "warning"
-# It would be at one path for every instance on the machine.
+# Every instance on the machine would use the same path for this socket.
 control_socket_disable = True
 
 
@@ -46,7 +46,7 @@ on_reload = on_starting
 
 
 def post_fork(server: Any, worker: Any) -> None:
-    # Until gunicorn does this, the master's handler is still in place, and a stop would be lost.
+    # gunicorn sets this later. Until then the master's handler would swallow a SIGTERM.
     signal.signal(signal.SIGTERM, worker.handle_exit)
 
 

@@ -43,6 +43,8 @@ class ArchivePlace(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
+    """Every setting of a process, checked. `from_env` reads them."""
+
     # These stay out of the repr, and so out of tracebacks and logs.
     redis_url: str | None = field(repr=False)
     queue_url: str | None = field(repr=False)
@@ -55,7 +57,7 @@ class Settings:
     data_dir: Path
     # Requests a minute for a seat's token. None turns all limits off.
     rate_limit: int | None
-    # None waits for one wherever one could be promoted.
+    # How many replicas a write waits for. None means one if a replica could be promoted, else none.
     wait_replicas: int | None
     accept_data_loss: bool
     # The size of each pool of connections for commands.
@@ -142,7 +144,7 @@ def _trimmed(env: Mapping[str, str]) -> dict[str, str]:
     """Our settings, without the spaces and line ends that a file of them may leave around each."""
     ours = {name: value.strip() for name, value in env.items() if _NAME.fullmatch(name)}
     for name, value in ours.items():
-        # An error may name a host or a folder, which must then not hold the next line's secret.
+        # Errors quote hosts and folders, so one that ran on into a secret would leak it.
         if _NEXT_SETTING.search(value):
             raise SetupError(f"{name} runs on into another setting. Put each on a line of its own.")
     return ours
@@ -179,7 +181,7 @@ def _with_options(url: str | None, env: Mapping[str, str]) -> str | None:
 
 
 def _connections(env: Mapping[str, str], web_workers: int) -> int:
-    """Each pool's equal share of a cap that is for one of each of the Procfile's processes."""
+    """The size of each pool. The cap is shared equally by one of each Procfile process."""
     name = "VINGTUN_REDIS_CONNECTIONS"
     if not env.get(name, ""):
         return MOST_CONNECTIONS
@@ -187,12 +189,12 @@ def _connections(env: Mapping[str, str], web_workers: int) -> int:
         raise SetupError(f"{name} is not for a cluster; put `max_connections` in REDIS_URL.")
     # One in each web process and each worker, and one for the queue.
     pools = web_workers + 4
-    # Each web process's wait for the feeds, the queues' waits, and two for a `vingtun` command.
+    # Outside the pools: blocking reads of the feeds and the queues, and two for a command.
     apart = web_workers + QUEUE_WAITS + 2
     cap, least = _number(env, name, 0, 1_000_000), apart + 2 * pools
     if cap < least:
         raise SetupError(f"{name} must be at least {least} with {web_workers} VINGTUN_WEB_WORKERS.")
-    # A pool of the full size comes with a wait for each feed, which the cap may not allow.
+    # A full-size pool also opens a connection for each feed, which could exceed the cap.
     return min((cap - apart) // pools, MOST_CONNECTIONS - 1)
 
 

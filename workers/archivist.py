@@ -1,6 +1,6 @@
 """Runs the archiver on a schedule, and at once when Redis is nearly full.
 
-It is no RQ job, since a full Redis refuses to queue one.
+It is not an RQ job, since a full Redis refuses to queue one.
 """
 
 import logging
@@ -22,7 +22,7 @@ _AFTER_FAILURE_MILLIS = 10_000
 
 
 class Archivist:
-    """The jobs process's archiving."""
+    """Decides when the jobs process archives, and runs the archiver in a greenlet."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -49,7 +49,7 @@ class Archivist:
         try:
             self._archive_if_wanted()
         except StoreError:
-            # The process's other loops say so.
+            # The process's other loops log that Redis is away.
             return
         except Exception as error:
             trace = None if isinstance(error, Refusal | ArchiveError) else error

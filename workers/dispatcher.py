@@ -6,7 +6,6 @@ from rq import Queue
 from rq.serializers import JSONSerializer
 
 from service import clock
-from service.rules.refusals import NeedsNewerRelease
 from service.store.connection import Client
 from service.wiring import Service
 from workers import tasks
@@ -15,7 +14,7 @@ WEBHOOKS = "vingtun-webhooks"
 AUDITS = "vingtun-audits"
 
 _REST_SECONDS = 0.2
-# An app is normally looked at when it has news. This catches what that cannot see.
+# An app is checked when it has new events. All are checked this often, in case one was missed.
 _SWEEP_MILLIS = 60_000
 
 
@@ -48,14 +47,7 @@ class Dispatcher:
             self._next_sweep = clock.now() + _SWEEP_MILLIS
 
     def _dispatch(self, app: str) -> bool:
-        """Whether the app has work, now or later."""
-        try:
-            return self._enqueue_what_is_due(app)
-        except NeedsNewerRelease:
-            # A later release's dispatcher will see to it.
-            return True
-
-    def _enqueue_what_is_due(self, app: str) -> bool:
+        """Queue the app's jobs that are due. Returns whether it has work, now or later."""
         busy = False
         # One at a time, so that no app can take all the workers.
         for audit_id in self._service.audits.unfinished(app)[:1]:
@@ -71,5 +63,5 @@ class Dispatcher:
     def _enqueue(self, queue_name: str, task: Callable[[str], None], work_id: str) -> None:
         if self._service.leases.should_enqueue(work_id):
             queue = Queue(queue_name, self._queue_client, serializer=JSONSerializer)
-            # A job is only a nudge, so neither it nor its result is kept.
+            # The work is recorded in our own keys, so neither the job nor its result is kept.
             queue.enqueue(task, work_id, job_timeout=-1, ttl=60, result_ttl=0, failure_ttl=600)

@@ -22,11 +22,11 @@ from workers.archivist import Archivist
 
 log = logging.getLogger(__name__)
 
-# A delivery is nearly all waiting, so each gets a greenlet and a slow receiver takes no one's turn.
+# A delivery is nearly all waiting, so each gets a greenlet and a slow receiver delays no other.
 # The settings' QUEUE_WAITS counts these queues.
 _JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4}
 _NAME_LOOKUPS_AT_ONCE = 200
-# RQ waits 15 seconds less than this for a job, and 5 less for a Redis that has hung.
+# RQ derives two timeouts from this: 2 seconds to wait for a job, and 12 for a Redis that has hung.
 _WORKER_SECONDS = 17
 
 
@@ -76,7 +76,7 @@ class _QueueWorker:
         self._greenlet = gevent.spawn(self._work)
 
     def stop(self) -> None:
-        """Stop the worker. Its jobs are cut short, and are run again by whoever comes next."""
+        """Stop the worker. Its jobs are cut short, and another worker runs them again."""
         self._stopping = True
         self._greenlet.kill(StopRequested, timeout=1)
         self._jobs.kill(StopRequested, timeout=1)
@@ -108,7 +108,7 @@ def run() -> None:
     step, watch = dispatcher.Dispatcher(service, client).step, QueueWatch(service.client, client)
     workers = [_QueueWorker(queue, client) for queue in _JOBS_AT_ONCE]
     archivist = Archivist(service)
-    # Any dispatcher looks at all apps: its assignment only shows that it is alive.
+    # The steps ignore their partitions, since every dispatcher covers all apps.
     steps = (
         lambda _: step(),
         lambda _: watch.probe(),

@@ -13,15 +13,16 @@ def service() -> Service:
 
 
 def deliver(webhook_id: str) -> None:
-    _alone(service().webhook_sender.deliver, webhook_id)
+    _with_lease(service().webhook_sender.deliver, webhook_id)
 
 
 def audit(audit_id: str) -> None:
     with service().pacer.background(audit_id):
-        _alone(service().audits.run, audit_id)
+        _with_lease(service().audits.run, audit_id)
 
 
-def _alone(work: Callable[[str], None], work_id: str) -> None:
+def _with_lease(work: Callable[[str], None], work_id: str) -> None:
+    """Do the work, unless another job is doing it."""
     with service().leases.running(work_id) as ours:
         if ours:
             work(work_id)

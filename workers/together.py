@@ -11,7 +11,8 @@ _AT_ONCE = 32
 def together(work: Callable[..., None], arguments: Iterable[tuple[Any, ...]]) -> None:
     """Call `work` with each of the arguments, several at a time.
 
-    All are done, and then the first failure is raised. gevent would print each one.
+    Every call is made, and then the first failure is raised. Failures are caught in their
+    greenlets, since gevent would print them.
     """
 
     def attempt(each: tuple[Any, ...]) -> Exception | None:

@@ -42,7 +42,7 @@ def main(events: int, seconds: int, most_readers: int) -> None:
 
 
 async def _long_table(port: int, key: str, events: int) -> dict[str, Read]:
-    """Play it, and give the ways to read it. Seats get new tokens before their rate limit bites."""
+    """Play a table up to so many events, and return the requests that read it."""
     link = await Connection.open(port)
     [game] = await start_games(port, key, 1, seats=5, decision_seconds=None)
     view = msgspec.json.decode(await link.get(game.path, key))
@@ -50,6 +50,7 @@ async def _long_table(port: int, key: str, events: int) -> dict[str, Read]:
     while game.view.seq < events:
         for _ in range(min(1000, events // 10)):
             await game.move(link)
+        # New tokens, so that no seat reaches its rate limit.
         for index, player in enumerate(players):
             reply = await link.post(f"{game.path}/players/{player}/token", key, {})
             game.tokens[index] = msgspec.json.decode(reply)["token"]
@@ -71,7 +72,7 @@ async def _compare(
     click.echo(f"A lone download: {min(alone):.2f} s")
     loop = asyncio.get_running_loop()
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        # Linux shares the cores out by session, and the players' client must not wait for this.
+        # Linux shares the cores between sessions, so in its own the crowd cannot slow our players.
         await loop.run_in_executor(pool, os.setsid)
         for kind, readers in (load for load in _LOADS if load[1] <= most_readers):
             quiet = await _play(seats, asyncio.sleep(seconds / 2))

@@ -10,11 +10,15 @@ _CHUNK = 1 << 16
 
 
 class Read(NamedTuple):
+    """A GET request: its path, and the key or token that it sends."""
+
     path: str
     credential: str
 
 
 class Tally(NamedTuple):
+    """What a crowd received: how many answers had each status, and their total size."""
+
     statuses: Counter[int]
     megabytes: float
 

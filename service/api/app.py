@@ -85,7 +85,7 @@ def _response(endpoint: Endpoint, reply: Any) -> Response:
 
 
 def _read_call(service: Service, endpoint: Endpoint, path: dict[str, Any]) -> Call:
-    # Past the proxy, which would look the request up again for every attribute.
+    # The request itself: Flask's `request` proxy would look it up again for every attribute.
     current = request.environ["werkzeug.request"]
     call = Call(service, current, token_in_query="token" in endpoint.query.fields)
     service.rate_limits.admit(call.caller)

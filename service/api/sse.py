@@ -39,7 +39,7 @@ class EndMessage(msgspec.Struct):
 def drop_if_slow(connection: socket.socket) -> None:
     """Set a socket to fail when its reader falls behind.
 
-    The kernel's buffer is all that is held for a reader. If it stays full, the send fails.
+    Only the kernel's buffer holds a reader's unsent messages. If it stays full, the send fails.
     """
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
     connection.settimeout(SLOW_READER_SECONDS)

@@ -31,15 +31,19 @@ _Places = Annotated[
 
 
 class Item(NamedTuple):
+    """One event of an app's feed, with its place in that feed."""
+
     table_id: str
     line: Line
     partition: int
-    # Where its partition goes on after it.
+    # The place in its partition just after this event.
     then: Place
 
 
 class Cursor(msgspec.Struct, array_like=True):
-    # Nothing older than this is unread, so the cursor is good until that time is trimmed away.
+    """A reader's position in an app's feed: one place for each partition."""
+
+    # Everything before this time has been read. The cursor expires when the feed is trimmed to it.
     read_until: int
     places: list[Place]
 
@@ -72,13 +76,15 @@ class Cursor(msgspec.Struct, array_like=True):
         self.places[item.partition] = item.then
 
     def go_back(self, lost: PlacesLost) -> None:
-        """Move back to before anything that can have taken the place of what was lost."""
+        """Move back far enough to read any entries that have replaced the lost ones."""
         for partition in lost.partitions:
             millis = self.places[partition].millis - _CLOCK_SKEW_MILLIS
             self.places[partition] = Place(millis, 0)
 
 
 class AppFeed:
+    """Reads an app's feed from a cursor, for `GET /v1/events` and for webhooks."""
+
     def __init__(self, feeds: AppFeeds, streams: Streams, hub: Hub) -> None:
         self._feeds = feeds
         self._streams = streams
@@ -94,7 +100,7 @@ class AppFeed:
             return True
 
     def peek(self, app: str, cursor: Cursor, events: int) -> list[Item]:
-        """About that many of the next events. The caller passes over those that it takes."""
+        """About that many of the next events. Call `cursor.pass_over` for each one that is used."""
         now = clock.now()
         entries = self._entries(app, cursor, min(events, _ENTRIES))
         cursor.read_until = entries[0].place.millis if entries else now
@@ -169,7 +175,8 @@ class AppFeed:
 def _prefix(app: str) -> str:
     """The start of a cursor's text.
 
-    The format's version, and a mark of the app: another app's cursor would skip events.
+    It has the format's version and a checksum of the app's name, so that another app's cursor is
+    refused. It would skip events.
     """
     return f"1.{zlib.crc32(app.encode()):08x}."
 

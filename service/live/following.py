@@ -19,16 +19,22 @@ _PAGE = 200
 
 
 class Batch(NamedTuple):
+    """Consecutive events of a table, to be sent together."""
+
     lines: list[Line]
     # Only when `lines` reach the head, so that a view is never ahead of its events.
     viewer: Viewer | None
 
 
 class Heartbeat(NamedTuple):
+    """A sign that a stream is alive, with the last event that it has sent."""
+
     seq: int
 
 
 class Follower:
+    """Serves a table's streams and long polls."""
+
     def __init__(self, hub: Hub, reader: Reader, presence: Presence) -> None:
         self._hub = hub
         self._reader = reader
@@ -65,7 +71,7 @@ class Follower:
                         return
                     beat = time.monotonic() + pulse
                     yield Heartbeat(cursor.seq)
-                    # Only now: sending it is what finds out that a reader has gone.
+                    # After the heartbeat, since sending it fails if the reader has gone.
                     self._presence.note(who)
 
     def wait(self, who: Credential, table_id: str, after: int, seconds: float) -> Viewer:

@@ -1,7 +1,7 @@
 """The hub, one in each web process, which follows the feeds and wakes their listeners.
 
-It keeps only each table's latest news, and nothing for a listener. One that is slow finds that it
-has missed some, and reads the stream.
+It keeps only each table's latest change, and no queue for any listener. A slow listener that has
+missed a change reads it from the table's stream.
 """
 
 import threading
@@ -35,6 +35,8 @@ class News(NamedTuple):
 
 
 class Topic:
+    """A table or an app that has listeners: how to wake each, and a table's latest news."""
+
     __slots__ = ("news", "wakeups")
 
     def __init__(self) -> None:
@@ -47,15 +49,14 @@ class Topic:
 
 
 class Listener(NamedTuple):
+    """One stream's or long poll's subscription to a topic."""
+
     hub: "Hub"
     topic: Topic
     wakeup: threading.Event
 
     def wait(self, until: float) -> bool:
-        """Wait to be woken, and then look again.
-
-        False at the monotonic time `until`, or shutdown.
-        """
+        """Wait for a change. False if the monotonic time `until`, or shutdown, comes first."""
         self.hub.on_caught_up()
         woken = not self.hub.closed and self.wakeup.wait(until - time.monotonic())
         if woken:
@@ -64,6 +65,8 @@ class Listener(NamedTuple):
 
 
 class Hub:
+    """Follows the feeds for one process, and wakes the listeners of whatever has changed."""
+
     def __init__(
         self,
         feeds: Feeds,
@@ -86,7 +89,7 @@ class Hub:
 
     @contextmanager
     def table(self, who: Credential, table_id: str) -> Iterator[Listener]:
-        """Listen to a table. Only commits after this wake it, so read the table once inside."""
+        """Listen to a table. Only later commits wake the listener, so read the table after this."""
         partition = keys.partition_of(table_id)
         yield from self._listen(who, self._tables[partition], table_id, [partition])
 
@@ -126,7 +129,7 @@ class Hub:
         position = None
         while self._still_wanted(partition):
             try:
-                position = self._pass_on(partition, position)
+                position = self._wake_changed(partition, position)
             except StoreError:
                 position = None
                 time.sleep(0.5)
@@ -138,10 +141,10 @@ class Hub:
                 return False
             return True
 
-    def _pass_on(self, partition: int, position: str | None) -> str | None:
+    def _wake_changed(self, partition: int, position: str | None) -> str | None:
         """Wake the listeners to whatever has changed, and give the feed's new position.
 
-        With no position, anything may have been missed, so everyone is told to look.
+        With no position, anything may have been missed, so every listener is woken.
         """
         tables = self._tables[partition]
         if position is None:
@@ -156,16 +159,16 @@ class Hub:
                 topic.wake()
         for table_id in changed:
             if topic := tables.get(table_id):
-                self._tell(table_id, topic)
+                self._refresh(table_id, topic)
         return position
 
-    def _tell(self, table_id: str, topic: Topic) -> None:
+    def _refresh(self, table_id: str, topic: Topic) -> None:
         try:
             topic.news = self._fetch(table_id, topic.news)
         except StoreError:
             raise
         except Exception:
-            # The table is lost or damaged. Its own listeners will find that out, and no others.
+            # The table is lost or damaged. Its listeners get the error when they read it.
             topic.news = None
         topic.wake()
 

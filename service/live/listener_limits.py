@@ -10,13 +10,15 @@ _FOR_A_SEAT = 100
 
 
 class ListenerLimits:
+    """Counts a process's streams and long polls, and refuses those beyond its limits."""
+
     def __init__(self, connections: int, per_caller: bool) -> None:
-        self.share_out(connections)
+        self.set_capacity(connections)
         self._per_caller = per_caller
         self._held: Counter[Credential] = Counter()
         self._total = 0
 
-    def share_out(self, connections: int) -> None:
+    def set_capacity(self, connections: int) -> None:
         """Keep a third of the process's connections for commands."""
         self._capacity = connections * 2 // 3
 

@@ -15,9 +15,10 @@ _FILE_BLOCK_BYTES = 64 * 1024
 _RESEND_SECONDS = 1
 
 
-class Patience(NamedTuple):
-    """The seconds that a client is given."""
+class Timeouts(NamedTuple):
+    """How many seconds a client may keep the process waiting."""
 
+    # To begin a request on an idle connection.
     to_begin: float
     # For a request's head, and as long again for its body.
     to_send: float = 20
@@ -25,16 +26,16 @@ class Patience(NamedTuple):
     to_read: float = 60
 
 
-# A connection's place is then wanted for somebody who is ready.
-_WHEN_CROWDED = Patience(to_begin=1, to_send=1, to_read=10)
+# Shorter, so that slow clients make room for new connections.
+_WHEN_CROWDED = Timeouts(to_begin=1, to_send=1, to_read=10)
 
 
 class Connections:
     """The connections of one process. One sweep times them all, so a request needs no timer."""
 
-    def __init__(self, most: int, patience: Patience) -> None:
+    def __init__(self, most: int, timeouts: Timeouts) -> None:
         self.pool = Pool(most)
-        self.patience = patience
+        self.timeouts = timeouts
         self.receiving: set[Connection] = set()
         self._comfortable = int(most * _CROWDED_SHARE)
 
@@ -44,7 +45,7 @@ class Connections:
     def end_overdue(self) -> None:
         now = time.monotonic()
         for connection in self.receiving:
-            if connection.overdue(now, self.patience):
+            if connection.overdue(now, self.timeouts):
                 connection.stop_receiving()
 
     def make_room(self) -> None:
@@ -57,13 +58,14 @@ class Connections:
 
 
 class Connection:
-    """A client's socket, as gunicorn uses it. Its timeout is for a reader that takes nothing."""
+    """A client's socket, as gunicorn uses it. Its timeout applies only to sending."""
 
     def __init__(self, client: Any, among: Connections) -> None:
         self._client = client
         self._among = among
         self._stopped = False
-        # None unless an answer's head is awaited, or is waiting for its body.
+        # An answer's head, kept to be sent with its body. Empty until gunicorn writes it, and None
+        # when no head is being held.
         self._head: bytes | None = None
         self.await_request()
 
@@ -72,13 +74,13 @@ class Connection:
 
     def await_request(self) -> None:
         self._begun, self.since = False, time.monotonic()
-        self._timeout = self._among.patience.to_read
+        self._timeout = self._among.timeouts.to_read
 
     def await_rest(self) -> None:
         self._begun, self.since = True, time.monotonic()
 
-    def overdue(self, now: float, patience: Patience) -> bool:
-        return now - self.since > (patience.to_send if self._begun else patience.to_begin)
+    def overdue(self, now: float, timeouts: Timeouts) -> bool:
+        return now - self.since > (timeouts.to_send if self._begun else timeouts.to_begin)
 
     def stop_receiving(self) -> None:
         """End the wait for the client. It can still be answered."""
@@ -102,7 +104,7 @@ class Connection:
         if not self._begun:
             self.await_rest()
         elif self._stopped and not data:
-            raise TimeoutError(f"It may take up to {self._among.patience.to_send:g} seconds.")
+            raise TimeoutError(f"It may take up to {self._among.timeouts.to_send:g} seconds.")
         return data
 
     def send(self, data: bytes | memoryview) -> int:

@@ -25,6 +25,8 @@ _OVERDUE_MILLIS = 1000
 
 
 class Monitor(Collector):
+    """Gathers the service's warnings for `/readyz`, and its metrics for `/metrics`."""
+
     def __init__(
         self,
         client: Client,
@@ -46,7 +48,7 @@ class Monitor(Collector):
         }
 
     def warnings(self) -> list[RedisRisk]:
-        """The risks, and what keeps the jobs from their queue."""
+        """Redis's risks, and any fault that stops the jobs processes from using their queue."""
         waiting = "Webhooks and audits wait for the queue (VINGTUN_QUEUE_URL)."
         faults = queue_faults(self._client)
         return [
@@ -62,7 +64,7 @@ class Monitor(Collector):
         return generate_latest(self)
 
     def collect(self) -> list[Metric]:
-        # A Redis that is full takes no counts, and is when its gauges are most wanted.
+        # A full Redis refuses our counts, and that is when the gauges matter most.
         with suppress(StoreError):
             self._metrics.report()
         try:

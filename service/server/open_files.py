@@ -6,7 +6,7 @@ from service.settings import Settings
 from service.store.keys import PARTITIONS
 
 _MOST_SOCKETS = 15_000
-# The waits for the feeds, Sentinels, an archive, the client's files, and Python's own.
+# For blocking reads of the feeds, Sentinels, an archive, the web client's files, and Python itself.
 _OTHER_FILES = 64
 
 
@@ -20,7 +20,7 @@ def allow_open_files(wanted: int) -> int:
 
 
 def allow_sockets(settings: Settings) -> int:
-    """Raise the limit, and say how many sockets it leaves once Redis has been given its own."""
+    """Raise the limit, and say how many sockets are left after those for Redis."""
     cluster = "+cluster" in settings.require_redis_url().partition(":")[0]
     kept = _OTHER_FILES + settings.connections * (len(PARTITIONS) if cluster else 1)
     allowed = allow_open_files(_MOST_SOCKETS + kept)

@@ -1,4 +1,4 @@
-"""gunicorn's gevent worker, taught to stop without dropping a request, to keep room for new
+"""gunicorn's gevent worker, changed to stop without dropping a request, to keep room for new
 connections, and to refuse bad HTTP as the API would."""
 
 import gc
@@ -15,41 +15,43 @@ from gunicorn.http.errors import ParseException
 from gunicorn.sock import ssl_context
 from gunicorn.workers.ggevent import GeventWorker
 
-from service.server.connections import Connection, Connections, Patience
+from service.server.connections import Connection, Connections, Timeouts
 
 _TICK_SECONDS = 0.1
 _SWEEP_SECONDS = 1
 # Long enough for another process to wake, and take a connection first.
-_GIVE_WAY_SECONDS = 0.01
+_ACCEPT_DELAY_SECONDS = 0.01
 _UNREAD_BLOCK_BYTES = 64 * 1024
-# gunicorn's own would start a timer for each request.
+# In place of gunicorn's `timeout_ctx`, which would start a timer for each request.
 _NO_TIMER = nullcontext()
-# Closing an idle connection loses a request that is just setting out on it. A client that comes
-# back within this time is answered and told to close, and a proxy can be set to close first.
+# How long idle connections stay open at shutdown. Closing one would lose a request that the client
+# has just sent, so a request in this time is answered, with `Connection: close`.
 _LINGER_SECONDS = 3
 # The master kills us at `graceful_timeout`, and the last counts have to be reported before that.
 _EXIT_SECONDS = 2
 
 
 class WebWorker(GeventWorker):  # type: ignore[misc]
+    """The gunicorn worker that runs each web process."""
+
     alive: bool
     _told_to_stop = False
     _in_flight = 0
 
     def run(self) -> None:
-        # A collection stalls every stream. At this size a young one is short, and is not set off
-        # by the requests in flight alone. A full one walks all the streams, so it is made rare.
+        # Garbage collection stalls every stream. At this threshold a young collection is short, and
+        # requests in flight do not trigger one. A full collection is slow, so it is made rare.
         gc.freeze()
         gc.set_threshold(5_000, 2, 120)
-        self._connections = Connections(self.worker_connections, self.patience())
+        self._connections = Connections(self.worker_connections, self.timeouts())
         hub, connections = self.wsgi.extensions.get("hub"), self._connections.pool
         if hub:
-            hub.limits.share_out(self.worker_connections)
+            hub.limits.set_capacity(self.worker_connections)
         servers = [self._serve(listener, connections) for listener in self.sockets]
         gevent.spawn(self._sweep)
         while self.alive and not self._told_to_stop:
             if hub and hub.limits.full() and self.cfg.workers > 1:
-                _give_way(servers, connections)
+                _accept_leftovers(servers, connections)
             else:
                 for server in servers:
                     server.start_accepting()
@@ -67,8 +69,8 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
             hub.close()
         self._drain(connections)
 
-    def patience(self) -> Patience:
-        return Patience(to_begin=self.cfg.keepalive or _LINGER_SECONDS)
+    def timeouts(self) -> Timeouts:
+        return Timeouts(to_begin=self.cfg.keepalive or _LINGER_SECONDS)
 
     def timeout_ctx(self) -> nullcontext[None]:
         return _NO_TIMER
@@ -122,7 +124,7 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
         listener.setblocking(True)
         server = StreamServer(listener, handle, spawn=connections, **tls)
         if self.cfg.workers > 1:
-            # Or one worker would take a whole burst of connections.
+            # Otherwise one worker would take a whole burst of connections.
             server.max_accept = 1
         server.start()
         return server
@@ -135,7 +137,7 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
     def _drain(self, connections: Pool) -> None:
         """Wait for the connections to fall quiet.
 
-        The quiet is counted in ticks, so that a stall of this process is no part of it.
+        Quiet time is counted in ticks, so that a stall of this process does not count as quiet.
         """
         deadline = time.monotonic() + self.cfg.graceful_timeout - _EXIT_SECONDS
         quiet = 0
@@ -151,7 +153,7 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
 
 
 def _discard_unread(body: Any) -> None:
-    """Read to a body's end. gunicorn would too, but with the patience of an idle connection."""
+    """Read to a body's end. gunicorn would too, but with an idle connection's long timeout."""
     try:
         while not body.failed and body.read(_UNREAD_BLOCK_BYTES):
             pass
@@ -160,11 +162,11 @@ def _discard_unread(body: Any) -> None:
         raise StopIteration from None
 
 
-def _give_way(servers: list[StreamServer], connections: Pool) -> None:
-    """Take only the connections that no other process does, since one may have room for streams."""
+def _accept_leftovers(servers: list[StreamServer], connections: Pool) -> None:
+    """Accept only the connections that other processes leave, as they may have room for streams."""
     for server in servers:
         server.stop_accepting()
-    gevent.sleep(_GIVE_WAY_SECONDS)
+    gevent.sleep(_ACCEPT_DELAY_SECONDS)
     for server in servers:
         _accept_queued(server, connections)
 

@@ -18,14 +18,14 @@ from redis.retry import Retry
 
 from service.settings import MOST_CONNECTIONS, QUEUE_WAITS, SetupError
 from service.store import keys
-from service.store.progress import OnProgress, report_pages
 from service.store.pools import FairPool, ServerPool
+from service.store.progress import OnProgress, report_pages
 
 # redis-py types each reply as a union of its sync, async, RESP2 and RESP3 forms.
 Client: TypeAlias = Any
 _redis: Any = redis
 
-# Away, loading, full, read-only or moving: in each case the same request may work later.
+# Redis is unreachable, loading, full, read-only or resharding. The same request may work later.
 StoreError = redis.RedisError
 WatchError = redis.WatchError
 
@@ -106,7 +106,7 @@ def topology_of(client: Client) -> Literal["server", "sentinel", "cluster"]:
 
 
 def address_of(client: Client, master: Client) -> str:
-    """Where Sentinel or a cluster says that a master is. One server's address tells nothing."""
+    """A master's address, from Sentinel or a cluster. Empty for one server: it never changes."""
     pool = master.connection_pool
     match topology_of(client):
         case "sentinel":
@@ -138,7 +138,8 @@ def socket_path(client: Client) -> str | None:
 def master_of(client: Client, key: str) -> Client:
     """The one server that holds a key, for commands that must share a connection.
 
-    On a cluster it follows no redirection. That fails, and any ordinary command finds the new way.
+    On a cluster, a command for a slot that has moved fails, until any command through `client`
+    refreshes the map of slots.
     """
     return client.master_of(key) if isinstance(client, _Cluster) else client
 
@@ -156,7 +157,7 @@ def masters(client: Client, held: Sequence[str]) -> list[Client]:
     """The servers that hold these keys now, each once."""
     if not isinstance(client, _Cluster):
         return [client]
-    # Only an ordinary command puts the map right, and a process that is not ready is sent none.
+    # Only an ordinary command refreshes the map of slots, and an unready process runs no others.
     pipe = client.pipeline(transaction=False)
     for key in held:
         pipe.exists(key)
@@ -183,7 +184,7 @@ def _resend() -> Retry:
 
 
 def _size(address: _Address, connections: int) -> int:
-    """The size of a pool for commands: two for a transaction, and within any share of a cap."""
+    """The size of a pool for commands: at least two, and within its share of any cap."""
     asked = max(int(address.options.get("max_connections") or connections), 2)
     return min(asked, connections) if connections < MOST_CONNECTIONS else asked
 

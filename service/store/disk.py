@@ -23,7 +23,7 @@ def require_room(folder: Path) -> None:
 
 
 def is_full(folder: Path) -> bool:
-    """A guess that writes nothing."""
+    """Whether the disk seems full, judged by its free space and without writing."""
     try:
         return shutil.disk_usage(folder).free < ROOM_BYTES
     except OSError:

@@ -28,7 +28,7 @@ _WAIT_MILLIS = 2000
 # How long a process relies on what a master last said of itself.
 _FRESH_MILLIS = 1000
 _EVERY_SLOT = (keys.APPS, *map(keys.heads, keys.PARTITIONS))
-_MENDING = {
+_FIXES = {
     EVICTS: ["maxmemory-policy noeviction"],
     NO_FILE: ["appendonly yes", "appendfsync always"],
     LATE: ["appendfsync always"],
@@ -83,9 +83,7 @@ class Durability:
         verdicts = [self._judge(it, report_of(it)) for it in masters(self._client, _EVERY_SLOT)]
         if any(TOO_OLD in it.report.risks for it in verdicts):
             raise SetupError(TOO_OLD.detail)
-        lines = dict.fromkeys(
-            line for it in verdicts for risk in it.fatal for line in _MENDING[risk]
-        )
+        lines = dict.fromkeys(line for it in verdicts for risk in it.fatal for line in _FIXES[risk])
         if lines:
             raise SetupError(
                 "This Redis could lose chips. Put these lines in its configuration:\n\n"
@@ -135,8 +133,9 @@ class Durability:
                 raise _unconfirmed()
 
     def _read_replicated(self, key: str, reads: Sequence[tuple[object, ...]]) -> list[Any]:
-        """The replies to some reads, once replicas have all that they saw; or none, with no wait.
+        """Run some reads, wait for replicas to have what they saw, and return the replies.
 
+        If no replica need be waited for, this reads nothing and returns an empty list.
         The reads show that this master has the write, and has not just taken over without it.
         """
         master = master_of(self._client, key)
@@ -146,7 +145,7 @@ class Durability:
         pipe = master.pipeline(transaction=False)
         for read in reads:
             pipe.execute_command(*read)
-        # WAIT counts only its own connection's writes, so it gets one.
+        # WAIT covers only its own connection's writes, so make one first.
         pipe.set(keys.replicated(key), 1).wait(wait_for, _WAIT_MILLIS)
         *replies, _, reached = pipe.execute()
         if reached < wait_for:
@@ -161,7 +160,7 @@ class Durability:
         if last:
             if abs(now - last.at) < _FRESH_MILLIS:
                 return last
-            # So that the requests which come meanwhile do not all ask too.
+            # Mark it fresh now, so that other requests do not all ask while this one does.
             self._verdicts[master] = last._replace(at=now)
         try:
             report = report_of(master)
@@ -177,12 +176,12 @@ class Durability:
         wait_for = self._wait_replicas
         if wait_for is None:
             wait_for = int(self._could_fail_over(master, report))
-        ruled_out = () if self._accept_loss else (EVICTS,) if wait_for else _MENDING
+        ruled_out = () if self._accept_loss else (EVICTS,) if wait_for else _FIXES
         fatal = [risk for risk in report.risks if risk in ruled_out]
         return _Verdict(clock.now(), report, wait_for, fatal)
 
     def _could_fail_over(self, master: Client, report: ServerReport) -> bool:
-        """Whether a replica could be promoted. One that is cut off still can, and loses most."""
+        """Whether a replica could be promoted. Even one that is cut off can be."""
         match topology_of(self._client):
             case "sentinel":
                 return True

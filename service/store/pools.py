@@ -12,9 +12,9 @@ _ROLE_SECONDS = 1.0
 
 
 class _FairQueue(LifoQueue[Any]):
-    """Idle connections, for which callers stand in line.
+    """Idle connections, given to callers in the order in which they asked.
 
-    Otherwise one that gives a connection back and asks again at once would always get it.
+    Otherwise a caller that returns a connection and asks again at once would always get it.
     """
 
     def __init__(self, maxsize: int) -> None:
@@ -38,15 +38,15 @@ class FairPool(redis.BlockingConnectionPool):
     def __init__(self, **options: Any) -> None:
         pool: Any = super()
         pool.__init__(queue_class=_FairQueue, **options)
-        # One who holds a connection for WATCH needs a second to read with.
+        # A caller that holds a connection for WATCH needs a second one, so only half may be held.
         self.watchers = threading.Semaphore(self.max_connections // 2)
 
 
 class ServerPool(FairPool):
     """A pool for one address, which a managed Redis moves to the new master after a failover.
 
-    The old master lives on as a replica, with our connections. Those that only read get no error
-    from it, so each asks for the server's role, at most once a second.
+    The old master becomes a replica, and our connections stay open to it. Reads get no error from
+    it, so each connection asks for the server's role, at most once a second.
     """
 
     def ensure_connection(self, connection: Any) -> None:

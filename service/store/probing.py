@@ -7,7 +7,7 @@ from service.store import keys
 from service.store.connection import Client, StoreError, socket_path
 from service.store.disk import is_full
 
-# By a piece of the error's text, since Sentinel's and a cluster's errors keep no more of their
+# Matched by the error's text, since Sentinel's and a cluster's errors keep only the text of their
 # causes. Anyone may read /readyz, so no sentence quotes the error, which names the host.
 _CAUSES = (
     (

@@ -18,7 +18,7 @@ def ignore(rows: int) -> None:
 
 
 def report_pages(client: Any, on_progress: OnProgress) -> None:
-    """Call `on_progress` with the number of rows, after each round trip that reads a range or scans.
+    """Call `on_progress` with the rows fetched, after each round trip that reads a range or scans.
 
     The connection is back in its pool by then, so `on_progress` may wait.
     """

@@ -23,13 +23,15 @@ R = TypeVar("R", bound=_Record)
 
 
 class Registered(NamedTuple):
-    """The record that an idempotency key stands for, and the body that first came with it."""
+    """The id of the record that an idempotency key made, and the digest of that request's body."""
 
     body: str
     id: str
 
 
 class Records(Generic[R]):
+    """The stored records of one kind, by id and by app."""
+
     def __init__(
         self,
         client: Client,

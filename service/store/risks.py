@@ -7,10 +7,12 @@ from msgspec import Struct
 from redis import ResponseError
 
 from service.store.connection import Client
+from service.store.memory import share_used
 
 OLDEST_VERSION = 7
 # A replica reports to its master every second. One that is silent for longer is cut off.
 _MOST_LAG_SECONDS = 3
+_NEARLY_FULL_SHARE = 0.8
 
 RiskCode = Literal[
     "not_durable", "may_evict", "nearly_full", "too_old", "cannot_tell", "queue_down"
@@ -37,7 +39,9 @@ TOO_OLD = RedisRisk(
 )
 _FAILING = RedisRisk("not_durable", "Redis cannot write its append-only file. Check its disk.")
 _NEARLY_FULL = RedisRisk(
-    "nearly_full", "Redis is over 80% full, and play stops at 100%. Archive, or raise `maxmemory`."
+    "nearly_full",
+    f"Redis has used over {_NEARLY_FULL_SHARE:.0%} of `maxmemory`, or with none set, of half its "
+    "machine's memory. Play stops when it runs out. Archive, or give it more.",
 )
 _NO_CONFIG = RedisRisk(
     "cannot_tell",
@@ -94,7 +98,7 @@ def _risks(master: Client, info: dict[str, Any]) -> Iterator[RedisRisk]:
         yield TOO_OLD
     if info["maxmemory_policy"] != "noeviction":
         yield EVICTS
-    if 0 < info.get("maxmemory", 0) * 0.8 < info.get("used_memory", 0):
+    if share_used(info) > _NEARLY_FULL_SHARE:
         yield _NEARLY_FULL
     if not info["aof_enabled"]:
         yield NO_FILE

@@ -11,7 +11,7 @@ import msgspec
 from service.rules.instants import to_instant
 from service.settings import Settings
 
-# That of the request which this greenlet is serving.
+# The id of the request that this greenlet is serving.
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _CREDENTIAL = re.compile(r"vp?[kt](?:_|%5[Ff])[\w.%-]+")

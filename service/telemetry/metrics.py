@@ -21,6 +21,8 @@ _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 3, 10)
 
 
 class Metrics:
+    """One process's counters and histograms, and the whole service's totals of them."""
+
     def __init__(
         self, totals: Totals, membership: Membership, open_streams: Callable[[], int]
     ) -> None:
@@ -70,9 +72,7 @@ class Metrics:
         families = {it.name: Metric(it.name, it.documentation, it.type) for it in self._collect()}
         samples = [(msgspec.json.decode(name), n) for name, n in self._totals.read().items()]
         for (family, name, labels), value in sorted(samples, key=_exposition_order):
-            # During an upgrade, another release may count things that this one does not know.
-            if family in families:
-                families[family].add_sample(name, labels, value)
+            families[family].add_sample(name, labels, value)
         return iter(families.values())
 
     def _keep_reporting(self) -> None:

@@ -1,6 +1,6 @@
 """Delivering an app's events to one webhook, at least once.
 
-RQ is too slow for a job an event, so a job delivers for a few seconds from the webhook's cursor.
+One RQ job for each event would be too slow, so a job delivers from the cursor for a few seconds.
 An event that fails is set aside with its own backoff, so it holds up no other. New events pause
 after one fails, longer for each in a row, so a dead receiver costs little while its backlog stays
 in the feed. A retry is read from its table's log, and so does not depend on what the feed keeps.
@@ -30,7 +30,7 @@ from service.webhooks.registry import Delivery, Retry, Webhook, Webhooks
 _TURN_SECONDS = 2
 _RECENT = 50
 _GIVE_UP_MILLIS = 3 * DAY_MILLIS
-# So a receiver may reject a thousand events a day without holding up the others.
+# Enough for a receiver to reject a thousand events a day without holding up its other events.
 _MOST_RETRIES = 3000
 _LONGEST_REST_SECONDS = 300
 _LONGEST_RETRY_SECONDS = 3600
@@ -83,7 +83,7 @@ class WebhookSender:
         webhook.sealed_secret = self._sealer.reseal(webhook.sealed_secret)
         allowed = (self._settings.webhook_allow_private, self._settings.webhook_allow_redirects)
         turns = [self._retries(webhook), self._new_events(webhook)]
-        # Or an event that is always refused with `Retry-After` would take every turn.
+        # New events go first, or a retry that always gets `Retry-After` would block them for good.
         if webhook.held_until and webhook.recent[0].attempt > 1:
             turns.reverse()
         with WebhookClient(*allowed) as client:
@@ -98,7 +98,7 @@ class WebhookSender:
         for retry in sorted(webhook.retries, key=lambda retry: retry.due):
             if retry.due <= clock.now() and time.monotonic() < until and webhook.may_be_posted_to():
                 webhook.retries.remove(retry)
-                # If Redis has lost the event, it is no longer the truth, and is not sent.
+                # An event that Redis has lost is no longer in the log, and is not sent.
                 for commit in self._streams.page(retry.table_id, retry.seq - 1, 1):
                     line = commit.lines(retry.table_id)[retry.seq - commit.first_seq]
                     if webhook.wants(line.body.type):

@@ -23,7 +23,7 @@ _LONGEST_WAIT_SECONDS = 86_400
 _MOST_REDIRECTS = 3
 _PRIVATE = "The address is private, and VINGTUN_WEBHOOK_ALLOW_PRIVATE is off."
 
-# It warns of each refusal, which the app is told of already.
+# The library logs each blocked address, which the app already sees in its deliveries.
 logging.getLogger("requests_hardened").setLevel(logging.ERROR)
 
 
@@ -39,7 +39,7 @@ class Reply(NamedTuple):
 def check_url(url: str, allow_private: bool) -> None:
     """Refuse a URL that is malformed or private.
 
-    An early, clear answer. The guard that counts is at each connection, as DNS can change.
+    This only gives an early, clear error. Each connection is checked again, as DNS can change.
     """
     try:
         parts = parse_url(url)

@@ -6,7 +6,7 @@ from typing import IO, Protocol
 class ArchiveError(Exception):
     """An archive cannot be read or written.
 
-    Clients are shown its message, so that names no path, address or credential.
+    Clients are shown its message, so it must name no path, address or credential.
     """
 
 

@@ -28,6 +28,8 @@ def file_name(table_id: str) -> str:
 
 
 class Archive:
+    """The archived logs: their indexes in Redis, and their files in a directory or a bucket."""
+
     def __init__(
         self,
         client: Client,
@@ -61,7 +63,7 @@ class Archive:
     def commits_at(self, places: Sequence[tuple[str, int]]) -> dict[tuple[str, int], Commit]:
         """The commit that holds each event.
 
-        Leaves out tables that are not archived. In order, so that no block is fetched twice.
+        Leaves out tables that are not archived. It reads in order, so no block is fetched twice.
         """
         logs = {table_id: self.log(table_id) for table_id in {table_id for table_id, _ in places}}
         return {
@@ -86,6 +88,8 @@ class Archive:
 
 
 class ArchivedLog(NamedTuple):
+    """One table's archived log, read a block at a time."""
+
     archive: Archive
     table_id: str
     contents: Index
@@ -109,7 +113,7 @@ class ArchivedLog(NamedTuple):
             after = block.last_seq
 
     def seq_before_round(self, number: int) -> int:
-        """An event less than a block before the round opened."""
+        """The seq of an event before the round opened, and less than a block before."""
         blocks = self.contents.blocks
         found = bisect_left(blocks, number, key=lambda block: block.last_round)
         return blocks[found - 1].last_seq if found else 0

@@ -1,4 +1,4 @@
-"""Keeping a directory of archives to its owner."""
+"""Making a directory of archives readable by its owner only."""
 
 import logging
 import os
@@ -32,7 +32,7 @@ def create_private(path: Path) -> Iterator[IO[bytes]]:
 
 
 def make_private(folder: Path) -> None:
-    """Close our own archives to everyone else, and the directory too if it is theirs alone."""
+    """Make our archives readable by their owner only, and the directory if it has nothing else."""
     about, shared = folder.stat(), False
     owner = about.st_uid
     with os.scandir(folder) as entries:
@@ -48,14 +48,14 @@ def make_private(folder: Path) -> None:
                 file = entry.stat(follow_symlinks=False)
                 shared |= file.st_uid not in (owner, _ROOT)
                 if file.st_uid == os.geteuid() and file.st_mode & _GROUP_AND_OTHERS:
-                    _close_file(entry.path, owner)
+                    _make_file_private(entry.path, owner)
     ours = owner == os.geteuid() and not shared and not about.st_mode & stat.S_ISVTX
     if ours and about.st_mode & _GROUP_AND_OTHERS:
         with _or_warn(folder):
             folder.chmod(stat.S_IMODE(about.st_mode) & ~_GROUP_AND_OTHERS)
 
 
-def _close_file(path: str, owner: int) -> None:
+def _make_file_private(path: str, owner: int) -> None:
     with _or_warn(path):
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
         try:
@@ -73,7 +73,7 @@ def _keep_for(owner: int, descriptor: int) -> None:
 
 @contextmanager
 def _or_warn(path: Path | str) -> Iterator[None]:
-    """Go on if the change is refused, as for an immutable file. Redis would fill otherwise."""
+    """Go on if the change is refused, as for an immutable file. Stopping would let Redis fill."""
     try:
         yield
     except PermissionError:

@@ -1,4 +1,4 @@
-"""Keeps a piece of background work to one job at a time, yet never waits long for a lost one."""
+"""Leases, which let one job at a time do a piece of work, and expire if that job is lost."""
 
 import threading
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class Leases:
         self._client = client
 
     def should_enqueue(self, name: str) -> bool:
-        """True once until a job for this work has ended, or could be presumed lost."""
+        """Whether to queue a job. After a True, it is False until that job ends or seems lost."""
         return bool(self._client.set(keys.job_queued(name), 1, nx=True, ex=LEASE_SECONDS))
 
     @contextmanager

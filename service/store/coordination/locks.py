@@ -1,4 +1,4 @@
-"""Taking turns within a process."""
+"""Holding a lock within a process, with a limit on the wait for it."""
 
 import threading
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from service.store.connection import TIMEOUT_SECONDS
 def in_turn(lock: threading.Lock) -> Iterator[None]:
     """Hold a lock, or refuse after a while.
 
-    When Redis stalls, those in line give up together instead of each waiting out a timeout.
+    When Redis stalls, the callers that are waiting give up together, and not one timeout apart.
     """
     if not lock.acquire(timeout=TIMEOUT_SECONDS):
         raise busy()

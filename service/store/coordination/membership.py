@@ -14,6 +14,8 @@ _GONE_SECONDS = 4
 
 
 class Membership:
+    """A named set in Redis of the processes that have sent a heartbeat lately."""
+
     def __init__(self, client: Client, name: str) -> None:
         self._key = keys.membership(name)
         self._script = client.register_script(_HEARTBEAT)

@@ -1,4 +1,4 @@
-"""Whether the jobs processes can use RQ's Redis. Only they connect to it, so they tell the rest."""
+"""Whether the jobs processes can use RQ's Redis. Only they use it, so they report its faults."""
 
 import logging
 import secrets
@@ -13,7 +13,10 @@ _FAULTS = "queue_faults"
 
 
 class QueueWatch:
-    """Two steps, each for a loop of its own: a report must not lapse while a probe hangs."""
+    """Probes the queue's Redis, and reports any fault to the main one.
+
+    Run `probe` and `report` in separate loops, so that reports go on while a probe hangs.
+    """
 
     def __init__(self, client: Client, queue_client: Client) -> None:
         self._reports = Membership(client, _FAULTS)

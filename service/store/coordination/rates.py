@@ -7,6 +7,8 @@ from service.store.connection import Client
 
 
 class Rates:
+    """Each caller's count of requests in each minute."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 

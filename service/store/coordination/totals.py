@@ -10,6 +10,8 @@ _ADD = files(__package__).joinpath("totals.lua").read_bytes()
 
 
 class Totals:
+    """The service's counters in Redis, to which each process adds its own."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._add = client.register_script(_ADD)
@@ -21,7 +23,7 @@ class Totals:
     def report(self, counts: dict[str, float]) -> None:
         """Add what this process's own counts have grown by."""
         if self._unconfirmed is not None:
-            # Redis may have had it, so it goes again just as it was.
+            # Redis may already have this batch. Sent again unchanged, it is counted only once.
             self._send(self._unconfirmed)
         if counts != self._added:
             self._batches += 1

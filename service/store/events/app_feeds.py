@@ -9,7 +9,7 @@ from service.store.events.feeds import last_ids, order
 
 
 class Place(NamedTuple):
-    """Where to go on in a partition: a stream id, and how many of that entry's events are read."""
+    """A position in one partition: a stream id, and how many of that entry's events are read."""
 
     millis: int
     serial: int
@@ -19,7 +19,7 @@ class Place(NamedTuple):
         return Place(self.millis, self.serial + 1)
 
     def last_read(self) -> "Place | None":
-        """The entry that a reader who stands here has seen, or seen part of."""
+        """The last entry that a reader at this place has seen, wholly or in part."""
         if self.taken:
             return Place(self.millis, self.serial)
         return Place(self.millis, self.serial - 1) if self.serial else None
@@ -43,13 +43,16 @@ class PlacesLost(Exception):
 
 
 class AppFeeds:
+    """The Redis streams that list each app's recent commits."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 
     def entries(self, app: str, places: Sequence[Place], count: int, kept_from: int) -> list[Entry]:
         """The entries past these places.
 
-        About `count` from each partition, oldest first. None is trimmed since `kept_from`.
+        About `count` from each partition, oldest first. Entries from the time `kept_from` on are
+        never trimmed, so if one that was read is missing, this raises `PlacesLost`.
         """
         pipe = self._client.pipeline(transaction=False)
         for partition, place in enumerate(places):

@@ -1,7 +1,7 @@
-"""Calls of one script go to Redis together, if they come while it is busy with earlier ones.
+"""Batching: calls of a script that come while an earlier batch is in flight share a round trip.
 
 A round trip costs a process as much as deciding a move does, so sharing one is the main saving
-under load. A call that finds nothing under way goes at once, with any others that are ready.
+under load. With no batch in flight, a call is sent at once, with any others that are ready.
 """
 
 import threading
@@ -15,9 +15,9 @@ import redis
 
 from service.store.connection import Client, StoreError, master_of
 
-# The batch ahead takes one fsync. If it takes much longer, waiting for it saves nothing.
-_PATIENCE_SECONDS = 0.05
-# In a list, since a script with no reply would be run again.
+# The batch in flight should take one fsync. If it takes much longer, the next is sent anyway.
+_LONGEST_WAIT_SECONDS = 0.05
+# The reply is wrapped in a list, since a reply of None would be taken for a failed call.
 _ONE_COMMAND = b"return {redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))}"
 
 
@@ -56,17 +56,18 @@ class BatchedScript:
         call.sent.acquire()
         if isinstance(call.reply, redis.TimeoutError):
             raise call.reply
-        # The ordinary way loads the script, follows a redirection, or raises the right error.
+        # A call that failed in the batch is retried by itself. That loads the script, follows a
+        # redirection, or raises the right error.
         return self._alone(keys, values) if call.reply is None else call.reply
 
     @contextmanager
     def _sending(self, master: Client, batch: list[_Call]) -> Iterator[None]:
-        """Waits for the batch ahead, and closes this one. However that ends, its callers wake."""
+        """Wait for the batch in flight, and close this one. Wake its callers at the end, always."""
         under_way, held = self._under_way[master], False
         try:
             try:
-                held = under_way.acquire(timeout=_PATIENCE_SECONDS)
-                # Under gevent, every request that is ready runs now.
+                held = under_way.acquire(timeout=_LONGEST_WAIT_SECONDS)
+                # Under gevent, this lets every request that is ready join the batch.
                 time.sleep(0)
             finally:
                 with self._lock:
@@ -97,7 +98,7 @@ def _pipeline(master: Client, batch: list[_Call]) -> None:
     try:
         replies = pipe.execute(raise_on_error=False)
     except redis.TimeoutError as error:
-        # Going alone would only wait as long again.
+        # Do not retry each call by itself: it would time out too.
         replies = [redis.TimeoutError(str(error)) for _ in batch]
     except StoreError:
         return

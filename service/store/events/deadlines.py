@@ -12,6 +12,8 @@ _RESCHEDULE = files(__package__).joinpath("reschedule.lua").read_bytes()
 
 
 class Deadlines:
+    """Each partition's open tables, sorted by when they next need the timekeeper."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._reschedule = BatchedScript(client, _RESCHEDULE)

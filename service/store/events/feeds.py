@@ -13,6 +13,8 @@ _BATCH = 1000
 
 
 class Changes(NamedTuple):
+    """What one read of a partition's feed found."""
+
     # The app of each table that has changed.
     tables: dict[str, str]
     position: str
@@ -22,13 +24,15 @@ class Changes(NamedTuple):
 
 
 class Feeds:
+    """Reads each partition's feed of changes, and its index of heads."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 
     def since(
         self, positions: Sequence[str], partitions: Sequence[int] = keys.PARTITIONS
     ) -> dict[int, Changes]:
-        """What each partition's feed holds past a position, for those with anything to tell."""
+        """What each partition's feed holds past a position, if it has changes or a gap."""
         pipe = self._client.pipeline(transaction=False)
         for partition in partitions:
             pipe.xrange(keys.feed(partition), positions[partition], count=_BATCH)

@@ -19,9 +19,9 @@ def feeds_to_wait_on(client: Client, waiting_client: Client) -> Feeds:
 
 
 class _SharedFeeds(Feeds):
-    """One blocking read of all the feeds wakes those who wait, and each then reads its own.
+    """Feeds that share one blocking read. It wakes the waiters, and each then reads its own feed.
 
-    That costs a round trip more, and a cluster allows no read across slots.
+    This costs an extra round trip, and cannot work on a cluster, which forbids reads across slots.
     """
 
     def __init__(self, client: Client, waiting_client: Client) -> None:

@@ -56,7 +56,7 @@ class IdempotencyKey(NamedTuple):
 
 
 def partition_for_new(idempotency_key: IdempotencyKey | None) -> int:
-    """Any partition, except that a repeat comes to the one with the first request's record."""
+    """A partition for a new table. The same key gives the same one, so a repeat is recognised."""
     spread = sum(idempotency_key.key.encode()) if idempotency_key else secrets.randbits(8)
     return spread % len(keys.PARTITIONS)
 
@@ -82,12 +82,14 @@ class Known(NamedTuple):
 
 
 class Write(NamedTuple):
+    """A commit to append, with everything else that changes in the same step."""
+
     commit: Commit
     app: str
     due: int | None
     metadata: dict[str, str]
     departure: Departure | None = None
-    # The count from an `Exposed`, once this commit has no card of an exposed pack to deal.
+    # The count from an `Exposed`, if no exposed pack is left in play after this commit.
     clears_losses: int = 0
 
 
@@ -106,7 +108,7 @@ class Behind(NamedTuple):
         return self.commits[0].follows(head) if self.commits else self.known.head == head
 
     def has_lost(self, head: Head) -> bool:
-        """Whether Redis is missing that history, and has not merely archived it."""
+        """Whether Redis has lost the history that led to `head`, and not merely archived it."""
         return not self.follows(head) and bool(self.commits or self.known.head.seq <= head.seq)
 
 
@@ -125,6 +127,8 @@ class Repeated(NamedTuple):
 
 
 class ReferenceUsed(NamedTuple):
+    """The reference was used before, by the commit at `seq`."""
+
     seq: int
 
 
@@ -136,6 +140,8 @@ AppendResult = Current | Behind | Exposed | Repeated | ReferenceUsed
 
 
 class Streams:
+    """Appends to the tables' logs, and reads their commits and metadata."""
+
     def __init__(
         self, client: Client, archive: Archive | None = None, on_progress: OnProgress = ignore
     ) -> None:
@@ -226,7 +232,7 @@ class Streams:
                     self._on_progress(0)
                     yield commit
             after, count = page[-1].head.seq, min(count * 4, PAGE)
-        # The stream goes in the step that records the archive, so this order misses nothing.
+        # Archiving deletes the stream and records the archive in one step, so nothing is missed.
         if after < until and (log := self.archive.log(table_id)):
             yield from log.commits(after, until)
 
