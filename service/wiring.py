@@ -42,6 +42,7 @@ from service.rooms.seating import Seater
 from service.rooms.table_limit import TableLimit
 from service.server.health import Monitor
 from service.server.open_files import allow_sockets
+from service.server.pacing import Pacer
 from service.server.startup import StoreCheck
 from service.settings import Settings
 from service.store import keys
@@ -59,7 +60,6 @@ from service.store.events.follow_ups import FollowUps
 from service.store.events.references import References
 from service.store.events.shared_feeds import feeds_to_wait_on
 from service.store.events.streams import Streams
-from service.store.pacing import Pacer
 from service.store.records import Records
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
@@ -81,7 +81,8 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         url = settings.require_redis_url()
-        self.client = client = connect(url, settings.connections)
+        self.pacer = pacer = Pacer()
+        self.client = client = connect(url, settings.connections, pacer.count)
         self.durability = durability = Durability(
             client, settings.wait_replicas, settings.accept_data_loss
         )
@@ -90,13 +91,12 @@ class Service:
         self.feeds = Feeds(client)
         self.deadlines = Deadlines(client)
         self.leases = Leases(client)
-        archive = Archive(client, settings.archive, CACHED_BLOCKS)
+        archive = Archive(client, settings.archive, CACHED_BLOCKS, pacer.count)
         segments = Segments(client, archive)
-        streams, read_models = Streams(client, archive), ReadModels(client, segments)
+        streams, read_models = Streams(client, archive, pacer.count), ReadModels(client, segments)
 
         self.tokens = Tokens(settings.require_secrets())
         self.rate_limits = RateLimits(Rates(client), settings.rate_limit)
-        self.pacer = Pacer()
         sealer = Sealer(settings.require_secrets())
         self.signer = Signer(settings.require_secrets(), SigningKeys(client))
 
@@ -165,7 +165,7 @@ class Service:
         )
 
         waiting = feeds_to_wait_on(client, connect_for_feeds(url, settings.connections))
-        self.hub = Hub(waiting, streams, self.cache, limits)
+        self.hub = Hub(waiting, streams, self.cache, limits, pacer.caught_up)
         self.follower = Follower(self.hub, self.reader, presence)
         self.app_feed = feed = AppFeed(AppFeeds(client), streams, self.hub)
 
@@ -176,7 +176,9 @@ class Service:
         )
 
         # These judge an archive as it is now, so they read through no cache.
-        uncached = Streams(client, Archive(client, settings.archive))
+        uncached = Streams(
+            client, Archive(client, settings.archive, on_progress=pacer.count), pacer.count
+        )
         self.archiver = Archiver(Eviction(client), uncached, self.feeds)
         self.reconciler = Reconciler(
             ProjectionWriter(client), tallies, uncached, self.feeds, self.books

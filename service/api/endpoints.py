@@ -42,6 +42,8 @@ class Endpoint:
     public: bool = False
     # The narrow credentials that it takes. Any other is refused before the handler runs.
     admits: tuple[type[NarrowCredential], ...] = ()
+    # It is paced as a long read from its start, whatever its size.
+    always_long: bool = False
 
     @property
     def takes_body(self) -> bool:

@@ -12,7 +12,6 @@ from service.books.projection import Projection
 from service.store import keys
 from service.store.connection import Client
 from service.store.events.streams import PAGE, Streams
-from service.store.pacing import spend
 
 _END_OF_ANY_LOG = 2**53
 
@@ -30,7 +29,6 @@ class Absentees:
         """Those of the first so many departures that have rows, by player and then in order."""
         key, low = keys.absentees(table_id), b"-"
         while forgotten and (page := self._client.zrangebylex(key, low, "+", 0, PAGE)):
-            spend(len(page))
             found = (Absentee.parse(member.decode()) for member in page)
             yield from (it for it in found if it.departure <= forgotten)
             low = b"(" + page[-1]

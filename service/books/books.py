@@ -15,7 +15,6 @@ from service.rules.refusals import NeedsNewerRelease, Refusal
 from service.rules.state import Table
 from service.store.archive.blob_store import ArchiveError, BlobStoreAway
 from service.store.events.feeds import Feeds, order
-from service.store.pacing import expect_long
 from service.tables.cache import TableCache
 
 LEDGER_WAIT_SECONDS = 3.0
@@ -84,12 +83,10 @@ class Books:
     def require_whole(self, app: str) -> None:
         """Refuse unless the app's books are whole: those that span tables are never served in
         part."""
-        expect_long()
         self._require_sound(app, self.caught_up(LEDGER_WAIT_SECONDS))
 
     def require_tallied(self, app: str) -> None:
         """Refuse unless the app's books are whole, and its tables' tallies too."""
-        expect_long()
         tallied = self.tallied(app, LEDGER_WAIT_SECONDS)
         waiting = None if tallied else self._tallies.first_in_backlog(app)
         self._require_sound(app, tallied or bool(waiting))

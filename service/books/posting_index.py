@@ -22,7 +22,6 @@ from service.books.rollups import PlayerRollup, Sums, hour_of, positions_in
 from service.books.segments import Segments
 from service.store import keys
 from service.store.connection import Client
-from service.store.pacing import spend
 
 _PAGE = 500
 _AFTER_ALL = "~"
@@ -146,9 +145,7 @@ class Postings:
             for key, page in zip(index, pages, strict=True):
                 members = self._from(key, page, index.rollups, count, bounds)
                 sources.append(zip(members, repeat(key == index.rollups)))
-        for found in heapq.merge(*sources):
-            spend(1)
-            yield found
+        yield from heapq.merge(*sources)
 
     def _from(
         self, key: str, page: list[bytes], rollups: str, count: int, bounds: _Bounds

@@ -33,7 +33,6 @@ from service.store.archive.blob_store import BlobStoreAway
 from service.store.archive.logs import Archive
 from service.store.connection import Client, StoreError, master_of
 from service.store.events.streams import APP, PAGE, ROOM, Streams, commits_of
-from service.store.pacing import spend
 
 log = logging.getLogger(__name__)
 
@@ -119,7 +118,6 @@ class ProjectionWriter:
     def look_up(self, rows: Iterable[Row]) -> Iterator[tuple[Row, bytes | None]]:
         wanted = iter(rows)
         while chunk := list(islice(wanted, _CHUNK)):
-            spend(len(chunk))
             pipe = self._client.pipeline(transaction=False)
             for row in chunk:
                 (pipe.hget if row.in_hash else pipe.zscore)(*row)
@@ -173,7 +171,6 @@ class ProjectionWriter:
         """A table's rows in the keys that `known` are in. Shared keys are read for a time only."""
         found: Rows = {}
         for key in {row.key for row in known}:
-            spend(1)
             if table_id in key:
                 found.update(self._rows_in(key))
             elif self._client.type(key) == b"zset":

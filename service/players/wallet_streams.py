@@ -15,7 +15,6 @@ from service.store.durability import Durability
 from service.store.events.batching import BatchedCommands, BatchedScript
 from service.store.events.follow_ups import GRACE_MILLIS, OpenDebit, member
 from service.store.events.streams import PAGE, IdempotencyKey, key_reused
-from service.store.pacing import spend
 
 _APPEND = files(__package__).joinpath("append_entry.lua").read_bytes()
 STATE = "state"
@@ -95,7 +94,6 @@ class WalletStreams:
     def entries(self, owner: Owner, after: int = 0, count: int = PAGE) -> Iterator[StoredEntry]:
         """A wallet's entries in order, fetched `count` at a time as they are wanted."""
         while page := self._client.xrange(keys.wallet_stream(*owner), after + 1, count=count):
-            spend(len(page))
             yield from (_read_entry(fields[b"e"]) for _, fields in page)
             after = int(page[-1][0].partition(b"-")[0])
 

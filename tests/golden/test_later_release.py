@@ -17,7 +17,6 @@ from service.store.events.streams import Known, Streams, Write
 from tests.support.api import Table
 from tests.support.long_games import play_rounds
 from tests.support.services import api_of, new_service, project
-from workers.dispatcher import Dispatcher
 from workers.timekeeper import Timekeeper
 
 NEWER = (503, "needs_newer_release")
@@ -151,7 +150,6 @@ def test_a_later_kind_of_key_token_or_record_is_503(api, service, redis):
     redis.client.set(keys.webhook(webhook_id), json.dumps({"id": webhook_id, "url": ["a", "b"]}))
     redis.client.sadd(keys.webhooks("test"), webhook_id)
     assert api.get("/v1/webhooks").problem == NEWER
-    assert Dispatcher(service, redis.client).step() > 0
     [(key_id, record)] = redis.client.hgetall(keys.API_KEYS).items()
     redis.client.hset(keys.API_KEYS, key_id, record.replace(b"operator", b"croupier"))
     assert table.get().problem == NEWER

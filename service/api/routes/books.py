@@ -53,6 +53,7 @@ def get_sitting(call: Call, table_id: str, seq: str) -> Sitting:
     texts={"text/csv": "All the matching entries, whatever `limit` is, under a header row."},
     query=EntriesQuery(),
     refusals=(*_NOT_WHOLE, "not_found"),
+    always_long=True,
 )
 def list_entries(call: Call) -> EntryPage | Response:
     """Read the ledger entries of all the app's tables
@@ -76,6 +77,7 @@ def list_entries(call: Call) -> EntryPage | Response:
     query=StatementQuery(),
     admits=(PlayerToken,),
     refusals=_NOT_WHOLE,
+    always_long=True,
 )
 def get_statement(call: Call, player_id: str) -> Statement:
     """Read a player's statement

@@ -18,6 +18,7 @@ routes = Routes("reports", "An app's figures, day by day.")
     texts={"text/csv": "The `days`, under a header row."},
     query=DaysQuery(),
     refusals=("projection_behind", "log_damaged"),
+    always_long=True,
 )
 def get_daily_report(call: Call) -> DailyReport | Response:
     """Read the daily report

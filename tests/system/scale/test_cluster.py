@@ -8,6 +8,7 @@ from redis.exceptions import MovedError
 
 from service.api.app import create_app
 from service.store import keys
+from service.store.connection import connect
 from tests.api.books.figures import in_room, report
 from tests.support.api import Api
 from tests.support.commands import vingtun
@@ -46,6 +47,18 @@ def test_play_goes_on_through_a_resharding_and_a_failover(cluster, redis):
         fallen.start()
         play.go_on()
         eventually(lambda: not fallen.is_master)
+
+
+def test_a_client_of_a_cluster_reports_its_pages(cluster):
+    eventually(cluster.is_whole)
+    pages = []
+    client = connect(cluster.url, on_progress=pages.append)
+    for key in "ab":
+        client.zadd(key, dict.fromkeys("xyz", 0))
+    client.zrange("a", 0, -1)
+    client.pipeline(transaction=False).zrange("a", 0, -1).zrange("b", 0, 0).execute()
+    client.delete("a", "b")
+    assert pages == [3, 4]
 
 
 def test_every_master_takes_tables_and_is_asked_for_its_risks(cluster, wind):

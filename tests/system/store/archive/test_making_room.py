@@ -7,6 +7,7 @@ import pytest
 from service.store import keys
 from service.store.connection import master_of
 from service.store.memory import fullness
+from service.store.risks import report_of
 from tests.support.processes import RedisServer, eventually, procfile_process
 from tests.support.servers import Cluster
 from tests.support.services import api_of, new_service, project
@@ -50,6 +51,22 @@ def test_fullness_is_of_maxmemory_or_else_of_half_the_machine(redis):
     assert fullness(redis.client) == pytest.approx(of_half, rel=0.1)
     fill_to(redis.client, 0.5)
     assert fullness(redis.client) == pytest.approx(0.5, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("memory", "warned"),
+    [
+        ({"maxmemory": 100}, True),
+        ({"maxmemory": 100, "mem_not_counted_for_evict": 20}, False),
+        ({"maxmemory": 0, "total_system_memory": 200}, True),
+        ({"maxmemory": 0, "total_system_memory": 300}, False),
+    ],
+)
+def test_the_warning_measures_memory_as_the_archiver_does(redis, monkeypatch, memory, warned):
+    info = redis.client.info() | {"used_memory": 90, "mem_not_counted_for_evict": 0} | memory
+    monkeypatch.setattr(redis.client, "info", lambda *_: info)
+    codes = [risk.code for risk in report_of(redis.client).risks]
+    assert ("nearly_full" in codes, fullness(redis.client) > 0.8) == (warned, warned)
 
 
 def test_a_redis_that_will_not_say_is_taken_to_have_room():
