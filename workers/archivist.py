@@ -1,6 +1,6 @@
 """Runs the archiver on a schedule, and at once when Redis is nearly full.
 
-It is no RQ job, since a full Redis refuses to queue one.
+It is not an RQ job, since a full Redis refuses to queue one.
 """
 
 import logging
@@ -12,7 +12,6 @@ from service.rules.refusals import Refusal
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
 from service.wiring import Service
-from workers.tasks import giving_way
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +22,7 @@ _AFTER_FAILURE_MILLIS = 10_000
 
 
 class Archivist:
-    """The jobs process's archiving."""
+    """Decides when the jobs process archives, and runs the archiver in a greenlet."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -50,7 +49,7 @@ class Archivist:
         try:
             self._archive_if_wanted()
         except StoreError:
-            # The process's other loops say so.
+            # The process's other loops log that Redis is away.
             return
         except Exception as error:
             trace = None if isinstance(error, Refusal | ArchiveError) else error
@@ -63,7 +62,7 @@ class Archivist:
             self._failed.clear()
         elif not (service.archiver.crowded() and any(service.archiver.due(days, self._failed))):
             return
-        with giving_way(service.pacer, _WORK_ID), service.leases.running(_WORK_ID) as ours:
+        with service.pacer.background(_WORK_ID), service.leases.running(_WORK_ID) as ours:
             if not ours:
                 return
             for table_id, detail, archived in service.archiver.run(days, self._failed):

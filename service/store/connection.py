@@ -19,12 +19,13 @@ from redis.retry import Retry
 from service.settings import MOST_CONNECTIONS, QUEUE_WAITS, SetupError
 from service.store import keys
 from service.store.pools import FairPool, ServerPool
+from service.store.progress import OnProgress, report_pages
 
 # redis-py types each reply as a union of its sync, async, RESP2 and RESP3 forms.
 Client: TypeAlias = Any
 _redis: Any = redis
 
-# Away, loading, full, read-only or moving: in each case the same request may work later.
+# Redis is unreachable, loading, full, read-only or resharding. The same request may work later.
 StoreError = redis.RedisError
 WatchError = redis.WatchError
 
@@ -64,13 +65,17 @@ class _Address(NamedTuple):
         return "unix" if self.options.get("connection_class") is _UNIX else "tcp"
 
 
-def connect(url: str, connections: int = MOST_CONNECTIONS) -> Client:
+def connect(
+    url: str, connections: int = MOST_CONNECTIONS, on_progress: OnProgress | None = None
+) -> Client:
     """A client with up to so many connections to each server, unless the URL gives a number.
 
-    Nothing is opened before it is needed, so a process can start while Redis is away.
+    Nothing is opened before it is needed, so a process can start while Redis is away. `on_progress`
+    is told the size of each page that it reads: see `report_pages`.
     """
     address = _parse(url)
-    return _client(address, _size(address, connections), timeout=TIMEOUT_SECONDS, retry=_resend())
+    size = _size(address, connections)
+    return _client(address, size, on_progress, timeout=TIMEOUT_SECONDS, retry=_resend())
 
 
 def connect_for_feeds(url: str, connections: int) -> Client:
@@ -101,7 +106,7 @@ def topology_of(client: Client) -> Literal["server", "sentinel", "cluster"]:
 
 
 def address_of(client: Client, master: Client) -> str:
-    """Where Sentinel or a cluster says that a master is. One server's address tells nothing."""
+    """A master's address, from Sentinel or a cluster. Empty for one server: it never changes."""
     pool = master.connection_pool
     match topology_of(client):
         case "sentinel":
@@ -133,7 +138,8 @@ def socket_path(client: Client) -> str | None:
 def master_of(client: Client, key: str) -> Client:
     """The one server that holds a key, for commands that must share a connection.
 
-    On a cluster it follows no redirection. That fails, and any ordinary command finds the new way.
+    On a cluster, a command for a slot that has moved fails, until any command through `client`
+    refreshes the map of slots.
     """
     return client.master_of(key) if isinstance(client, _Cluster) else client
 
@@ -151,7 +157,7 @@ def masters(client: Client, held: Sequence[str]) -> list[Client]:
     """The servers that hold these keys now, each once."""
     if not isinstance(client, _Cluster):
         return [client]
-    # Only an ordinary command puts the map right, and a process that is not ready is sent none.
+    # Only an ordinary command refreshes the map of slots, and an unready process runs no others.
     pipe = client.pipeline(transaction=False)
     for key in held:
         pipe.exists(key)
@@ -178,20 +184,26 @@ def _resend() -> Retry:
 
 
 def _size(address: _Address, connections: int) -> int:
-    """The size of a pool for commands: two for a transaction, and within any share of a cap."""
+    """The size of a pool for commands: at least two, and within its share of any cap."""
     asked = max(int(address.options.get("max_connections") or connections), 2)
     return min(asked, connections) if connections < MOST_CONNECTIONS else asked
 
 
-def _client(address: _Address, size: int, **defaults: Any) -> Client:
+def _client(
+    address: _Address, size: int, on_progress: OnProgress | None = None, **defaults: Any
+) -> Client:
     _check_options(address)
     timeouts = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
     options = {"protocol": 2, **timeouts, **defaults, **address.options, "max_connections": size}
     if address.topology == "cluster":
-        return _Cluster(address.hosts, options)
+        return _Cluster(address.hosts, options, on_progress)
     if address.topology == "sentinel":
-        return _behind_sentinel(address, options)
-    return redis.Redis.from_pool(ServerPool(**options))
+        client = _behind_sentinel(address, options)
+    else:
+        client = redis.Redis.from_pool(ServerPool(**options))
+    if on_progress:
+        report_pages(client, on_progress)
+    return client
 
 
 def _check_options(address: _Address) -> None:
@@ -291,8 +303,11 @@ def _as_store_error() -> Iterator[None]:
 class _Cluster:
     """A RedisCluster, made on first use, as it asks for the map of slots at once."""
 
-    def __init__(self, hosts: list[tuple[str, int]], options: dict[str, Any]) -> None:
+    def __init__(
+        self, hosts: list[tuple[str, int]], options: dict[str, Any], on_progress: OnProgress | None
+    ) -> None:
         self._hosts = hosts
+        self._on_progress = on_progress
         self._options = options
         self.size = options["max_connections"]
 
@@ -310,6 +325,8 @@ class _Cluster:
                 **self._options,
             )
         nodes.execute_command = _as_store_error()(nodes.execute_command)
+        if self._on_progress:
+            report_pages(nodes, self._on_progress)
         return nodes
 
     def register_script(self, script: bytes) -> Script:

@@ -1,20 +1,21 @@
-"""Keeping a directory of archives to its owner."""
+"""Making a directory of archives readable by its owner only."""
 
 import logging
 import os
 import re
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from service.store.keys import TABLE_ID_PATTERN
-from service.store.pacing import spend
 
 log = logging.getLogger(__name__)
 
 _ROOT = 0
+_FILES_BETWEEN_PAUSES = 500
 _GROUP_AND_OTHERS = 0o077
 # An archive, or the draft of one.
 _OUR_FILE = re.compile(rf"\.?{TABLE_ID_PATTERN}\.ndjson\.gz(\.[0-9a-f]+\.tmp)?")
@@ -31,12 +32,14 @@ def create_private(path: Path) -> Iterator[IO[bytes]]:
 
 
 def make_private(folder: Path) -> None:
-    """Close our own archives to everyone else, and the directory too if it is theirs alone."""
+    """Make our archives readable by their owner only, and the directory if it has nothing else."""
     about, shared = folder.stat(), False
     owner = about.st_uid
     with os.scandir(folder) as entries:
-        for entry in entries:
-            spend(1)
+        for number, entry in enumerate(entries, 1):
+            if number % _FILES_BETWEEN_PAUSES == 0:
+                # Calls to the file system never yield to other greenlets, such as deliveries.
+                time.sleep(0.001)
             if not (_OUR_FILE.fullmatch(entry.name) and entry.is_file(follow_symlinks=False)):
                 shared |= entry.name != _OF_THE_FILE_SYSTEM
                 continue
@@ -45,14 +48,14 @@ def make_private(folder: Path) -> None:
                 file = entry.stat(follow_symlinks=False)
                 shared |= file.st_uid not in (owner, _ROOT)
                 if file.st_uid == os.geteuid() and file.st_mode & _GROUP_AND_OTHERS:
-                    _close_file(entry.path, owner)
+                    _make_file_private(entry.path, owner)
     ours = owner == os.geteuid() and not shared and not about.st_mode & stat.S_ISVTX
     if ours and about.st_mode & _GROUP_AND_OTHERS:
         with _or_warn(folder):
             folder.chmod(stat.S_IMODE(about.st_mode) & ~_GROUP_AND_OTHERS)
 
 
-def _close_file(path: str, owner: int) -> None:
+def _make_file_private(path: str, owner: int) -> None:
     with _or_warn(path):
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW)
         try:
@@ -70,7 +73,7 @@ def _keep_for(owner: int, descriptor: int) -> None:
 
 @contextmanager
 def _or_warn(path: Path | str) -> Iterator[None]:
-    """Go on if the change is refused, as for an immutable file. Redis would fill otherwise."""
+    """Go on if the change is refused, as for an immutable file. Stopping would let Redis fill."""
     try:
         yield
     except PermissionError:

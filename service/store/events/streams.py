@@ -13,17 +13,16 @@ from service.log import stored
 from service.log.commits import EMPTY, Commit, Head
 from service.rules.refusals import Refusal
 from service.store import keys
-from service.store.archive.logs import Archive, paced
+from service.store.archive.logs import Archive
 from service.store.connection import Client, StoreError, master_of
 from service.store.events.batching import BatchedScript
 from service.store.events.follow_ups import Departure, member
 from service.store.losses import Losses
-from service.store.pacing import spend
+from service.store.progress import OnProgress, ignore
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
 _ANNOTATE = files(__package__).joinpath("annotate.lua").read_bytes()
 PAGE = 200
-_EVENTS_IN_A_COMMIT = 3
 DAY_MILLIS = 86_400_000
 # A day more than is promised, so that a reader who starts a week back has time to catch up.
 APP_FEED_MILLIS = 8 * DAY_MILLIS
@@ -56,7 +55,7 @@ class IdempotencyKey(NamedTuple):
 
 
 def partition_for_new(idempotency_key: IdempotencyKey | None) -> int:
-    """Any partition, except that a repeat comes to the one with the first request's record."""
+    """A partition for a new table. The same key gives the same one, so a repeat is recognised."""
     spread = sum(idempotency_key.key.encode()) if idempotency_key else secrets.randbits(8)
     return spread % len(keys.PARTITIONS)
 
@@ -83,12 +82,14 @@ class Known(NamedTuple):
 
 
 class Write(NamedTuple):
+    """A commit to append, with everything else that changes in the same step."""
+
     commit: Commit
     app: str
     due: int | None
     metadata: dict[str, str]
     departure: Departure | None = None
-    # The count from an `Exposed`, once this commit has no card of an exposed pack to deal.
+    # The count from an `Exposed`, if no exposed pack is left in play after this commit.
     clears_losses: int = 0
 
 
@@ -107,7 +108,7 @@ class Behind(NamedTuple):
         return self.commits[0].follows(head) if self.commits else self.known.head == head
 
     def has_lost(self, head: Head) -> bool:
-        """Whether Redis is missing that history, and has not merely archived it."""
+        """Whether Redis has lost the history that led to `head`, and not merely archived it."""
         return not self.follows(head) and bool(self.commits or self.known.head.seq <= head.seq)
 
 
@@ -126,6 +127,8 @@ class Repeated(NamedTuple):
 
 
 class ReferenceUsed(NamedTuple):
+    """The reference was used before, by the commit at `seq`."""
+
     seq: int
 
 
@@ -137,8 +140,13 @@ AppendResult = Current | Behind | Exposed | Repeated | ReferenceUsed
 
 
 class Streams:
-    def __init__(self, client: Client, archive: Archive | None = None) -> None:
+    """Appends to the tables' logs, and reads their commits and metadata."""
+
+    def __init__(
+        self, client: Client, archive: Archive | None = None, on_progress: OnProgress = ignore
+    ) -> None:
         self._client = client
+        self._on_progress = on_progress
         self._append = BatchedScript(client, _APPEND)
         self.losses = Losses(client)
         self._annotate = client.register_script(_ANNOTATE)
@@ -217,15 +225,18 @@ class Streams:
         while after < until and (
             page := self._in_stream(table_id, after, min(count, until - after))
         ):
-            yield from paced(commit for commit in page if commit.first_seq <= until)
+            for commit in page:
+                if commit.first_seq <= until:
+                    # The client has counted the page, but its caller may take long over it.
+                    self._on_progress(0)
+                    yield commit
             after, count = page[-1].head.seq, min(count * 4, PAGE)
-        # The stream goes in the step that records the archive, so this order misses nothing.
+        # Archiving deletes the stream and records the archive in one step, so nothing is missed.
         if after < until and (log := self.archive.log(table_id)):
             yield from log.commits(after, until)
 
     def commits_at(self, places: Sequence[tuple[str, int]]) -> list[Commit]:
         """For each table and seq, the commit that holds that event."""
-        spend(len(places) * _EVENTS_IN_A_COMMIT)
         pipe = self._client.pipeline(transaction=False)
         for table_id, seq in places:
             pipe.xrange(keys.stream(table_id), seq, count=1)
@@ -241,7 +252,7 @@ class Streams:
         for (table_id, first, last), entries in zip(spans, pipe.execute(), strict=True):
             page = commits_of(entries)
             yield chain(
-                paced(page), self.commits(table_id, page[-1].head.seq if page else first - 1, last)
+                page, self.commits(table_id, page[-1].head.seq if page else first - 1, last)
             )
 
     def metadata(self, table_id: str, fields: Sequence[str]) -> list[str | None]:
