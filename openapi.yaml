@@ -3734,9 +3734,9 @@ paths:
       - operations
       summary: Can the process serve tables?
       description: |-
-        503, with the cause, while Redis does not answer or refuses us, and while writes are stopped
-        because it could lose them. A risk that stops nothing, such as a Redis that is nearly full or a
-        dead queue, gets a 200 with `warnings`.
+        503, with the cause, while Redis does not answer or refuses us, while the store has another
+        release's version, and while writes are stopped because Redis could lose them. A risk that stops
+        nothing, such as a Redis that is nearly full or a dead queue, gets a 200 with `warnings`.
       parameters: []
       security: []
       responses:
@@ -3747,7 +3747,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Readiness'
         '503':
-          description: '`unavailable`'
+          description: '`unavailable`, `needs_newer_release`'
           content:
             application/problem+json:
               schema:
@@ -3781,6 +3781,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
 components:
   securitySchemes:
     bearer:

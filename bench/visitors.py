@@ -15,7 +15,6 @@ from service.auth.api_keys import create_key
 from service.books.models.ledger import ABSENTEES
 from service.cli.private_redis import private_redis
 from service.settings import Settings
-from service.store.version import StoreVersion
 from service.wiring import Service
 from workers.projector import Projector
 
@@ -27,11 +26,9 @@ _luck = Random(1)
 class Venue:
     """One table in a Redis of its own, played through the API in this process."""
 
-    def __init__(self, settings: Settings, migrated: bool) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.service = service = Service(settings)
         service.client.config_set("appendonly", "no")
-        if migrated:
-            StoreVersion(service.client).migrate()
         self._http, self._projector = create_app(service).test_client(), Projector(service.client)
         self._key = create_key(service.apps, "bench", "operator", sandbox=False)
         self._path = "/v1/tables"
@@ -113,10 +110,9 @@ _COSTS: dict[str, Callable[[Venue], object]] = {
 
 @click.command(help=__doc__)
 @click.option("--visitors", type=click.IntRange(500, 10_000), default=10_000)
-@click.option("--unmigrated", is_flag=True, help="In version 1 of the store.")
-def main(visitors: int, unmigrated: bool) -> None:
+def main(visitors: int) -> None:
     with ExitStack() as stack:
-        venues = [_venue(stack, not unmigrated) for _ in range(2)]
+        venues = [_venue(stack) for _ in range(2)]
         for venue, size in zip(venues, (500, visitors), strict=True):
             venue.fill(size)
         _show("Bytes sent to Redis for a move", [it.bytes_written(Venue.move) for it in venues])
@@ -128,10 +124,10 @@ def main(visitors: int, unmigrated: bool) -> None:
             _show(f"{name}, ms", [statistics.median(each) for each in zip(*times, strict=True)])
 
 
-def _venue(stack: ExitStack, migrated: bool) -> Venue:
+def _venue(stack: ExitStack) -> Venue:
     folder = stack.enter_context(tempfile.TemporaryDirectory())
     env = {"VINGTUN_DATA_DIR": folder, "VINGTUN_ACCESS_LOG": "off", "VINGTUN_RATE_LIMIT": "off"}
-    return Venue(stack.enter_context(private_redis(Settings.from_env(env)))[0], migrated)
+    return Venue(stack.enter_context(private_redis(Settings.from_env(env)))[0])
 
 
 def _millis(act: Callable[[Venue], object], venue: Venue) -> float:

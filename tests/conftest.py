@@ -23,8 +23,7 @@ def redis(_redis_server):
 
 @pytest.fixture
 def service(redis):
-    """On a migrated store. Tests of real processes, and the golden data, mostly have version 1."""
-    StoreVersion(redis.client).migrate()
+    StoreVersion(redis.client).require()
     return new_service(redis.url)
 
 

@@ -104,7 +104,7 @@ def run() -> None:
     client = connect_for_queue(settings.require_queue_url(), settings.connections)
     service = tasks.service()
     loop.await_store("jobs", service.durability, service.store_check)
-    service.metrics.start()
+    service.metrics.start(service.store_check.require)
     step, watch = dispatcher.Dispatcher(service, client).step, QueueWatch(service.client, client)
     workers = [_QueueWorker(queue, client) for queue in _JOBS_AT_ONCE]
     archivist = Archivist(service)

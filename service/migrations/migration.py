@@ -152,6 +152,6 @@ class Migration:
                     yield
                     return
             if not told:
-                self._say("Waiting for another migration or a rebuild, or 10 seconds if it is dead.")
+                self._say("Waiting for another migration or rebuild. A dead one takes 10 s.")
             told = True
             time.sleep(_LEASE_RETRY_SECONDS)

@@ -1,6 +1,5 @@
 """Finding and deleting keys by how their names begin, on one server or on a cluster."""
 
-import os.path
 from collections.abc import Iterator
 from itertools import islice
 
@@ -15,10 +14,10 @@ def every_master(client: Client) -> list[Client]:
 
 
 def keys_starting_with(client: Client, *prefixes: str) -> Iterator[bytes]:
-    """One pass over each master, however many prefixes. None may have a wildcard in it."""
-    pattern, wanted = os.path.commonprefix(prefixes) + "*", tuple(map(str.encode, prefixes))
+    """One pass over each master, however many prefixes."""
+    wanted = tuple(map(str.encode, prefixes))
     for master in every_master(client):
-        yield from (key for key in master.scan_iter(pattern, _PAGE) if key.startswith(wanted))
+        yield from (key for key in master.scan_iter(count=_PAGE) if key.startswith(wanted))
 
 
 def delete_starting_with(client: Client, *prefixes: str) -> None:

@@ -28,6 +28,8 @@ _redis: Any = redis
 # Redis is unreachable, loading, full, read-only or resharding. The same request may work later.
 StoreError = redis.RedisError
 WatchError = redis.WatchError
+CommandRefused = redis.ResponseError
+OutOfMemory = redis.OutOfMemoryError
 
 TIMEOUT_SECONDS = 4
 _SENTINEL_SECONDS = 1
@@ -51,6 +53,8 @@ _OPTIONS_OF = {
 # A wait for replicas takes up to 2 seconds, and one for events 1.
 _LEAST = {"socket_timeout": 3, "socket_connect_timeout": 0.1, "timeout": 0.1, "socket_read_size": 1}
 _UNIX = redis.UnixDomainSocketConnection
+# CLIENT LIST shows this, which is how a migration tells its own connections from an old process's.
+_DRIVER = redis.DriverInfo(name="redis-py(vingtun)")
 _FILE_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
 
@@ -194,7 +198,8 @@ def _client(
 ) -> Client:
     _check_options(address)
     timeouts = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
-    options = {"protocol": 2, **timeouts, **defaults, **address.options, "max_connections": size}
+    options = {"protocol": 2, **timeouts, **defaults, **address.options}
+    options |= {"max_connections": size, "driver_info": _DRIVER}
     if address.topology == "cluster":
         return _Cluster(address.hosts, options, on_progress)
     if address.topology == "sentinel":

@@ -34,7 +34,8 @@ class StoreVersion:
         """Refuse a store of another version, and give an empty Redis this one."""
         version = self.read()
         if version is None:
-            version = int(self._client.set(keys.STORE_VERSION, VERSION, nx=True, get=True) or VERSION)
+            set_meanwhile = self._client.set(keys.STORE_VERSION, VERSION, nx=True, get=True)
+            version = int(set_meanwhile or VERSION)
         if version > VERSION:
             raise LaterStore(f"The store has version {version}")
         if version < VERSION:

@@ -12,6 +12,7 @@ import msgspec
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric
 
 from service.rules.refusals import Refusal
+from service.settings import SetupError
 from service.store.connection import StoreError
 from service.store.coordination.locks import in_turn
 from service.store.coordination.membership import BEAT_SECONDS, Membership
@@ -54,9 +55,10 @@ class Metrics:
         for outcome in ("delivered", "will_retry", "given_up"):
             self.deliveries.labels(outcome)
 
-    def start(self) -> None:
-        threading.Thread(target=self._keep_reporting, daemon=True).start()
-        atexit.register(self._try_report)
+    def start(self, require_store: Callable[[], None]) -> None:
+        """Report from now on, except while `require_store` refuses the store."""
+        threading.Thread(target=self._keep_reporting, args=[require_store], daemon=True).start()
+        atexit.register(self._try_report, require_store)
 
     def report(self) -> None:
         with in_turn(self._reporting):
@@ -75,14 +77,15 @@ class Metrics:
             families[family].add_sample(name, labels, value)
         return iter(families.values())
 
-    def _keep_reporting(self) -> None:
+    def _keep_reporting(self, require_store: Callable[[], None]) -> None:
         while True:
             time.sleep(BEAT_SECONDS)
-            self._try_report()
+            self._try_report(require_store)
 
-    def _try_report(self) -> None:
+    def _try_report(self, require_store: Callable[[], None]) -> None:
         # The counts are kept until Redis can take them.
-        with suppress(StoreError, Refusal):
+        with suppress(StoreError, SetupError, Refusal):
+            require_store()
             self.report()
 
     def _heartbeat(self, streams: int) -> list[str]:

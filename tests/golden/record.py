@@ -80,7 +80,7 @@ def _stacked_rounds():
 
 
 def record_store(folder, redis):
-    StoreVersion(redis.client).migrate()
+    StoreVersion(redis.client).require()
     service = new_service(redis.url, **SETTINGS)
     api = api_of(service)
     with receiver(lambda _: 500) as server:
@@ -129,7 +129,7 @@ def record_store(folder, redis):
 def record_archived(folder, redis):
     """The answers are those from before the tables were archived."""
     redis.client.flushall()
-    StoreVersion(redis.client).migrate()
+    StoreVersion(redis.client).require()
     service = new_service(redis.url, VINGTUN_ARCHIVE_URL=str(folder.absolute()))
     api, times = api_of(service), [clock.now()]
     with patch.object(clock, "now", lambda: times[-1]):

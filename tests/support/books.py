@@ -1,7 +1,9 @@
 """Looking into the read models and the streams, as someone with access to Redis could."""
 
+import msgspec
+
 from service.books.model import VERSION
-from service.log.stored import as_json, read_commit
+from service.log.stored import read_commit
 from service.store import keys
 from tests.golden.dump import dump
 
@@ -25,5 +27,5 @@ def rewrite(redis, table, old, new):
     entries = redis.client.xrange(keys.stream(table.id))
     redis.client.delete(keys.stream(table.id))
     for entry_id, fields in entries:
-        text = as_json(read_commit(fields[b"c"]))
+        text = msgspec.json.encode(read_commit(fields[b"c"]))
         redis.client.xadd(keys.stream(table.id), {"c": text.replace(old, new)}, entry_id)

@@ -1,9 +1,9 @@
 """Who may do what, and what secrets stay secret."""
 
+import msgspec
 import pytest
 
 from service.auth.api_keys import revoke_key
-from service.log.stored import as_json
 from service.store import keys
 from service.store.events.streams import commits_of
 from tests.support.processes import SECRET, losing_writes
@@ -89,7 +89,7 @@ def test_redis_holds_no_key_token_or_unrevealed_seed(api, service, redis):
     redis.client.config_set("rdbcompression", "no")
     stored = b"".join(key + redis.client.dump(key) for key in redis.client.keys("*"))
     entries = redis.client.xrange(keys.stream(table.id))
-    stored += b"".join(map(as_json, commits_of(entries)))
+    stored += b"".join(map(msgspec.json.encode, commits_of(entries)))
     table.order("void_round").ok()
     revealed, sealed = (event["data"]["seed"] for event in table.events(kind="shuffle_revealed"))
     assert revealed.encode() in stored

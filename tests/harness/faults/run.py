@@ -25,7 +25,7 @@ async def run(folder: Path, seed: int, evidence: Evidence, tables: int) -> None:
     """`folder` is for Redis's files, the sockets and the processes' output."""
     with closing(await start_receiver(evidence)) as receiver:
         async with running_processes(folder) as processes:
-            StoreVersion(processes.redis).migrate()
+            StoreVersion(processes.redis).require()
             apps, port = Apps(processes.redis), processes.port
             key = create_key(apps, "faults", "operator", sandbox=False)
             wallet_key = create_key(apps, WALLET_APP, "operator", sandbox=False)

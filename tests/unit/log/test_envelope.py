@@ -5,7 +5,7 @@ import msgspec
 import pytest
 import rfc8785
 
-from service.log.stored import as_json, packed, read_commit
+from service.log.stored import packed, read_commit
 from service.rules.refusals import NeedsNewerRelease
 from tests.support.felt import TABLE_ID
 from tests.support.random_play import random_play, random_table
@@ -30,7 +30,7 @@ def test_hashes_agree_with_an_independent_rfc_8785():
         prev = digest
 
 
-@pytest.mark.parametrize("form", [as_json, packed])
+@pytest.mark.parametrize("form", [msgspec.json.encode, packed])
 def test_stored_commits_give_back_the_same_bytes_with_the_cause_on_the_first_event(form):
     felt = long_game()
     stored = [read_commit(form(commit)).lines(TABLE_ID) for commit in felt.commits]
