@@ -63,6 +63,7 @@ def _played(times: range, tables: int) -> Iterator[tuple[Service, FlaskClient]]:
         with private_redis(Settings.from_env(env)) as (settings, _):
             service = Service(settings)
             service.client.config_set("appendonly", "no")
+            service.store_check.require()
             key = create_key(service.apps, "bench", "operator", sandbox=False)
             client = create_app(service).test_client()
             client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {key}"

@@ -42,6 +42,7 @@ class Site:
 
     def __init__(self, service: Service, name: str, size: int) -> None:
         self._service, self._app, self.size = service, name, size
+        service.store_check.require()
         self.key = create_key(service.apps, name, "operator", sandbox=False)
         wish = RoomWish("permanent_bank", _OPTIONS, {}, bots=0, private=False)
         service.directory.put(App(name, False), "main", wish)

@@ -30,6 +30,7 @@ class Venue:
         self.service = service = Service(settings)
         service.client.config_set("appendonly", "no")
         self._http, self._projector = create_app(service).test_client(), Projector(service.client)
+        service.store_check.require()
         self._key = create_key(service.apps, "bench", "operator", sandbox=False)
         self._path = "/v1/tables"
         self.view = self.call("", {"game": "rotating_bank", "options": _OPTIONS})["table"]

@@ -1,12 +1,10 @@
 import pytest
 
 from service import clock
-from service.auth.api_keys import create_key
-from service.auth.apps import Apps
 from service.store.version import StoreVersion
 from tests.support.api import Api
 from tests.support.processes import DURABLE, RedisServer, web_server
-from tests.support.services import api_of, new_service
+from tests.support.services import api_of, new_key, new_service
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +39,7 @@ def durable_redis():
 @pytest.fixture(scope="module")
 def apis(durable_redis):
     """Two real web processes on one Redis."""
-    key = create_key(Apps(durable_redis.client), "test", "operator", sandbox=True)
+    key = new_key(durable_redis.client)
     with web_server(durable_redis.url) as (first, _), web_server(durable_redis.url) as (second, _):
         yield [Api(first, key), Api(second, key)]
 

@@ -1,12 +1,11 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from service.auth.api_keys import create_key
-from service.auth.apps import Apps
 from tests.browser.visitor import Visitor
 from tests.support.api import Api
 from tests.support.processes import procfile_process, web_server
 from tests.support.programs import program
+from tests.support.services import new_key
 
 QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
 _OFF = (
@@ -31,7 +30,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def api(durable_redis):
-    url, key = durable_redis.url, create_key(Apps(durable_redis.client), "test", "operator", True)
+    url, key = durable_redis.url, new_key(durable_redis.client)
     with web_server(url) as (address, _), procfile_process("projector", url):
         yield Api(address, key)
 

@@ -2,7 +2,9 @@
 
 from service.api.app import create_app
 from service.auth.api_keys import create_key
+from service.auth.apps import Apps
 from service.settings import Settings
+from service.store.version import StoreVersion
 from service.wiring import Service
 from tests.support.api import Api
 from tests.support.processes import SECRET
@@ -22,7 +24,13 @@ def after_rotation(redis_url, secret, **settings):
 
 
 def api_of(service, app="test", role="operator", sandbox=True):
-    return Api(create_app(service), create_key(service.apps, app, role, sandbox))
+    return Api(create_app(service), new_key(service.client, app, role, sandbox))
+
+
+def new_key(client, app="test", role="operator", sandbox=True):
+    """As `vingtun keys create` makes one, which also begins a store in an empty Redis."""
+    StoreVersion(client).require()
+    return create_key(Apps(client), app, role, sandbox)
 
 
 def project(client, archives=None):

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from service.auth.api_keys import create_key
-from service.auth.apps import Apps
 from tests.support.api import Api
 from tests.support.commands import run
 from tests.support.processes import web_server
 from tests.support.programs import npm_package, program
+from tests.support.services import new_key
 from tests.support.spec import ROOT
 
 PROGRAMS = Path(__file__).parent / "openapi_generator"
@@ -37,7 +36,7 @@ def clients(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def api(durable_redis):
-    key = create_key(Apps(durable_redis.client), "test", "operator", sandbox=False)
+    key = new_key(durable_redis.client, "test", "operator", sandbox=False)
     with web_server(durable_redis.url, VINGTUN_WEBHOOK_ALLOW_PRIVATE="on") as (url, _):
         yield Api(url, key)
 

@@ -2,10 +2,9 @@ from uuid import uuid4
 
 import pytest
 
-from service.auth.api_keys import create_key
-from service.auth.apps import Apps
 from tests.support.api import Api
 from tests.support.processes import RedisServer, procfile_process, web_server
+from tests.support.services import new_key
 
 
 @pytest.fixture(scope="module")
@@ -22,4 +21,4 @@ def deployment():
 @pytest.fixture
 def api(deployment):
     address, redis = deployment
-    return Api(address, create_key(Apps(redis.client), uuid4().hex, "operator", sandbox=True))
+    return Api(address, new_key(redis.client, uuid4().hex, "operator", sandbox=True))

@@ -8,13 +8,12 @@ from http.server import SimpleHTTPRequestHandler
 import pytest
 from playwright.sync_api import expect
 
-from service.auth.api_keys import create_key
-from service.auth.apps import Apps
 from tests.browser.examples.relay import serving
 from tests.support.api import Api, Table
 from tests.support.casino import shoe
 from tests.support.processes import SECRET, clean_env, procfile_process
 from tests.support.rooms import put_room
+from tests.support.services import new_key
 from tests.support.spec import ROOT
 
 # The player has 12, and draws to 19. The dealer has 18.
@@ -25,7 +24,7 @@ HAND = "T 9 2 9 7"
 def api(deployment):
     address, redis = deployment
     with procfile_process("projector", redis.url):
-        yield Api(address, create_key(Apps(redis.client), "sandbox", "operator", sandbox=True))
+        yield Api(address, new_key(redis.client, "sandbox", "operator", sandbox=True))
 
 
 @pytest.fixture(scope="module")

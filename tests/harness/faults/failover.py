@@ -18,14 +18,13 @@ from random import Random
 import msgspec
 
 from service.audit.verify import verify
-from service.auth.api_keys import create_key
 from service.bots.strategies import choose
 from service.rules.games import read_options
 from service.rules.views import TableView
 from tests.support.api import Api
 from tests.support.processes import eventually, patiently, procfile_process, web_server
 from tests.support.servers import replicated, sentinel
-from tests.support.services import new_service
+from tests.support.services import new_key, new_service
 
 GAMES = {"rotating_bank": {}, "permanent_bank": {"next_round_seconds": 0}}
 FROM_A_PACK = ("card_dealt", "card_turned", "card_burned")
@@ -109,7 +108,7 @@ def run_failovers(failovers, tables=8):
     with ThreadPoolExecutor(tables + 1) as pool, ExitStack() as stack:
         nodes = stack.enter_context(replicated(1))
         url = stack.enter_context(sentinel(nodes[0]))
-        key = create_key(new_service(url).apps, "failover", "operator", sandbox=False)
+        key = new_key(new_service(url).client, "failover", "operator", sandbox=False)
         stack.enter_context(procfile_process("timekeeper", url))
         api = Api(stack.enter_context(web_server(url, VINGTUN_ACCESS_LOG="off"))[0], key)
         stack.callback(stop.set)

@@ -4,9 +4,6 @@ import asyncio
 from contextlib import closing
 from pathlib import Path
 
-from service.auth.api_keys import create_key
-from service.auth.apps import Apps
-from service.store.version import StoreVersion
 from tests.harness.faults.client import Client
 from tests.harness.faults.evidence import WALLET_APP, WEBHOOK_TYPES, Evidence
 from tests.harness.faults.gathering import gather
@@ -19,16 +16,16 @@ from tests.harness.faults.wallets.crowd import Crowd
 from tests.harness.faults.wallets.gathering import WalletGatherer
 from tests.harness.faults.wallets.striking import WalletStriker
 from tests.harness.faults.workload import Workload
+from tests.support.services import new_key
 
 
 async def run(folder: Path, seed: int, evidence: Evidence, tables: int) -> None:
     """`folder` is for Redis's files, the sockets and the processes' output."""
     with closing(await start_receiver(evidence)) as receiver:
         async with running_processes(folder) as processes:
-            StoreVersion(processes.redis).require()
-            apps, port = Apps(processes.redis), processes.port
-            key = create_key(apps, "faults", "operator", sandbox=False)
-            wallet_key = create_key(apps, WALLET_APP, "operator", sandbox=False)
+            redis, port = processes.redis, processes.port
+            key = new_key(redis, "faults", "operator", sandbox=False)
+            wallet_key = new_key(redis, WALLET_APP, "operator", sandbox=False)
             evidence.secrets |= {key, wallet_key, processes.secret}
             workload = Workload(port, key, evidence, seed)
             crowd = Crowd(port, wallet_key, evidence, seed)

@@ -6,13 +6,12 @@ from functools import partial
 
 import pytest
 
-from service.auth.api_keys import create_key
-from service.auth.apps import Apps
 from service.settings import Settings, SetupError
 from service.store.connection import connect, connect_for_feeds, connect_for_queue, pool_size
 from tests.support.api import Api
 from tests.support.processes import RedisServer, eventually, procfile_process, web_server
 from tests.support.receiver import receiver
+from tests.support.services import new_key
 from tests.support.streams import stream, until_seq
 
 USER = "default on nopass +@all -@dangerous +info ~vingtun:* ~rq:*"
@@ -50,7 +49,7 @@ def test_all_the_processes_do_their_work_within_a_cap_of_20_and_the_manuals_acl(
         url, _ = stack.enter_context(web_server(redis.url, VINGTUN_WEB_WORKERS=2, **settings))
         for name in ("projector", "timekeeper", "jobs"):
             stack.enter_context(procfile_process(name, redis.url, **settings))
-        api = Api(url, create_key(Apps(redis.client), "test", "operator", sandbox=True))
+        api = Api(url, new_key(redis.client))
         api.post("/v1/webhooks", {"url": hooked.url}).ok()
         tables = [api.table(1, "permanent_bank", auto_cut=True) for _ in range(12)]
         streams = [stack.enter_context(stream(table)) for table in tables]

@@ -11,7 +11,6 @@ from random import Random
 import msgspec
 
 from service.audit.verify import verify
-from service.auth.api_keys import create_key
 from service.bots.strategies import choose
 from service.rules.games import read_options
 from service.rules.views import TableView
@@ -19,7 +18,7 @@ from tests.support.api import Api
 from tests.support.commands import vingtun
 from tests.support.processes import SECRET, eventually, patiently, procfile_process, web_server
 from tests.support.receiver import receiver
-from tests.support.services import new_service
+from tests.support.services import new_key, new_service
 from tests.support.streams import parse
 from tests.system.scale.visitors import check_room, open_room
 
@@ -111,8 +110,8 @@ class Traffic:
 def traffic(url, tables, **settings):
     """On the way out, checks that nothing was lost, repeated or left behind."""
     settings |= {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on", "VINGTUN_ACCESS_LOG": "off"}
-    apps = new_service(url).apps
-    key, rooms_key = (create_key(apps, app, "operator", sandbox=False) for app in ("test", "rooms"))
+    client = new_service(url).client
+    key, rooms_key = (new_key(client, app, sandbox=False) for app in ("test", "rooms"))
     with ThreadPoolExecutor(2 * tables + 2) as pool, ExitStack() as stack:
         for name in ("projector", "projector", "timekeeper", "timekeeper", "jobs"):
             stack.enter_context(procfile_process(name, url, **settings))
