@@ -2292,6 +2292,40 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/tables/{table_id}/socket:
+    get:
+      operationId: open_socket
+      tags:
+      - live
+      summary: Play and follow a table over a WebSocket
+      description: |-
+        Each message is one JSON text: you send a `SocketClientMessage`, and get a
+        `SocketServerMessage`. The credential goes in the first, a `hello`. Each `act` is then treated
+        as `POST .../actions` would be, and updates come as they do on the stream.
+      parameters:
+      - name: table_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        example: tbl_5d41402abc4b2a76b971
+      security: []
+      responses:
+        '101':
+          description: Switching Protocols
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/events:
     get:
       operationId: read_feed
@@ -9190,6 +9224,133 @@ components:
       - amount
       - reference
       - paid_by
+    SocketAct:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - act
+        id:
+          type: string
+          pattern: ^[ -~]{1,255}$
+          description: Its `Idempotency-Key`, which it shares with `POST .../actions`.
+        action:
+          $ref: '#/components/schemas/Action'
+      required:
+      - action
+      - id
+      - type
+      additionalProperties: false
+      description: An action, which is answered by an `update` or a `problem` with the same `id`.
+    SocketClientMessage:
+      oneOf:
+      - $ref: '#/components/schemas/SocketHello'
+      - $ref: '#/components/schemas/SocketAct'
+      discriminator:
+        propertyName: type
+        mapping:
+          hello: '#/components/schemas/SocketHello'
+          act: '#/components/schemas/SocketAct'
+    SocketEnd:
+      description: A socket's last message. Reconnect after `shutdown` and `unavailable`.
+      type: object
+      properties:
+        type:
+          enum:
+          - end
+          type: string
+        reason:
+          enum:
+          - log_diverged
+          - shutdown
+          - table_closed
+          - token_revoked
+          - unavailable
+          type: string
+      required:
+      - type
+      - reason
+    SocketHello:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - hello
+        token:
+          type: string
+          description: Any key or token that may read the table.
+        after:
+          type:
+          - string
+          - 'null'
+          pattern: ^[0-9]{1,16}(:[0-9a-f]{64})?$
+          description: Resume after this `SEQ:HASH` or bare seq; by default the head.
+      required:
+      - token
+      - type
+      additionalProperties: false
+      description: A socket's first message, which must come within 10 seconds.
+    SocketProblem:
+      description: |-
+        A message was refused. The socket stays open, unless that was its `hello`. `id` is null if
+        the message had none that could be read.
+      type: object
+      properties:
+        type:
+          enum:
+          - problem
+          type: string
+        id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        problem:
+          $ref: '#/components/schemas/Problem'
+        retry_after:
+          description: Seconds to wait, with the statuses 429 and 503.
+          type: integer
+      required:
+      - type
+      - id
+      - problem
+    SocketServerMessage:
+      oneOf:
+      - $ref: '#/components/schemas/SocketUpdate'
+      - $ref: '#/components/schemas/SocketProblem'
+      - $ref: '#/components/schemas/SocketEnd'
+      discriminator:
+        propertyName: type
+        mapping:
+          update: '#/components/schemas/SocketUpdate'
+          problem: '#/components/schemas/SocketProblem'
+          end: '#/components/schemas/SocketEnd'
+    SocketUpdate:
+      description: |-
+        The events that you have not yet been sent, and the table after them. `table` is null in all
+        but the last page of a long catch-up. With `id`, that act is durable, and its events are here or
+        were sent before.
+      type: object
+      properties:
+        type:
+          enum:
+          - update
+          type: string
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Event'
+        table:
+          anyOf:
+          - $ref: '#/components/schemas/TableView'
+          - type: 'null'
+        id:
+          type: string
+      required:
+      - type
+      - events
+      - table
     SplitAction:
       type: object
       properties:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from bench.harness import Connection, Game, fresh_service, start_games
+from bench.games import Game, start_games
+from bench.harness import Connection, fresh_service
 from service.api.app import create_app
 from service.store.connection import Client
 from service.wiring import Service

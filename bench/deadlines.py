@@ -5,7 +5,8 @@ import time
 
 import click
 
-from bench.harness import fresh_service, percentile, start_games
+from bench.games import start_games
+from bench.harness import fresh_service, percentile
 from service.rules.actions import TimeOut
 from service.rules.events import PromptOpened
 from service.rules.instants import to_millis

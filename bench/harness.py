@@ -20,6 +20,7 @@ from service.store.connection import connect
 from service.wiring import Service
 
 CONNECTIONS = 64
+_PING, _PONG = 0x89, b"\x8a\x80\0\0\0\0"
 Request = Callable[[], Awaitable[object]]
 
 
@@ -107,76 +108,55 @@ class Connection:
         return reply
 
 
-class _Waiting(msgspec.Struct):
-    seat: int
-    prompt_id: int
-    kind: str
+class Socket(asyncio.Protocol):
+    """A table's WebSocket, as lean as `Connection`, and for the same reason."""
 
+    _transport: asyncio.WriteTransport
 
-class _Hand(msgspec.Struct):
-    cards: list[str | None]
-    total: int | None
+    def __init__(self) -> None:
+        self._messages: asyncio.Queue[bytes] = asyncio.Queue()
+        self._buffer, self._upgraded = b"", False
 
+    @classmethod
+    async def open(cls, port: int, path: str, token: str) -> "Socket":
+        loop = asyncio.get_running_loop()
+        transport, socket = await loop.create_connection(cls, "127.0.0.1", port)
+        socket._transport = transport
+        transport.write(
+            f"GET {path}/socket HTTP/1.1\r\nHost: bench\r\nConnection: Upgrade\r\n"
+            f"Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+            f"Sec-WebSocket-Key: {'A' * 22}==\r\n\r\n".encode()
+        )
+        socket.send({"type": "hello", "token": token})
+        await socket.receive()
+        return socket
 
-class _Seat(msgspec.Struct):
-    hands: list[_Hand]
+    def send(self, message: dict[str, Any]) -> None:
+        # A mask of zeros leaves the text as it is, and costs the server what any other would.
+        data = msgspec.json.encode(message)
+        size = bytes([128 + len(data)]) if len(data) < 126 else b"\xfe" + len(data).to_bytes(2)
+        self._transport.write(b"\x81%s\0\0\0\0%s" % (size, data))
 
+    async def receive(self) -> bytes:
+        message = await self._messages.get()
+        if not message.startswith(b'{"type":"update"'):
+            raise RuntimeError(f"A socket was sent {message!r}")
+        return message
 
-class _View(msgspec.Struct):
-    seq: int
-    round: int
-    seats: list[_Seat]
-    waiting_on: list[_Waiting]
+    def data_received(self, data: bytes) -> None:
+        data = self._buffer + data
+        if not self._upgraded:
+            self._upgraded, data = True, data.partition(b"\r\n\r\n")[2]
+        while len(data) >= 2:
+            start, size = (4, int.from_bytes(data[2:4])) if data[1] == 126 else (2, data[1])
+            if len(data) < start + size:
+                break
+            if data[0] == _PING:
+                self._transport.write(_PONG)
+            else:
+                self._messages.put_nowait(data[start : start + size])
+            data = data[start + size :]
+        self._buffer = data
 
-
-class _Result(msgspec.Struct):
-    table: _View
-
-
-_read_result = msgspec.json.Decoder(_Result).decode
-
-
-class Game:
-    """One table, played move by move from the answers alone."""
-
-    view: _View
-
-    def __init__(self, path: str, tokens: list[str]) -> None:
-        self.path, self.tokens = path, tokens
-
-    async def send(self, link: Connection, credential: str, action: dict[str, Any]) -> None:
-        self.view = _read_result(await link.post(f"{self.path}/actions", credential, action)).table
-
-    async def move(self, link: Connection) -> None:
-        turn = self.view.waiting_on[0]
-        action = {"prompt_id": turn.prompt_id, **self._choose(turn)}
-        await self.send(link, self.tokens[turn.seat - 1], action)
-
-    def _choose(self, turn: _Waiting) -> dict[str, Any]:
-        match turn.kind:
-            case "cut":
-                return {"type": "cut", "entropy": uuid.uuid4().hex}
-            case "stake":
-                return {"type": "stake", "amount": 10}
-            case "hand":
-                hand = self.view.seats[turn.seat - 1].hands[0]
-                # The last answer went to another seat, so only the face-up card may be known.
-                guess = len(hand.cards) == 2 and str(hand.cards[1])[0] in "2345678"
-                low = hand.total < 17 if hand.total else guess
-                return {"type": "hit" if low else "stand"}
-        return {"type": "deal" if turn.kind == "deal" else "pass"}
-
-
-async def start_games(port: int, key: str, tables: int, seats: int, **options: Any) -> list[Game]:
-    """All are seated before any is started, so that their clocks run together."""
-    link = await Connection.open(port)
-    games = []
-    for _ in range(tables):
-        body = {"game": "rotating_bank", "options": options}
-        table = msgspec.json.decode(await link.post("/v1/tables", key, body))["table"]
-        path = f"/v1/tables/{table['id']}"
-        seated = [await link.post(f"{path}/seats", key, {"name": "A player"}) for _ in range(seats)]
-        games.append(Game(path, [msgspec.json.decode(each)["token"] for each in seated]))
-    for game in games:
-        await game.send(link, key, {"type": "start"})
-    return games
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._messages.put_nowait(b"nothing more")

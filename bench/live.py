@@ -7,7 +7,8 @@ import time
 
 import click
 
-from bench.harness import Connection, Game, fresh_service, kilobytes, percentile, start_games
+from bench.games import Game, start_games
+from bench.harness import Connection, fresh_service, kilobytes, percentile
 from service.cli.stack import Stack
 from service.rules.instants import to_millis
 from service.server.open_files import allow_open_files

@@ -46,7 +46,7 @@ class Meter:
 
     def __init__(self, stack: Stack, service: Service) -> None:
         self._service = service
-        self._clocks = list(map(_cpu_clock, _processes(stack)))
+        self._clocks = list(map(cpu_clock, _processes(stack)))
         self.finish_work()
         before = self._cpu_seconds()
         time.sleep(_IDLE_SECONDS)
@@ -91,7 +91,7 @@ def _processes(stack: Stack) -> list[int]:
     return [pid for pid, parent in rows if ours & {pid, parent}]
 
 
-def _cpu_clock(pid: int) -> int:
+def cpu_clock(pid: int) -> int:
     """The clock of another process's CPU time. `ps` gives that only in whole seconds."""
     found = ctypes.c_int()
     if ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(found)):

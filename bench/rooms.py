@@ -9,7 +9,8 @@ from typing import Any
 import click
 import msgspec
 
-from bench.harness import CONNECTIONS, Connection, Game, fresh_service, percentile, start_games
+from bench.games import Game, start_games
+from bench.harness import CONNECTIONS, Connection, fresh_service, percentile
 from bench.metering import Cost, Meter, share_out
 from service.auth.api_keys import create_key
 from service.auth.apps import App

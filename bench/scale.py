@@ -8,15 +8,14 @@ from itertools import cycle
 
 import click
 
+from bench.games import Game, start_games
 from bench.harness import (
     CONNECTIONS,
     Connection,
-    Game,
     Request,
     fresh_service,
     kilobytes,
     load,
-    start_games,
     worst_lag,
 )
 from service.cli.stack import Stack

@@ -1,110 +1,111 @@
-"""Requests a second in real five-seat rounds against the floor's, and Redis bytes a round."""
+"""Moves a second at 64 tables, and the CPU time of one, by POST and over sockets."""
 
 import asyncio
-import os
-import socket
 import statistics
-import sys
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from timeit import timeit
+from typing import Any, NamedTuple
 
 import click
 
-from bench.harness import (
-    CONNECTIONS,
-    Connection,
-    Request,
-    fresh_service,
-    load,
-    percentile,
-    start_games,
-    worst_lag,
-)
-from service.auth.signing import private_key
-from service.cli.children import Child
-from service.cli.stack import environment, is_ready
-from service.log.commits import EMPTY
-from service.settings import Settings
-from service.store.connection import Client
-from service.wiring import Service
+from bench.checkouts import THIS_ONE, Running, running
+from bench.games import start_games
+from bench.harness import CONNECTIONS, Connection, Request, load, percentile
 
-_SIGNATURES = 500
+# For the projector, whose work on a run's moves counts with that run.
+_SETTLING_SECONDS = 1
+
+
+class _Case(NamedTuple):
+    seats: int
+    over_sockets: bool
+    table: dict[str, Any]
+
+
+_CASES = {
+    "post": _Case(5, False, {}),
+    "alone": _Case(1, True, {"game": "permanent_bank", "next_round_seconds": 0}),
+    "pair": _Case(2, True, {}),
+}
+
+
+class _Run(NamedTuple):
+    rate: float
+    p99: float
+    # Microseconds for each move, by process.
+    cpu: dict[str, float]
+
+    def __str__(self) -> str:
+        parts = ", ".join(f"{name} {used:.0f}" for name, used in self.cpu.items())
+        total = sum(self.cpu.values())
+        return f"{self.rate:5.0f}/s   p99 {self.p99:3.0f} ms   {total:4.0f} µs: {parts}"
 
 
 @click.command(help=__doc__)
-@click.option("--seconds", type=click.IntRange(1, 60), default=5, help="Length of each run.")
-@click.option("--runs", type=click.IntRange(1, 20), default=9, help="Runs of each, alternating.")
-def main(seconds: int, runs: int) -> None:
-    with fresh_service() as (stack, key), _floor(stack.settings) as floor_port:
-        asyncio.run(_compare(stack.settings, key, floor_port, seconds, runs))
+@click.argument("cases", nargs=-1, type=click.Choice(list(_CASES)))
+@click.option("--seconds", type=click.IntRange(1, 60), default=4, help="Length of each run.")
+@click.option("--runs", type=click.IntRange(1, 20), default=7)
+@click.option(
+    "--against",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Another checkout, whose POSTs at the same tables are measured turn about.",
+)
+@click.option("--its-sockets", is_flag=True, help="Use the other checkout's sockets too.")
+def main(
+    cases: tuple[str, ...], seconds: int, runs: int, against: Path | None, its_sockets: bool
+) -> None:
+    for name in cases or _CASES:
+        case = _CASES[name]
+        with ExitStack() as stack:
+            entrants = {name: (stack.enter_context(running(THIS_ONE)), case)}
+            if against:
+                theirs = case._replace(over_sockets=case.over_sockets and its_sockets)
+                entrants["other"] = (stack.enter_context(running(against)), theirs)
+            asyncio.run(_compare(entrants, seconds, runs))
 
 
-@contextmanager
-def _floor(settings: Settings) -> Iterator[int]:
-    with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
-        fd, port = listener.fileno(), listener.getsockname()[1]
-        config = ("--config", "python:service.gunicorn_config", f"--bind=fd://{fd}")
-        env = environment(settings) | {"PYTHONPATH": os.fspath(Path(__file__).parents[1])}
-        child = Child(
-            "floor", (sys.executable, "-m", "gunicorn", *config, "bench.floor:app"), env, [fd]
-        )
-        try:
-            child.wait_until(lambda: is_ready(replace(settings, port=port)), "see above")
-            yield port
-        finally:
-            child.stop()
+async def _compare(entrants: dict[str, tuple[Running, _Case]], seconds: int, runs: int) -> None:
+    moves = {name: await _moves(*entrant) for name, entrant in entrants.items()}
+    found: dict[str, list[_Run]] = {name: [] for name in entrants}
+    for number in range(runs + 1):
+        for name, (service, _) in entrants.items():
+            run = await _measure(service, moves[name], seconds if number else 1)
+            # The first run only warms the caches.
+            if number:
+                found[name].append(run)
+    for name, each in found.items():
+        click.echo(f"{name:5} {_median(each)}")
+    if len(found) > 1:
+        ratios = [ours.rate / theirs.rate for ours, theirs in zip(*found.values(), strict=True)]
+        middle = statistics.median(ratios)
+        click.echo(f"ratio {middle:.2f} ({min(ratios):.2f} to {max(ratios):.2f})")
 
 
-async def _compare(settings: Settings, key: str, floor_port: int, seconds: int, runs: int) -> None:
-    links = [await Connection.open(settings.port) for _ in range(CONNECTIONS)]
-    games = await start_games(settings.port, key, CONNECTIONS, seats=5, decision_seconds=300)
-    moves: list[Request] = [partial(g.move, link) for g, link in zip(games, links, strict=True)]
-    body = {"type": "stand", "prompt_id": 1}
-    appends: list[Request] = [
-        partial((await Connection.open(floor_port)).post, f"/{number}", games[0].tokens[0], body)
-        for number in range(CONNECTIONS)
-    ]
-    ratios, signing, service = [], [], Service(settings)
-    for _ in range(runs):
-        floor = await load(appends, seconds)
-        ours, lag = await asyncio.gather(load(moves, seconds), worst_lag(service, seconds))
-        ratios.append(len(ours) / len(floor))
-        signing.append(len(ours) * _seconds_to_sign(settings) / (seconds * (os.cpu_count() or 1)))
-        click.echo(
-            f"floor {len(floor) / seconds:6.0f}/s   rounds {len(ours) / seconds:6.0f}/s   "
-            f"ratio {ratios[-1]:.2f}   p99 {percentile(ours, 0.99) * 1000:.0f} ms   "
-            f"projector at most {lag:.2f} s behind"
-        )
-    rounds = sum(game.view.round for game in games)
-    stored = _bytes_stored(service.client)
-    click.echo(f"median ratio {statistics.median(ratios):.2f}")
-    click.echo(f"signing a receipt for each answer: {statistics.median(signing):.1%} of the cores")
-    click.echo(f"{sum(stored.values()) / rounds:,.0f} bytes a round, over {rounds:,} rounds:")
-    click.echo(
-        "  " + ", ".join(f"{kind} {size / rounds:,.0f}" for kind, size in stored.most_common(6))
+async def _moves(service: Running, case: _Case) -> list[Request]:
+    port = service.port
+    games = await start_games(
+        port, service.key, CONNECTIONS, case.seats, decision_seconds=300, **case.table
     )
+    if case.over_sockets:
+        return [partial(game.move_over, await game.connect(port)) for game in games]
+    return [partial(game.move, await Connection.open(port)) for game in games]
 
 
-def _seconds_to_sign(settings: Settings) -> float:
-    sign = partial(private_key(settings.require_secrets()[0]).sign, "tbl_" + "0" * 20, EMPTY)
-    return timeit(lambda: str(sign()), number=_SIGNATURES) / _SIGNATURES
+async def _measure(service: Running, moves: list[Request], seconds: int) -> _Run:
+    before, own = service.cpu_seconds(), time.process_time()
+    latencies = await load(moves, seconds)
+    await asyncio.sleep(_SETTLING_SECONDS)
+    used = {"load": time.process_time() - own, **(service.cpu_seconds() - before)}
+    cpu = {name: used[name] * 1e6 / len(latencies) for name in sorted(used, reverse=True)}
+    return _Run(len(latencies) / seconds, percentile(latencies, 0.99) * 1000, cpu)
 
 
-def _bytes_stored(client: Client) -> Counter[str]:
-    """By kind of key, as MEMORY USAGE counts it with no sampling."""
-    keys = list(client.scan_iter("vingtun:*", count=1000))
-    pipe = client.pipeline(transaction=False)
-    for key in keys:
-        pipe.memory_usage(key, samples=0)
-    stored: Counter[str] = Counter()
-    for key, size in zip(keys, pipe.execute(), strict=True):
-        stored[key.split(b":")[2].decode()] += size
-    return stored
+def _median(runs: list[_Run]) -> _Run:
+    rates, tails, cpus = zip(*runs, strict=True)
+    cpu = {name: statistics.median(it[name] for it in cpus) for name in cpus[0]}
+    return _Run(statistics.median(rates), statistics.median(tails), cpu)
 
 
 if __name__ == "__main__":

@@ -70,6 +70,7 @@ from service.tables.signing_out import SignOuts
 from service.tables.signs import Signs
 from service.tables.writing import Writer
 from service.telemetry.metrics import Metrics
+from service.telemetry.requests import RequestLog
 from service.webhooks.delivering import WebhookSender
 from service.webhooks.registry import Webhook, Webhooks
 
@@ -101,10 +102,13 @@ class Service:
 
         limits = ListenerLimits(allow_sockets(settings), per_caller=settings.rate_limit is not None)
         self.metrics = metrics = Metrics(Totals(client), Membership(client, "streams"), limits.held)
+        self.request_log = RequestLog(metrics, settings)
         self.monitor = Monitor(client, durability, metrics, read_models, self.feeds, self.deadlines)
 
         self.cache = TableCache(streams, read_models, sealer)
-        self.writer = Writer(streams, self.cache, sealer, durability, metrics)
+        waiting = feeds_to_wait_on(client, connect_for_feeds(url, settings.connections))
+        self.hub = Hub(waiting, streams, self.cache, limits, pacer.caught_up)
+        self.writer = Writer(streams, self.cache, sealer, durability, metrics, self.hub.publish)
         self.live_packs = LivePacks(self.deadlines, streams, self.cache, self.writer, sealer)
 
         self.follow_ups = FollowUps(client)
@@ -162,9 +166,7 @@ class Service:
             players, wallets, wallet_streams, Standings(client), self.books, sealer
         )
 
-        waiting = feeds_to_wait_on(client, connect_for_feeds(url, settings.connections))
-        self.hub = Hub(waiting, streams, self.cache, limits, pacer.caught_up)
-        self.follower = Follower(self.hub, self.reader, presence)
+        self.follower = Follower(self.hub, self.reader, presence, self.apps)
         self.app_feed = feed = AppFeed(AppFeeds(client), streams, self.hub)
 
         hooks = Records(client, Webhook, keys.webhook, keys.webhooks)

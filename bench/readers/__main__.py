@@ -12,7 +12,8 @@ from typing import Any
 import click
 import msgspec
 
-from bench.harness import Connection, Game, fresh_service, percentile, start_games
+from bench.games import Game, start_games
+from bench.harness import Connection, fresh_service, percentile
 from bench.readers.crowd import Read, Tally, read_for, seconds_for
 from service.auth.api_keys import create_key
 from service.auth.apps import Apps

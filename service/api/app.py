@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack
 from functools import partial
+from http import HTTPStatus
 from typing import Any
 
 import msgspec
@@ -36,14 +37,16 @@ def create_app(service: Service) -> Flask:
     for endpoint in ENDPOINTS:
         rule = re.sub(r"\{(\w+)\}", r"<\1:\1>", endpoint.path)
         view = partial(_serve, service, endpoint)
-        app.add_url_rule(
-            rule, endpoint.handler.__name__, view, methods=[endpoint.method], strict_slashes=False
-        )
+        options: dict[str, Any] = {"methods": [endpoint.method], "strict_slashes": False}
+        app.add_url_rule(rule, endpoint.handler.__name__, view, **options)
+        if endpoint.status == HTTPStatus.SWITCHING_PROTOCOLS:
+            # Werkzeug routes an upgrade apart from a plain request, which is told what it lacks.
+            app.add_url_rule(rule, endpoint.handler.__name__, view, websocket=True, **options)
     serve_reference(app)
     if service.settings.web_client:
         serve_web_client(app)
     handle_failures(app, why_no_route)
-    observed = Observed(for_browsers(app.wsgi_app), service.metrics, service.settings)
+    observed = Observed(for_browsers(app.wsgi_app), service.request_log)
     app.wsgi_app = observed  # type: ignore[method-assign]
     app.extensions["hub"] = service.hub
     return app
@@ -51,8 +54,7 @@ def create_app(service: Service) -> Flask:
 
 def _serve(service: Service, endpoint: Endpoint, **path: str) -> Response:
     if endpoint.public:
-        return _response(endpoint, endpoint.handler(service))
-    service.store_check.require()
+        return _response(endpoint, endpoint.handler(service, **path))
     call = _read_call(service, endpoint, path)
     if endpoint.method == "GET":
         return _paced(call, endpoint, path)
@@ -88,7 +90,6 @@ def _read_call(service: Service, endpoint: Endpoint, path: dict[str, Any]) -> Ca
     # The request itself: Flask's `request` proxy would look it up again for every attribute.
     current = request.environ["werkzeug.request"]
     call = Call(service, current, token_in_query="token" in endpoint.query.fields)
-    service.rate_limits.admit(call.caller)
     if isinstance(call.caller, NarrowCredential) and not isinstance(call.caller, endpoint.admits):
         raise too_narrow(call.caller)
     if "table_id" in path:

@@ -15,7 +15,7 @@ MAX_BODY_BYTES = 64 * 1024
 # More than any field allows, and few enough that 1e999999999 is never worked out.
 _MOST_DIGITS = 20
 # JavaScript's `slice` can cut an emoji in two, and the decoder would call the body truncated.
-_HALF_A_PAIR = re.compile(rb"\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f]..", re.IGNORECASE)
+_HALF_A_PAIR = re.compile(r"\\ud[89ab]..(?!\\ud[c-f])|(?<!\\ud[89ab]..)\\ud[c-f]..", re.IGNORECASE)
 
 
 def _number(text: str) -> int | float:
@@ -39,11 +39,16 @@ def read_body(request: Request) -> dict[str, Any]:
     if request.environ.get("HTTP_CONTENT_ENCODING", "").strip().lower() not in ("", "identity"):
         raise Refusal("unsupported_media_type", "Send the body with no Content-Encoding.")
     try:
-        body = _decode(raw.decode("utf-8-sig"))
+        return parse_object(raw.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise Refusal("invalid_json", "The body is not UTF-8, as JSON must be.") from None
+
+
+def parse_object(text: str) -> dict[str, Any]:
+    try:
+        body = _decode(text)
     except msgspec.DecodeError as error:
-        why = "a text has half of a surrogate pair" if _HALF_A_PAIR.search(raw) else error
+        why = "a text has half of a surrogate pair" if _HALF_A_PAIR.search(text) else error
         raise Refusal("invalid_json", f"The body is not readable as JSON: {why}.") from None
     except RecursionError:
         raise Refusal("invalid_json", "The body is nested too deeply to read.") from None

@@ -6,29 +6,25 @@ from flask import Request
 from marshmallow import Schema
 from werkzeug.datastructures import MIMEAccept
 
+from service.api.callers import admit_caller, at_table, authenticate
 from service.api.fields import load
 from service.api.idempotency import digest_key
 from service.auth import api_keys, tokens
 from service.auth.apps import KeyRecord, PublicKey
 from service.auth.credentials import (
-    Caller,
     Credential,
     NarrowCredential,
     PlayerToken,
     forbidden,
     too_narrow,
 )
-from service.players import tokens as player_tokens
 from service.players.wallet_state import Owner
 from service.rules.refusals import Refusal, bad_field
 from service.rules.terms import HOUSE
 from service.store.events.streams import IdempotencyKey
-from service.tables.cache import no_such_table
 from service.wiring import Service
 
-_LONGEST_CREDENTIAL = 512
 _NO_PLAYER = "The house is no player. See /v1/reports/daily, or /v1/ledger/entries?player_id=house."
-_PREFIXES = (api_keys.PREFIX, api_keys.PUBLIC_PREFIX, tokens.PREFIX, player_tokens.PREFIX)
 
 
 class Call:
@@ -38,7 +34,7 @@ class Call:
         self.service = service
         self.request = request
         self._credential = _credential_text(request, token_in_query)
-        self.caller = _authenticate(service, self._credential)
+        self.caller = admit_caller(service, self._credential)
         self.body: dict[str, Any] = {}
         self.query: dict[str, Any] = {}
 
@@ -85,21 +81,13 @@ class Call:
 
     def authenticate_again(self) -> None:
         """Refuse a credential that has been ended since the request began."""
-        _authenticate(self.service, self._credential)
+        authenticate(self.service, self._credential)
 
     def check_table(self, table_id: str) -> None:
-        """Refuse a token at any table but its own. A seat's read there shows its player is present.
-
-        Another table of the token's app answers 403, and a table of another app 404.
-        """
-        who, cache = self.who, self.service.cache
-        if isinstance(who, KeyRecord) or who.table_id == table_id:
-            if self.request.method != "POST":
-                self.service.presence.note(who)
-            return
-        if cache.cached(table_id).app != cache.cached(who.table_id).app:
-            raise no_such_table()
-        raise forbidden("This token is for another table.")
+        """Refuse a token at any table but its own. A seat's read is a sign of life."""
+        who = at_table(self.service, self.caller, table_id)
+        if self.request.method != "POST":
+            self.service.presence.note(who)
 
     def wants(self, usual: str, *others: str) -> str:
         """The media type to answer in."""
@@ -139,22 +127,3 @@ def _credential_text(request: Request, token_in_query: bool) -> str:
     if text := bearer(request):
         return text
     raise Refusal("unauthorized", "Send a key or a token as `Authorization: Bearer ...`.")
-
-
-def _authenticate(service: Service, text: str) -> Caller:
-    found: Caller | None = None
-    if text.startswith((api_keys.PREFIX, api_keys.PUBLIC_PREFIX)):
-        found = api_keys.find_key(service.apps, text)
-    elif text.startswith(player_tokens.PREFIX):
-        found = service.player_tokens.find(text)
-    elif len(text) <= _LONGEST_CREDENTIAL:
-        found = service.tokens.read(text)
-    if found is None and not text.startswith(_PREFIXES):
-        detail = (
-            f"What was sent is no key or token: those begin with {', '.join(_PREFIXES)}. "
-            "Look for quotes, a second `Bearer`, or a variable that was not set."
-        )
-        raise Refusal("unauthorized", detail)
-    if found is None:
-        raise Refusal("unauthorized", "This key or token is not valid, or was revoked.")
-    return found

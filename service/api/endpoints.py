@@ -38,7 +38,7 @@ class Endpoint:
     body: Schema | str | None = None
     # Error codes beyond those that any such route can give.
     refusals: tuple[str, ...] = ()
-    # It takes no key or token, and its handler gets only the service.
+    # It takes no key or token, and its handler gets the service in place of a call.
     public: bool = False
     # The narrow credentials that it takes. Any other is refused before the handler runs.
     admits: tuple[type[NarrowCredential], ...] = ()

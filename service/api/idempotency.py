@@ -16,6 +16,7 @@ from service.rules.refusals import bad_field
 from service.store.events.streams import IdempotencyKey
 
 IDEMPOTENCY_KEY = re.compile("^[ -~]{1,255}$")
+KEY_RULE = "Must be 1 to 255 printable ASCII characters."
 # The IETF's draft of this header puts its value in quotes.
 _UUID = re.compile(
     r'("?)[0-9a-f]{8}-[0-9a-f]{4}-(?P<version>[0-9a-f])[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}\1',
@@ -33,7 +34,7 @@ def digest_key(
     if key is None:
         return None
     if not IDEMPOTENCY_KEY.fullmatch(key):
-        raise bad_field("Idempotency-Key", "Must be 1 to 255 printable ASCII characters.")
+        raise bad_field("Idempotency-Key", KEY_RULE)
     # Whoever guessed another guest's key would be handed that guest's token.
     uuid = _UUID.fullmatch(key)
     if isinstance(caller, InviteToken) and not uuid:

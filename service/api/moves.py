@@ -4,19 +4,18 @@ from typing import Any
 
 from service.api.idempotency import digest_key
 from service.api.problems import STATUS
-from service.api.replies import ActionResult, as_json
 from service.api.schemas import load_action
 from service.auth.credentials import Credential
 from service.auth.tokens import SeatToken
 from service.rules.refusals import Refusal
-from service.tables.access import held_seat
 from service.tables.viewer import Viewer
+from service.tables.writing import Done
 from service.wiring import Service
 
 
 def make_move(
     service: Service, who: Credential, table_id: str, action: dict[str, Any], key: str | None
-) -> ActionResult:
+) -> Done:
     """Validate and run an action as a client sent it, with its idempotency key if it has one.
 
     The transport has authenticated `who`, and applied its rate limit. Whether `who` may act at this
@@ -27,7 +26,7 @@ def make_move(
     try:
         valid = load_action(action)
         digests = digest_key(key, who, "POST", f"/v1/tables/{table_id}/actions", action)
-        done = service.table_requests.act(who, table_id, valid, digests)
+        return service.table_requests.act(who, table_id, valid, digests)
     except Refusal as refusal:
         # A refused move shows that the player is there too. One that is made says so in its append.
         service.presence.note(who)
@@ -36,7 +35,3 @@ def make_move(
             you = Viewer.of(who, service.cache.cached(table_id)).view().you
             refusal.facts["prompt"] = you.prompt if you else None
         raise
-    seat = held_seat(who, done.loaded.table) if isinstance(who, SeatToken) else None
-    viewer = Viewer(done.loaded, seat)
-    events = as_json(service.reader.with_own_cards(viewer, done.lines))
-    return ActionResult(events, service.reader.view(viewer))

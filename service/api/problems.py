@@ -56,6 +56,14 @@ STATUS = {
     "log_damaged": 503,
     "needs_newer_release": 503,
 }
+_STORE_AWAY = (
+    "Redis is not available, so this request may or may not have taken effect. "
+    "Send it again with the same Idempotency-Key."
+)
+_SEED_MISSING = (
+    "This table's pack was sealed under a secret that the server does not have. "
+    "The operator must add that secret to VINGTUN_OLD_SECRET_KEYS."
+)
 
 
 class Problem(msgspec.Struct):
@@ -83,30 +91,56 @@ class Problem(msgspec.Struct):
 
 
 def handle_failures(app: Flask, why_no_route: Callable[[str], str]) -> None:
-    app.register_error_handler(Refusal, problem)
     app.register_error_handler(
         NotFound, lambda _: problem(Refusal("not_found", why_no_route(request.path)))
     )
     app.register_error_handler(HTTPException, _from_flask)
-    app.register_error_handler(StoreError, _store_away)
-    app.register_error_handler(UnsafeToWrite, _set_up_wrongly)
-    app.register_error_handler(SetupError, _set_up_wrongly)
-    app.register_error_handler(ArchiveError, _archive_failed)
-    app.register_error_handler(MissingSeed, _seed_missing)
-    app.register_error_handler(Exception, _bug)
+    app.register_error_handler(Exception, lambda it: problem(refusal_for(it, request.endpoint)))
+
+
+def refusal_for(error: Exception, operation: str | None) -> Refusal:
+    """What a client is told of an error. One that the operator should know of is logged."""
+    match error:
+        case Refusal():
+            return error
+        case SetupError() | UnsafeToWrite():
+            return Refusal("unavailable", str(error))
+        case StoreError():
+            log.warning("Redis failed during %s: %s", operation, error)
+            return Refusal("unavailable", _STORE_AWAY)
+        case ArchiveError():
+            log.error("An archive failed during %s: %s", operation, error)
+            detail = f"This needs the log of an archived table. {error}"
+            return Refusal(
+                "unavailable", f"{detail} If this lasts, tell the operator.", retry_after=10
+            )
+        case MissingSeed():
+            log.error("%s %s", error, _SEED_MISSING)
+            return Refusal("unavailable", _SEED_MISSING)
+    log.error("Unhandled error in %s", operation, exc_info=error)
+    return Refusal("internal_error", "The server hit a bug, and has logged it.")
+
+
+def body_of(refusal: Refusal) -> Problem:
+    status = HTTPStatus(STATUS[refusal.code])
+    facts: dict[str, Any] = dict(refusal.facts)
+    return Problem(
+        "about:blank", status.phrase, status.value, refusal.code, refusal.detail, **facts
+    )
+
+
+def retry_after_of(refusal: Refusal) -> int | None:
+    """The seconds to wait before trying again, if waiting can help."""
+    return refusal.retry_after if STATUS[refusal.code] in (429, 503) else None
 
 
 def problem(refusal: Refusal) -> Response:
-    status = HTTPStatus(STATUS[refusal.code])
-    facts: dict[str, Any] = dict(refusal.facts)
-    body = Problem(
-        "about:blank", status.phrase, status.value, refusal.code, refusal.detail, **facts
-    )
-    response = Response(msgspec.json.encode(body), status.value, content_type=MEDIA_TYPE)
-    if status == HTTPStatus.UNAUTHORIZED:
+    body = body_of(refusal)
+    response = Response(msgspec.json.encode(body), body.status, content_type=MEDIA_TYPE)
+    if body.status == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
-    if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
-        response.headers["Retry-After"] = str(refusal.retry_after)
+    if wait := retry_after_of(refusal):
+        response.headers["Retry-After"] = str(wait)
     return response
 
 
@@ -129,36 +163,3 @@ def _from_flask(error: HTTPException) -> Response:
         response.headers["Allow"] = allowed
         return response
     return problem(Refusal("bad_request", "The request could not be read. Send it again."))
-
-
-def _store_away(error: StoreError) -> Response:
-    log.warning("Redis failed during %s: %s", request.endpoint, error)
-    detail = (
-        "Redis is not available, so this request may or may not have taken effect. "
-        "Send it again with the same Idempotency-Key."
-    )
-    return problem(Refusal("unavailable", detail))
-
-
-def _set_up_wrongly(error: SetupError | UnsafeToWrite) -> Response:
-    return problem(Refusal("unavailable", str(error)))
-
-
-def _archive_failed(error: ArchiveError) -> Response:
-    log.error("An archive failed during %s: %s", request.endpoint, error)
-    detail = f"This needs the log of an archived table. {error} If this lasts, tell the operator."
-    return problem(Refusal("unavailable", detail, retry_after=10))
-
-
-def _seed_missing(error: MissingSeed) -> Response:
-    detail = (
-        "This table's pack was sealed under a secret that the server does not have. "
-        "The operator must add that secret to VINGTUN_OLD_SECRET_KEYS."
-    )
-    log.error("%s %s", error, detail)
-    return problem(Refusal("unavailable", detail))
-
-
-def _bug(error: Exception) -> Response:
-    log.error("Unhandled error in %s", request.endpoint, exc_info=error)
-    return problem(Refusal("internal_error", "The server hit a bug, and has logged it."))

@@ -262,3 +262,9 @@ class EntriesQuery(StatementQuery):
     table_id = table_id_field()
     player_id = field_for(Label, "Entries from or to this player, or the `house`.")
     reason = field_for(PaymentReason)
+
+
+def read_cursor(text: str) -> tuple[int, str | None]:
+    """The seq and any hash of a text that matches `STREAM_CURSOR`."""
+    seq, _, digest = text.partition(":")
+    return int(seq), digest or None

@@ -1,29 +1,40 @@
 """Following one table live, from any event of its past, with no gap and no repeat."""
 
+import threading
 import time
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
 
+from service.auth.apps import Apps, KeyRecord
 from service.auth.credentials import Credential
-from service.live.hub import Hub, Listener, News
+from service.live.hub import Hub, Listener
 from service.log.commits import EMPTY, Head
 from service.log.envelope import Line
-from service.rules.refusals import Refusal
-from service.tables.cache import Loaded
+from service.rules.refusals import NeedsNewerRelease, Refusal
+from service.rules.seeds import MissingSeed
+from service.rules.views import TableView
+from service.store.archive.blob_store import ArchiveError
+from service.store.connection import StoreError
+from service.tables.cache import Loaded, News
 from service.tables.presence import Presence
 from service.tables.reading import Reader
 from service.tables.viewer import Viewer
 
 HEARTBEAT_SECONDS = 15.0
 _PAGE = 200
+# No news reaches this seq, so a catch-up that asks for it reads the table's stream.
+_BEYOND_ANY_NEWS = 2**53
+
+EndReason = Literal["table_closed", "token_revoked", "log_diverged", "shutdown", "unavailable"]
 
 
 class Batch(NamedTuple):
     """Consecutive events of a table, to be sent together."""
 
     lines: list[Line]
-    # Only when `lines` reach the head, so that a view is never ahead of its events.
-    viewer: Viewer | None
+    # Only if views are wanted, and `lines` reach the head. So a view is never ahead of its events.
+    view: TableView | None
 
 
 class Heartbeat(NamedTuple):
@@ -32,13 +43,20 @@ class Heartbeat(NamedTuple):
     seq: int
 
 
-class Follower:
-    """Serves a table's streams and long polls."""
+class End(NamedTuple):
+    """The last update of all."""
 
-    def __init__(self, hub: Hub, reader: Reader, presence: Presence) -> None:
-        self._hub = hub
-        self._reader = reader
-        self._presence = presence
+    reason: EndReason
+
+
+class Follower:
+    """Serves a table's streams, sockets and long polls."""
+
+    def __init__(self, hub: Hub, reader: Reader, presence: Presence, apps: Apps) -> None:
+        self.hub = hub
+        self.reader = reader
+        self.presence = presence
+        self._apps = apps
 
     def locate(self, loaded: Loaded, seq: int, digest: str | None) -> Head:
         """Check a client's cursor against the log."""
@@ -46,70 +64,151 @@ class Follower:
         if seq in (0, loaded.head.seq):
             found = loaded.head if seq else EMPTY
         elif seq < loaded.head.seq:
-            [line] = self._reader.lines(loaded.table.id, seq - 1, seq)
+            [line] = self.reader.lines(loaded.table.id, seq - 1, seq)
             found = Head(seq, line.hash)
         if found is None or digest not in (None, found.hash):
             detail = f"The log has no such event {seq}. Keep your copy, and read it again from 0."
             raise Refusal("log_diverged", detail)
         return found
 
-    def follow(self, who: Credential, table_id: str, cursor: Head) -> Iterator[Batch | Heartbeat]:
-        """A table's events from the cursor on, until it has closed or the process is stopping."""
-        with self._hub.table(who, table_id) as listener:
-            pulse = self._presence.seconds_between_signs(who, HEARTBEAT_SECONDS)
-            beat, first = time.monotonic() + pulse, True
-            while not self._hub.closed:
-                for batch in self._catch_up(who, table_id, cursor, listener, first):
-                    if batch.lines:
-                        cursor = Head(batch.lines[-1].seq, batch.lines[-1].hash)
-                    yield batch
-                    if self._hub.closed or (batch.viewer and batch.viewer.loaded.table.closed):
-                        return
-                first = False
-                while time.monotonic() >= beat or not listener.wait(beat):
-                    if self._hub.closed:
-                        return
-                    beat = time.monotonic() + pulse
-                    yield Heartbeat(cursor.seq)
-                    # After the heartbeat, since sending it fails if the reader has gone.
-                    self._presence.note(who)
+    @contextmanager
+    def follow(
+        self, who: Credential, table_id: str, cursor: Head, views: bool
+    ) -> Iterator["Following"]:
+        with self.hub.table(who, table_id) as listener:
+            yield Following(self, listener, who, table_id, cursor, views)
+
+    def is_revoked(self, who: Credential) -> bool:
+        """Whether a key has been revoked. The end of a token shows in its table's log instead."""
+        return isinstance(who, KeyRecord) and self._apps.key(who.id) is None
 
     def wait(self, who: Credential, table_id: str, after: int, seconds: float) -> Viewer:
         """The table once it has an event past `after`, or has closed, or the time is up."""
         until = time.monotonic() + seconds
-        viewer = self._reader.viewer(who, table_id)
+        viewer = self.reader.viewer(who, table_id)
         if not seconds or _has_news(viewer, after):
             return viewer
-        self._hub.limits.check(who)
-        pulse = self._presence.seconds_between_signs(who, seconds)
-        with self._hub.table(who, table_id) as listener:
-            while not _has_news(viewer := self._reader.viewer(who, table_id), after):
+        self.hub.limits.check(who)
+        pulse = self.presence.seconds_between_signs(who, seconds)
+        with self.hub.table(who, table_id) as listener:
+            while not _has_news(viewer := self.reader.viewer(who, table_id), after):
                 woken = listener.wait(min(until, time.monotonic() + pulse))
-                self._presence.note(who)
-                if not woken and (self._hub.closed or time.monotonic() >= until):
+                self.presence.note(who)
+                if not woken and (self.hub.closed or time.monotonic() >= until):
                     break
         return viewer
 
-    def _catch_up(
-        self, who: Credential, table_id: str, cursor: Head, listener: Listener, first: bool
-    ) -> Iterator[Batch]:
-        news = None if first else listener.topic.news
-        if news and news.loaded.head == cursor:
-            return
-        if news and news.after == cursor:
-            viewer = Viewer.of(who, news.loaded)
-            yield Batch(self._reader.with_own_cards(viewer, news.lines), viewer)
-            return
-        viewer = self._reader.viewer(who, table_id)
+
+class Following:
+    """One client's place in a table's log, which moves on as the client is sent each batch."""
+
+    def __init__(
+        self,
+        follower: Follower,
+        listener: Listener,
+        who: Credential,
+        table_id: str,
+        cursor: Head,
+        views: bool,
+    ) -> None:
+        self._follower = follower
+        self._listener = listener
+        self._who = who
+        self._table_id = table_id
+        self._cursor = cursor
+        self._views = views
+        # Held while batches are made and sent, so that they reach the client in order.
+        self._turn = threading.Lock()
+        self._table_closed = False
+        self.ended = False
+
+    def updates(self) -> Generator[Batch | Heartbeat | End]:
+        """The events from the cursor on, with heartbeats, and at last the reason for ending."""
+        reason: EndReason
+        try:
+            yield from self._until_the_end()
+            reason = "table_closed" if self._table_closed else "shutdown"
+        except (StoreError, MissingSeed, ArchiveError, NeedsNewerRelease):
+            reason = "unavailable"
+        except Refusal as refusal:
+            reason = "token_revoked" if refusal.code == "token_revoked" else "log_diverged"
+        # A move that has begun is answered first.
+        with self._turn:
+            self.ended = True
+        yield End(reason)
+
+    def stop(self) -> None:
+        """Make `updates` end, since the client has gone."""
+        self.ended = True
+        self._listener.wake()
+
+    @contextmanager
+    def own_move(self) -> Iterator[None]:
+        """Hold back `updates` while the client's own move is made, and answered by `catch_up`."""
+        with self._turn:
+            self._listener.muted = True
+            try:
+                yield
+            finally:
+                self._listener.muted = False
+                news = self._listener.topic.news
+                if self._table_closed or not news or news.loaded.head != self._cursor:
+                    self._listener.wake()
+
+    def catch_up(self, at_least: int = 0) -> Iterator[Batch]:
+        """The batches up to the latest change. Given a seq to reach, there is always one."""
+        for lines, viewer in self._pages(at_least):
+            view = self._follower.reader.view(viewer) if viewer and self._views else None
+            if lines:
+                self._cursor = Head(lines[-1].seq, lines[-1].hash)
+            self._table_closed = bool(viewer and viewer.loaded.table.closed)
+            yield Batch(lines, view)
+
+    def _until_the_end(self) -> Iterator[Batch | Heartbeat]:
+        follower, who = self._follower, self._who
+        pulse = follower.presence.seconds_between_signs(who, HEARTBEAT_SECONDS)
+        beat, at_least = time.monotonic() + pulse, _BEYOND_ANY_NEWS
+        while not self._is_over():
+            with self._turn:
+                for batch in self.catch_up(at_least):
+                    yield batch
+                    if self._is_over():
+                        return
+            at_least = 0
+            while time.monotonic() >= beat or not self._listener.wait(beat):
+                if self._is_over():
+                    return
+                if follower.is_revoked(who):
+                    raise Refusal("token_revoked", "This key was revoked.")
+                beat = time.monotonic() + pulse
+                yield Heartbeat(self._cursor.seq)
+                # After the heartbeat, since sending it fails if the reader has gone.
+                follower.presence.note(who)
+
+    def _is_over(self) -> bool:
+        return self._table_closed or self.ended or self._follower.hub.closed
+
+    def _pages(self, at_least: int) -> Iterator[tuple[list[Line], Viewer | None]]:
+        reader, topic, cursor = self._follower.reader, self._listener.topic, self._cursor
+        if (news := topic.news) and news.loaded.head.seq >= at_least:
+            if news.loaded.head == cursor:
+                if at_least:
+                    yield [], Viewer.of(self._who, news.loaded)
+                return
+            if news.after == cursor:
+                viewer = Viewer.of(self._who, news.loaded)
+                yield reader.with_own_cards(viewer, news.lines), viewer
+                return
+        viewer = reader.viewer(self._who, self._table_id)
         head = viewer.loaded.head
-        if listener.topic.news is None:
-            listener.topic.news = News.only(viewer.loaded)
-        self.locate(viewer.loaded, *cursor)
-        if first and head == cursor:
-            yield Batch([], viewer)
+        if topic.news is None:
+            topic.news = News.only(viewer.loaded)
+        self._follower.locate(viewer.loaded, *cursor)
+        if at_least and head == cursor:
+            yield [], viewer
         for after in range(cursor.seq, head.seq, _PAGE):
-            lines = self._reader.events(viewer, after, _PAGE)
-            yield Batch(lines, viewer if after + _PAGE >= head.seq else None)
+            lines = reader.events(viewer, after, _PAGE)
+            yield lines, viewer if after + _PAGE >= head.seq else None
 
 
 def _has_news(viewer: Viewer, after: int) -> bool:

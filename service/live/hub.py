@@ -8,60 +8,54 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from service.auth.apps import KeyRecord
 from service.auth.credentials import Credential
 from service.live.listener_limits import ListenerLimits
-from service.log.commits import Head
-from service.log.envelope import Line
 from service.store import keys
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
 from service.store.events.streams import Behind, Streams
-from service.tables.cache import Loaded, TableCache
-
-
-class News(NamedTuple):
-    """A table's latest change. `lines` are all the events between the head `after` and `loaded`."""
-
-    after: Head
-    lines: list[Line]
-    loaded: Loaded
-
-    @classmethod
-    def only(cls, loaded: Loaded) -> "News":
-        return cls(loaded.head, [], loaded)
+from service.tables.cache import News, TableCache
 
 
 class Topic:
-    """A table or an app that has listeners: how to wake each, and a table's latest news."""
+    """A table or an app that has listeners, and a table's latest news."""
 
-    __slots__ = ("news", "wakeups")
+    __slots__ = ("listeners", "news")
 
     def __init__(self) -> None:
-        self.wakeups: set[threading.Event] = set()
+        self.listeners: set[Listener] = set()
         self.news: News | None = None
 
     def wake(self) -> None:
-        for wakeup in list(self.wakeups):
-            wakeup.set()
+        for listener in list(self.listeners):
+            if not listener.muted:
+                listener.wake()
 
 
-class Listener(NamedTuple):
-    """One stream's or long poll's subscription to a topic."""
+class Listener:
+    """One stream's, socket's or long poll's subscription to a topic."""
 
-    hub: "Hub"
-    topic: Topic
-    wakeup: threading.Event
+    __slots__ = ("_hub", "_wakeup", "muted", "topic")
+
+    def __init__(self, hub: "Hub", topic: Topic) -> None:
+        self._hub = hub
+        self.topic = topic
+        # Set by a listener that will look at the topic's news anyway, and so need not be woken.
+        self.muted = False
+        self._wakeup = threading.Event()
+
+    def wake(self) -> None:
+        self._wakeup.set()
 
     def wait(self, until: float) -> bool:
         """Wait for a change. False if the monotonic time `until`, or shutdown, comes first."""
-        self.hub.on_caught_up()
-        woken = not self.hub.closed and self.wakeup.wait(until - time.monotonic())
+        self._hub.on_caught_up()
+        woken = not self._hub.closed and self._wakeup.wait(until - time.monotonic())
         if woken:
-            self.wakeup.clear()
-        return woken and not self.hub.closed
+            self._wakeup.clear()
+        return woken and not self._hub.closed
 
 
 class Hub:
@@ -97,31 +91,40 @@ class Hub:
     def app(self, key: KeyRecord) -> Iterator[Listener]:
         yield from self._listen(key, self._apps, key.app.name, keys.PARTITIONS)
 
+    def publish(self, news: News) -> None:
+        """Pass on a commit that this process has made, without waiting for it to come by the feed."""
+        table_id = news.loaded.table.id
+        topic = self._tables[keys.partition_of(table_id)].get(table_id)
+        if topic and topic.news and topic.news.loaded.head == news.after:
+            topic.news = news
+            topic.wake()
+
     def close(self) -> None:
         self.closed = True
         for topics in (*self._tables, self._apps):
             for topic in list(topics.values()):
-                topic.wake()
+                for listener in list(topic.listeners):
+                    listener.wake()
 
     def _listen(
         self, who: Credential, topics: dict[str, Topic], name: str, partitions: Iterable[int]
     ) -> Iterator[Listener]:
-        wakeup = threading.Event()
         with self._lock:
             topic = topics.setdefault(name, Topic())
-            topic.wakeups.add(wakeup)
+            listener = Listener(self, topic)
+            topic.listeners.add(listener)
             self.limits.enter(who)
             unfollowed = set(partitions) - self._followed
             self._followed |= unfollowed
         try:
             for partition in unfollowed:
                 threading.Thread(target=self._follow, args=(partition,), daemon=True).start()
-            yield Listener(self, topic, wakeup)
+            yield listener
         finally:
             with self._lock:
                 self.limits.leave(who)
-                topic.wakeups.remove(wakeup)
-                if not topic.wakeups:
+                topic.listeners.remove(listener)
+                if not topic.listeners:
                     del topics[name]
 
     def _follow(self, partition: int) -> None:

@@ -3,11 +3,14 @@
 import heapq
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO, NamedTuple
 
 from gevent.pool import Pool
 
+SLOW_READER_SECONDS = 10.0
+_SEND_BUFFER_BYTES = 64 * 1024
 _CROWDED_SHARE = 0.9
 _FILE_BLOCK_BYTES = 64 * 1024
 # The kernel wakes a sender only when much of its buffer is free, which takes a slow reader
@@ -64,6 +67,9 @@ class Connection:
         self._client = client
         self._among = among
         self._stopped = False
+        self._may_be_silent = False
+        # Set with a 101. It serves the connection from then on, given what came after the request.
+        self.upgrade: Callable[[bytes], None] | None = None
         # An answer's head, kept to be sent with its body. Empty until gunicorn writes it, and None
         # when no head is being held.
         self._head: bytes | None = None
@@ -82,6 +88,18 @@ class Connection:
     def overdue(self, now: float, timeouts: Timeouts) -> bool:
         return now - self.since > (timeouts.to_send if self._begun else timeouts.to_begin)
 
+    def allow_silence(self) -> None:
+        """Set no limit on the wait for the client, who is now checked by pings."""
+        self._may_be_silent = True
+
+    def drop_if_slow(self) -> None:
+        """Make a send fail when the reader falls behind.
+
+        Only the kernel's buffer holds a reader's unsent messages. If it stays full, the send fails.
+        """
+        self._client.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+        self._timeout = SLOW_READER_SECONDS
+
     def stop_receiving(self) -> None:
         """End the wait for the client. It can still be answered."""
         self._stopped = True
@@ -90,6 +108,8 @@ class Connection:
             socket.socket.shutdown(self._client, socket.SHUT_RD)
 
     def recv(self, size: int) -> bytes:
+        if self._may_be_silent:
+            return self._listen(size)
         self._client.settimeout(None)
         self._among.receiving.add(self)
         try:
@@ -106,6 +126,18 @@ class Connection:
         elif self._stopped and not data:
             raise TimeoutError(f"It may take up to {self._among.timeouts.to_send:g} seconds.")
         return data
+
+    def _listen(self, size: int) -> bytes:
+        while True:
+            self._client.settimeout(None)
+            try:
+                data: bytes = self._client.recv(size)
+            except TimeoutError as error:
+                # One with no number is from a timeout that another greenlet set in order to send.
+                if error.errno:
+                    raise
+            else:
+                return data
 
     def send(self, data: bytes | memoryview) -> int:
         self._client.settimeout(_RESEND_SECONDS)
@@ -144,9 +176,3 @@ class Connection:
         while block := file.read(min(count, _FILE_BLOCK_BYTES)):
             self.sendall(block)
             count -= len(block)
-
-    def gettimeout(self) -> float:
-        return self._timeout
-
-    def settimeout(self, seconds: float) -> None:
-        self._timeout = seconds

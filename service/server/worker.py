@@ -88,10 +88,16 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
         self._in_flight += 1
         client.hold_head()
         try:
-            super().handle_request(listener_name, req, client, addr)
+            try:
+                super().handle_request(listener_name, req, client, addr)
+            finally:
+                client.flush()
+                # Also if gunicorn means to close the connection, as it does when we are crowded.
+                if client.upgrade:
+                    client.upgrade(req.unreader.take_buffered())
+                    raise StopIteration
         finally:
             self._in_flight -= 1
-            client.flush()
         _discard_unread(req.body)
         client.await_request()
 

@@ -11,6 +11,7 @@ from service.auth.sealing import Sealer
 from service.books.absentee import Recall, fold_recalling, nobody
 from service.books.reading import ReadModels
 from service.log.commits import EMPTY, Head
+from service.log.envelope import Line
 from service.rules.refusals import Refusal
 from service.rules.seeds import Seeds
 from service.rules.shuffle import SEED_BYTES
@@ -53,6 +54,18 @@ class Loaded(NamedTuple):
     def lacks_a_seed(self) -> bool:
         """Whether a pack in play is sealed under a secret that this process does not have."""
         return len(self.seeds.known) < len(self.table.unrevealed())
+
+
+class News(NamedTuple):
+    """A table's latest change. `lines` are all the events between the head `after` and `loaded`."""
+
+    after: Head
+    lines: list[Line]
+    loaded: Loaded
+
+    @classmethod
+    def only(cls, loaded: Loaded) -> "News":
+        return cls(loaded.head, [], loaded)
 
 
 @dataclass

@@ -1,12 +1,13 @@
 """The one write path: decide on the cached table, append, and decide again after a conflict."""
 
 import secrets
+from collections.abc import Callable
 from typing import NamedTuple
 
 from service import clock
 from service.auth.sealing import Sealer
 from service.books.absentee import restore_absentee
-from service.log.commits import EMPTY, make_commit
+from service.log.commits import EMPTY, Head, make_commit
 from service.log.envelope import Line
 from service.rules import engine
 from service.rules.actions import Cause, CreateTable, RetirePack, TakeSeat
@@ -31,7 +32,7 @@ from service.store.events.streams import (
     partition_for_new,
 )
 from service.tables import sittings
-from service.tables.cache import Loaded, TableCache, no_seeds
+from service.tables.cache import Loaded, News, TableCache, no_seeds
 from service.tables.commands import C, Command, Order, ToCause, cause_of_order
 from service.tables.timekeeping import next_turn
 from service.telemetry.metrics import Metrics
@@ -66,7 +67,10 @@ class Writer:
         sealer: Sealer,
         durability: Durability,
         metrics: Metrics,
+        publish: Callable[[News], None],
     ) -> None:
+        """`publish` is told of each commit, once Redis has it."""
+        self._publish = publish
         self._store = store
         self._cache = cache
         self._sealer = sealer
@@ -81,18 +85,18 @@ class Writer:
         idempotency_key: IdempotencyKey | None,
     ) -> Done:
         table_id = keys.new_table_id(partition_for_new(idempotency_key))
-        write, done = _opening(table_id, app, action, Names(name, {}))
-        found = self._append(table_id, Known(EMPTY), write, idempotency_key)
+        draft = _opening(table_id, app, action, Names(name, {}))
+        found = self._append(table_id, Known(EMPTY), draft.write, idempotency_key)
         if isinstance(found, Repeated):
             return self._replicated(self._repeat(found, idempotency_key))
-        return self._replicated(self._written(done))
+        return self._replicated(self._written(draft))
 
     def create_in_room(self, table_id: str, app: str, action: CreateTable, room: str) -> Loaded:
         """Create a table with the id that its room chose, unless another join was first."""
-        write, done = _opening(table_id, app, action, Names(None, {}, room))
-        if isinstance(self._append(table_id, Known(EMPTY), write), Behind):
+        draft = _opening(table_id, app, action, Names(None, {}, room))
+        if isinstance(self._append(table_id, Known(EMPTY), draft.write), Behind):
             return self._cache.current(table_id)
-        return self._written(done).loaded
+        return self._written(draft).loaded
 
     def execute(self, command: C, to_cause: ToCause[C]) -> Done:
         """Run a command. `to_cause` is called again after each conflict, and may refuse."""
@@ -154,7 +158,7 @@ class Writer:
             return self._cache.catch_up(loaded, found)
         if isinstance(draft, Refusal):
             raise draft
-        return Done([], loaded) if dry_run else self._written(draft.done)
+        return Done([], loaded) if dry_run else self._written(draft)
 
     def _retire_exposed_pack(self, loaded: Loaded, losses: int) -> Loaded:
         """Retire a pack whose cards may have been seen in writes that Redis has lost."""
@@ -176,8 +180,10 @@ class Writer:
         self._durability.require(keys.stream(table_id))
         return self._store.append(table_id, known, write, idempotency_key, reference)
 
-    def _written(self, done: Done) -> Done:
+    def _written(self, draft: _Draft) -> Done:
+        done, commit = draft.done, draft.write.commit
         self._cache.keep(done.loaded)
+        self._publish(News(Head(commit.first_seq - 1, commit.prev), done.lines, done.loaded))
         self._metrics.appends.inc()
         self._metrics.events.inc(len(done.lines))
         return done

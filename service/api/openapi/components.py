@@ -13,6 +13,7 @@ from service.api.openapi.examples import example_of
 from service.api.problems import Problem
 from service.api.routes import ENDPOINTS
 from service.api.schemas import ACTION_SCHEMAS, ACTIONS, OPTION_SCHEMAS, NewBuyInRange
+from service.api.socket_messages import FROM_CLIENT, FROM_SERVER
 from service.api.sse import EndMessage, HeartbeatMessage
 from service.log.envelope import LOG_VERSION
 from service.rules.actions import AnyAction, BuyIn, Cause, SeatAction
@@ -77,7 +78,7 @@ class Components:
 
     def _requests(self) -> Json:
         bodies = [e.body for e in ENDPOINTS if isinstance(e.body, Schema)]
-        bodies.append(NewBuyInRange())
+        bodies += [NewBuyInRange(), *FROM_CLIENT.values()]
         found = {}
         for schema in (*bodies, *ACTION_SCHEMAS.values(), *OPTION_SCHEMAS.values()):
             found[type(schema).__name__] = self._converter.schema2jsonschema(schema)
@@ -109,6 +110,10 @@ class Components:
             "could have `joint_cut` and has not lists it as false.",
             "anyOf": [ref(f"Full{component}") for component in options],
         }
+        found["SocketAct"]["properties"]["action"] = ref("Action")
+        found["SocketClientMessage"] = _one_of(
+            {n: type(s).__name__ for n, s in FROM_CLIENT.items()}
+        )
         return found | {"Action": _one_of(actions)}
 
 
@@ -149,7 +154,15 @@ def _option_of_any_game(by_game: dict[str, Json]) -> Json:
 def _answers() -> Json:
     replies = [endpoint.reply for endpoint in ENDPOINTS if endpoint.reply]
     _, found = msgspec.json.schema_components(
-        [*replies, Problem, Envelope, HeartbeatMessage, EndMessage, *EVENT_TYPES.values()],
+        [
+            *replies,
+            Problem,
+            Envelope,
+            HeartbeatMessage,
+            EndMessage,
+            *FROM_SERVER.values(),
+            *EVENT_TYPES.values(),
+        ],
         ref_template=_PREFIX + "{name}",
     )
     for kind in EVENT_TYPES.values():
@@ -157,6 +170,7 @@ def _answers() -> Json:
     causes = {kind.name(): f"{kind.__name__}Cause" for kind in get_args(AnyAction)}
     for component in causes.values():
         found[component] = found.pop(component.removesuffix("Cause"))
+    found["SocketServerMessage"] = _one_of({n: it.__name__ for n, it in FROM_SERVER.items()})
     found["CauseAction"] = _one_of(causes)
     found["Cause"]["properties"]["action"] = ref("CauseAction")
     found["Envelope"]["properties"]["v"]["description"] = f"The log's version, now {LOG_VERSION}."

@@ -1,15 +1,19 @@
-"""Events as they happen: a table's stream, and the app's feed."""
+"""Events as they happen: a table's stream and socket, and the app's feed."""
 
-from flask import Response
+from functools import partial
+
+from flask import Response, request
 
 from service.api import sse
 from service.api.calls import Call
 from service.api.endpoints import Routes
-from service.api.query_strings import STREAM_CURSOR, FeedQuery, StreamQuery
+from service.api.query_strings import STREAM_CURSOR, FeedQuery, StreamQuery, read_cursor
 from service.api.replies import FeedPage, as_json
-from service.auth.apps import KeyRecord
+from service.api.table_socket import serve_socket
 from service.live.app_feed import Cursor
 from service.rules.refusals import bad_field
+from service.server.websocket import handshake
+from service.wiring import Service
 
 routes = Routes("live", "Follow tables as they are played.")
 
@@ -46,15 +50,26 @@ def stream_events(call: Call, table_id: str) -> Response:
         return Response(status=204)
     service.hub.limits.check(who)
     if connection := call.request.environ.get("gunicorn.socket"):
-        sse.drop_if_slow(connection)
-
-    def still_valid() -> bool:
-        return not isinstance(who, KeyRecord) or service.apps.key(who.id) is not None
-
-    updates = service.follower.follow(who, table_id, cursor)
-    body = sse.messages(updates, service.reader.view if call.query["view"] else None, still_valid)
+        connection.drop_if_slow()
+    body = sse.messages(service.follower.follow(who, table_id, cursor, call.query["view"]))
     # nginx would otherwise hold messages back in its buffer.
     return Response(body, content_type=EVENT_STREAM, headers={"X-Accel-Buffering": "no"})
+
+
+@routes.add(
+    "GET", "/v1/tables/{table_id}/socket", status=101, public=True, refusals=("bad_request",)
+)
+def open_socket(service: Service, table_id: str) -> Response:
+    """Play and follow a table over a WebSocket
+
+    Each message is one JSON text: you send a `SocketClientMessage`, and get a
+    `SocketServerMessage`. The credential goes in the first, a `hello`. Each `act` is then treated
+    as `POST .../actions` would be, and updates come as they do on the stream.
+    """
+    headers = handshake(request.method, request.headers)
+    connection = request.environ["gunicorn.socket"]
+    connection.upgrade = partial(serve_socket, service, table_id, connection)
+    return Response(status=101, headers=headers)
 
 
 @routes.add(
@@ -89,5 +104,4 @@ def _cursor(call: Call) -> tuple[int, str | None]:
     text = resumed or call.query["after"]
     if not STREAM_CURSOR.regex.fullmatch(text):
         raise bad_field("Last-Event-ID", str(STREAM_CURSOR.error))
-    seq, _, digest = text.partition(":")
-    return int(seq), digest or None
+    return read_cursor(text)

@@ -3,10 +3,13 @@
 from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.moves import make_move
-from service.api.replies import ActionResult, Invite, NewToken, TakenSeat
+from service.api.replies import ActionResult, Invite, NewToken, TakenSeat, as_json
 from service.api.schemas import NewSeat
+from service.auth.tokens import SeatToken
 from service.rules.actions import EndInvite
+from service.tables.access import held_seat
 from service.tables.requests import SeatWish
+from service.tables.viewer import Viewer
 
 routes = Routes("play", "Seat players and send actions.")
 
@@ -62,7 +65,11 @@ def send_action(call: Call, table_id: str) -> ActionResult:
     409 carries its open `prompt`, or null. Removing a player who is leaving, or has left, gives no
     events, and keeps their tokens from seating them again.
     """
-    return make_move(call.service, call.who, table_id, call.body, call.key_header)
+    who, reader = call.who, call.service.reader
+    done = make_move(call.service, who, table_id, call.body, call.key_header)
+    seat = held_seat(who, done.loaded.table) if isinstance(who, SeatToken) else None
+    viewer = Viewer(done.loaded, seat)
+    return ActionResult(as_json(reader.with_own_cards(viewer, done.lines)), reader.view(viewer))
 
 
 @routes.add(

@@ -1,0 +1,97 @@
+"""The messages of a table's socket. The docstrings go into openapi.yaml."""
+
+from typing import Annotated, Any
+
+from marshmallow import Schema, fields, validate
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from service.api.bodies import MAX_BODY_BYTES, parse_object
+from service.api.fields import Matches
+from service.api.idempotency import IDEMPOTENCY_KEY, KEY_RULE
+from service.api.problems import Problem
+from service.api.query_strings import STREAM_CURSOR
+from service.api.replies import EventJson
+from service.live.following import EndReason
+from service.rules.refusals import Refusal
+from service.rules.views import TableView
+
+# Up to here a message that is too large can still be read, and so refused by its `id`.
+MAX_READ_BYTES = 2 * MAX_BODY_BYTES
+
+
+def _type(name: str, when: str) -> fields.String:
+    return fields.String(required=True, validate=validate.OneOf([name], error=when))
+
+
+class SocketHello(Schema):
+    """A socket's first message, which must come within 10 seconds."""
+
+    type = _type("hello", "The first message must be a `hello`.")
+    token = fields.String(
+        required=True, metadata={"description": "Any key or token that may read the table."}
+    )
+    after = fields.String(
+        allow_none=True,
+        validate=STREAM_CURSOR,
+        metadata={"description": "Resume after this `SEQ:HASH` or bare seq; by default the head."},
+    )
+
+
+class SocketAct(Schema):
+    """An action, which is answered by an `update` or a `problem` with the same `id`."""
+
+    type = _type("act", "After the `hello`, every message must be an `act`.")
+    id = fields.String(
+        required=True,
+        validate=Matches(IDEMPOTENCY_KEY.pattern, KEY_RULE),
+        metadata={"description": "Its `Idempotency-Key`, which it shares with `POST .../actions`."},
+    )
+    action = fields.Dict(required=True)
+
+
+class SocketUpdate(Struct, tag="update"):
+    """The events that you have not yet been sent, and the table after them. `table` is null in all
+    but the last page of a long catch-up. With `id`, that act is durable, and its events are here or
+    were sent before."""
+
+    events: list[EventJson]
+    table: TableView | None
+    id: str | UnsetType = UNSET
+
+
+class SocketProblem(Struct, tag="problem"):
+    """A message was refused. The socket stays open, unless that was its `hello`. `id` is null if
+    the message had none that could be read."""
+
+    id: str | None
+    problem: Problem
+    retry_after: (
+        Annotated[int, Meta(description="Seconds to wait, with the statuses 429 and 503.")]
+        | UnsetType
+    ) = UNSET
+
+
+class SocketEnd(Struct, tag="end"):
+    """A socket's last message. Reconnect after `shutdown` and `unavailable`."""
+
+    reason: EndReason
+
+
+FROM_CLIENT = {"hello": SocketHello(), "act": SocketAct()}
+FROM_SERVER = {"update": SocketUpdate, "problem": SocketProblem, "end": SocketEnd}
+
+
+def parse_message(message: str | bytes) -> dict[str, Any]:
+    if isinstance(message, bytes):
+        raise Refusal("unsupported_media_type", "Send each message as text, and not as binary.")
+    return parse_object(message)
+
+
+def id_of(message: dict[str, Any]) -> str | None:
+    given = message.get("id")
+    return given if isinstance(given, str) and IDEMPOTENCY_KEY.fullmatch(given) else None
+
+
+def require_within_limit(message: str | bytes) -> None:
+    if len(message.encode() if isinstance(message, str) else message) > MAX_BODY_BYTES:
+        raise Refusal("body_too_large", f"A message may be at most {MAX_BODY_BYTES:,} bytes.")

@@ -1,0 +1,177 @@
+"""One client's socket to a table: its hello, its acts, and the updates that it is sent.
+
+One greenlet sends updates as the table changes, and another reads acts and answers them in order.
+"""
+
+import time
+from contextlib import closing, suppress
+from contextvars import copy_context
+
+import gevent
+import msgspec
+from websockets.frames import CloseCode
+
+from service.api.callers import admit_caller, at_table
+from service.api.fields import load
+from service.api.moves import make_move
+from service.api.problems import body_of, refusal_for, retry_after_of
+from service.api.query_strings import read_cursor
+from service.api.replies import as_json
+from service.api.socket_messages import (
+    FROM_CLIENT,
+    MAX_READ_BYTES,
+    SocketEnd,
+    SocketProblem,
+    SocketUpdate,
+    id_of,
+    parse_message,
+    require_within_limit,
+)
+from service.auth.credentials import Credential
+from service.live.following import Batch, Following, Heartbeat
+from service.log.commits import Head
+from service.rules.refusals import Refusal
+from service.server.connections import Connection
+from service.server.websocket import WebSocket
+from service.wiring import Service
+
+HELLO_SECONDS = 10.0
+# A client that has been sent pings, and has said nothing for this long, is gone.
+SILENCE_SECONDS = 40.0
+_NO_HELLO = Refusal("bad_request", "No `hello` came in time. Send it as soon as the socket opens.")
+
+_encode = msgspec.json.Encoder().encode
+
+
+def serve_socket(service: Service, table_id: str, connection: Connection, received: bytes) -> None:
+    """Serve one socket, from its handshake until it closes."""
+    with suppress(OSError):
+        connection.drop_if_slow()
+        socket = WebSocket(connection, received, MAX_READ_BYTES)
+        session = _Session(service, table_id, socket)
+        if greeted := session.greet():
+            connection.allow_silence()
+            session.follow(*greeted)
+        socket.close(CloseCode.NORMAL_CLOSURE if greeted else CloseCode.POLICY_VIOLATION)
+
+
+class _Session:
+    _credential: str
+
+    def __init__(self, service: Service, table_id: str, socket: WebSocket) -> None:
+        self._service = service
+        self._table_id = table_id
+        self._socket = socket
+        self._pinged_at: float | None = None
+
+    def greet(self) -> tuple[Credential, Head] | None:
+        """The client's credential and cursor, or None if it was refused or has gone."""
+        try:
+            with gevent.Timeout(HELLO_SECONDS, TimeoutError):
+                message = self._socket.receive()
+        except TimeoutError:
+            self._send_problem(None, _NO_HELLO)
+            return None
+        if message is None:
+            return None
+        began = time.perf_counter()
+        try:
+            greeted = self._admit(message)
+        except Exception as error:
+            refusal = refusal_for(error, "socket_hello")
+            self._count("socket_hello", body_of(refusal).status, began)
+            self._send_problem(None, refusal)
+            return None
+        self._count("socket_hello", 200, began)
+        return greeted
+
+    def _admit(self, message: str | bytes) -> tuple[Credential, Head]:
+        service = self._service
+        require_within_limit(message)
+        hello = load(FROM_CLIENT["hello"], parse_message(message))
+        self._credential = hello["token"].strip()
+        who = at_table(service, admit_caller(service, self._credential), self._table_id)
+        service.presence.note(who)
+        loaded = service.reader.viewer(who, self._table_id).loaded
+        after = read_cursor(hello["after"]) if hello.get("after") else loaded.head
+        cursor = service.follower.locate(loaded, *after)
+        service.hub.limits.check(who)
+        return who, cursor
+
+    def follow(self, who: Credential, cursor: Head) -> None:
+        service = self._service
+        with service.follower.follow(who, self._table_id, cursor, views=True) as following:
+            acting = gevent.Greenlet(self._answer_acts, following)
+            # So that its log lines have the request's id.
+            acting.gr_context = copy_context()
+            acting.start()
+            try:
+                read = service.pacer.request(service.cache.cached(self._table_id).app, who)
+                with closing(read), read.active():
+                    service.pacer.never_refuse()
+                    self._send_updates(following)
+            finally:
+                # A move that has begun is not cut short.
+                with following.own_move():
+                    acting.kill()
+
+    def _send_updates(self, following: Following) -> None:
+        with closing(following.updates()) as updates:
+            for update in updates:
+                if isinstance(update, Batch):
+                    self._socket.send(_encode(SocketUpdate(as_json(update.lines), update.view)))
+                elif isinstance(update, Heartbeat):
+                    self._ping()
+                elif self._socket.is_open:
+                    self._socket.send(_encode(SocketEnd(update.reason)))
+
+    def _ping(self) -> None:
+        now = time.monotonic()
+        if self._pinged_at is None or self._socket.heard_at >= self._pinged_at:
+            self._pinged_at = now
+        elif now - self._pinged_at > SILENCE_SECONDS:
+            raise TimeoutError
+        self._socket.ping()
+
+    def _answer_acts(self, following: Following) -> None:
+        try:
+            with suppress(OSError):
+                while (message := self._socket.receive()) is not None:
+                    with following.own_move():
+                        if not following.ended:
+                            self._answer(following, message)
+        finally:
+            following.stop()
+
+    def _answer(self, following: Following, message: str | bytes) -> None:
+        service, began, act_id = self._service, time.perf_counter(), None
+        try:
+            parsed = parse_message(message)
+            act_id = id_of(parsed)
+            who = at_table(service, admit_caller(service, self._credential), self._table_id)
+            require_within_limit(message)
+            act = load(FROM_CLIENT["act"], parsed)
+            service.pacer.note_play()
+            done = make_move(service, who, self._table_id, act["action"], act_id)
+            for lines, view in following.catch_up(done.loaded.head.seq):
+                update = SocketUpdate(as_json(lines), view, act["id"] if view else msgspec.UNSET)
+                self._socket.send(_encode(update))
+        except OSError:
+            raise
+        except Exception as error:
+            refusal = refusal_for(error, "socket_act")
+            self._count("socket_act", body_of(refusal).status, began)
+            self._send_problem(act_id, refusal)
+            # A refusal may need no round trip, and a flood of them must not have the process.
+            time.sleep(0)
+        else:
+            self._count("socket_act", 200, began)
+
+    def _send_problem(self, act_id: str | None, refusal: Refusal) -> None:
+        wait = retry_after_of(refusal)
+        self._socket.send(_encode(SocketProblem(act_id, body_of(refusal), wait or msgspec.UNSET)))
+
+    def _count(self, operation: str, status: int, began: float) -> None:
+        self._service.request_log.add(
+            operation, status, time.perf_counter() - began, self._table_id
+        )
