@@ -6840,6 +6840,7 @@ components:
       - game: permanent_bank
         options:
           decks: 2
+          credit_limit: 0
         name: Friday night
     NewTableOptions:
       type: object

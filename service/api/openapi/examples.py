@@ -105,7 +105,11 @@ _WHOLE: dict[str, Any] = {
     "NewRoom": {"game": "permanent_bank", "options": {"wallet": True}, "buy_in": {"default": 200}},
     "NewRoomSeat": {"player_id": "p2", "name": "East"},
     "NewSeat": {"player_id": "p2", "name": "East", "buy_in": 100, "reference": "order-1041"},
-    "NewTable": {"game": "permanent_bank", "options": {"decks": 2}, "name": "Friday night"},
+    "NewTable": {
+        "game": "permanent_bank",
+        "options": {"decks": 2, "credit_limit": 0},
+        "name": "Friday night",
+    },
     "NewTableOptions": {"decks": 2},
     "Problem": {
         "type": "about:blank",

@@ -41,7 +41,8 @@ def test_no_example_is_refused_as_invalid(redis):
         api_of(service, sandbox=False),
         create_public_key(service.apps, "test", False, guest_chips=100),
     )
-    table = api.table(2)
+    [example] = SPEC["components"]["schemas"]["NewTable"]["examples"]
+    table = api.table(2, example["game"], **example["options"])
     for name, (method, template, operation) in OPERATIONS.items():
         api.call("PUT", "/v1/rooms/lobby", body={"game": "permanent_bank"}).ok()
         project(redis.client)

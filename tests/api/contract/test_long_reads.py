@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from service.books.model import TABLE
 from service.server import pacing
 from service.server.pacing import Pacer
 from service.store import keys
@@ -152,7 +153,7 @@ def test_an_audit_can_give_way_at_every_commit_and_a_move_never_waits(table, ser
     assert len(turns) > 2 * commits
     turns.clear()
     # With no snapshot and no cached copy, the move has to read the whole log.
-    service.client.delete(keys.projected(table.id))
+    service.client.delete(TABLE.key_of(table.id))
     service.cache.slot.cache_clear()
     monkeypatch.setattr(pacing, "SHORT_ROWS", 0)
     assert table.buy()["type"] == "chips_moved"

@@ -6,7 +6,6 @@ import pytest
 import rfc8785
 
 from service.log.stored import packed, read_commit
-from service.rules.refusals import NeedsNewerRelease
 from tests.support.felt import TABLE_ID
 from tests.support.random_play import random_play, random_table
 from tests.support.spec import check_schema
@@ -40,10 +39,10 @@ def test_stored_commits_give_back_the_same_bytes_with_the_cause_on_the_first_eve
         assert [json.loads(line.json)["cause"] for line in rest] == [None] * len(rest)
 
 
-def test_a_packed_commit_that_is_cut_short_is_damaged_and_an_unknown_form_is_a_later_one():
+def test_a_packed_commit_that_is_cut_short_or_of_an_unknown_form_is_damaged():
     whole = packed(long_game().commits[20])
     for size in range(len(whole) - 1):
         with pytest.raises(msgspec.DecodeError):
             read_commit(whole[:size])
-    with pytest.raises(NeedsNewerRelease):
+    with pytest.raises(msgspec.DecodeError):
         read_commit(b"\x03" + whole[1:])

@@ -1,35 +1,13 @@
-from typing import NamedTuple
-
 import pytest
 from click.testing import CliRunner
 
-from service import clock
 from service.api.app import create_app
 from service.cli import main
-from tests.golden.dump import dump, load
+from tests.golden.dump import load
 from tests.support.api import Api
 from tests.support.processes import SECRET
-from tests.support.services import api_of, new_service
-from tests.system.store.archive.history import make_history
-
-
-class Recorded(NamedTuple):
-    store: dict
-    key: str
-    tables: tuple
-    began: int
-    now: int
-
-
-def record(redis, events):
-    """Played once, and loaded by each test that wants it."""
-    redis.client.flushall()
-    service, times = new_service(redis.url), [clock.now()]
-    api = api_of(service)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(clock, "now", lambda: times[-1])
-        tables = make_history(api, service, lambda s: times.append(times[-1] + s * 1000), events)
-    return Recorded(dump(redis.client), api.key, tables, times[0], times[-1])
+from tests.support.services import new_service
+from tests.system.store.archive.history import record
 
 
 @pytest.fixture(scope="session")

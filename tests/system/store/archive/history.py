@@ -1,16 +1,20 @@
 """An app with closed tables of both games, whose play overlaps and spans hours."""
 
 from random import Random
+from typing import NamedTuple
 
 import msgspec
+import pytest
 
+from service import clock
 from service.bots.strategies import choose
 from service.rules.actions import AnyAnswer, Cause
 from service.rules.instants import to_instant
 from service.tables.commands import Command
 from service.tables.timekeeping import turn_due
 from service.tables.viewer import Viewer
-from tests.support.services import project
+from tests.golden.dump import dump
+from tests.support.services import api_of, new_service, project
 
 MOVE_SECONDS = 20
 
@@ -73,3 +77,22 @@ def book_reads(tables, began, now):
         filters = ("", "&player_id=p2", f"&table_id={tables[0].id}", "&reason=cash_out")
         paths += [f"ledger/entries?limit=60{each}{period}" for each in filters]
     return [(f"/v1/{path}", None) for path in paths]
+
+
+class Recorded(NamedTuple):
+    store: dict
+    key: str
+    tables: tuple
+    began: int
+    now: int
+
+
+def record(redis, events):
+    """Played once, and loaded by each test that wants it."""
+    redis.client.flushall()
+    service, times = new_service(redis.url), [clock.now()]
+    api = api_of(service)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(clock, "now", lambda: times[-1])
+        tables = make_history(api, service, lambda s: times.append(times[-1] + s * 1000), events)
+    return Recorded(dump(redis.client), api.key, tables, times[0], times[-1])

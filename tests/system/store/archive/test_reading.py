@@ -9,8 +9,7 @@ from service.books.segments import SEGMENT_EVENTS
 from service.store import keys
 from service.store.events.streams import Streams
 from tests.support.books import read_models
-from tests.system.store.archive.conftest import record
-from tests.system.store.archive.history import book_reads, table_reads
+from tests.system.store.archive.history import book_reads, record, table_reads
 from workers.projector import Projector
 
 
