@@ -6874,6 +6874,7 @@ components:
       - game: permanent_bank
         options:
           decks: 2
+          credit_limit: 0
         name: Friday night
     NewTableOptions:
       type: object
