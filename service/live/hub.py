@@ -92,7 +92,7 @@ class Hub:
         yield from self._listen(key, self._apps, key.app.name, keys.PARTITIONS)
 
     def publish(self, news: News) -> None:
-        """Pass on a commit that this process has made, without waiting for it to come by the feed."""
+        """Pass on a commit that this process has made, before it comes by the feed."""
         table_id = news.loaded.table.id
         topic = self._tables[keys.partition_of(table_id)].get(table_id)
         if topic and topic.news and topic.news.loaded.head == news.after:
