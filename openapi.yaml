@@ -9254,7 +9254,9 @@ components:
           hello: '#/components/schemas/SocketHello'
           act: '#/components/schemas/SocketAct'
     SocketEnd:
-      description: A socket's last message. Reconnect after `shutdown` and `unavailable`.
+      description: |-
+        A socket's last message. Reconnect after `shutdown` and `unavailable`. An act that has no
+        answer may have been made, so send it again with the same `id`.
       type: object
       properties:
         type:

@@ -6,7 +6,7 @@ from marshmallow import Schema, fields, validate
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from service.api.bodies import MAX_BODY_BYTES, parse_object
-from service.api.fields import Matches
+from service.api.fields import Matches, load
 from service.api.idempotency import IDEMPOTENCY_KEY, KEY_RULE
 from service.api.problems import Problem
 from service.api.query_strings import STREAM_CURSOR
@@ -72,7 +72,8 @@ class SocketProblem(Struct, tag="problem"):
 
 
 class SocketEnd(Struct, tag="end"):
-    """A socket's last message. Reconnect after `shutdown` and `unavailable`."""
+    """A socket's last message. Reconnect after `shutdown` and `unavailable`. An act that has no
+    answer may have been made, so send it again with the same `id`."""
 
     reason: EndReason
 
@@ -81,17 +82,22 @@ FROM_CLIENT = {"hello": SocketHello(), "act": SocketAct()}
 FROM_SERVER = {"update": SocketUpdate, "problem": SocketProblem, "end": SocketEnd}
 
 
-def parse_message(message: str | bytes) -> dict[str, Any]:
+def parse_message(message: str | bytes) -> tuple[str | None, dict[str, Any] | Refusal]:
+    """A message's `id` if one can be read, and its fields or else why it cannot be taken."""
     if isinstance(message, bytes):
-        raise Refusal("unsupported_media_type", "Send each message as text, and not as binary.")
-    return parse_object(message)
+        return None, Refusal("unsupported_media_type", "Send each message as text, not as binary.")
+    parsed: dict[str, Any] | Refusal
+    try:
+        parsed = parse_object(message)
+        given = parsed.get("id")
+    except Refusal as refusal:
+        parsed, given = refusal, None
+    if len(message.encode()) > MAX_BODY_BYTES:
+        parsed = Refusal("body_too_large", f"A message may be at most {MAX_BODY_BYTES:,} bytes.")
+    return given if isinstance(given, str) and IDEMPOTENCY_KEY.fullmatch(given) else None, parsed
 
 
-def id_of(message: dict[str, Any]) -> str | None:
-    given = message.get("id")
-    return given if isinstance(given, str) and IDEMPOTENCY_KEY.fullmatch(given) else None
-
-
-def require_within_limit(message: str | bytes) -> None:
-    if len(message.encode() if isinstance(message, str) else message) > MAX_BODY_BYTES:
-        raise Refusal("body_too_large", f"A message may be at most {MAX_BODY_BYTES:,} bytes.")
+def load_message(kind: str, parsed: dict[str, Any] | Refusal) -> dict[str, Any]:
+    if isinstance(parsed, Refusal):
+        raise parsed
+    return load(FROM_CLIENT[kind], parsed)

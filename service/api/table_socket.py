@@ -6,26 +6,24 @@ One greenlet sends updates as the table changes, and another reads acts and answ
 import time
 from contextlib import closing, suppress
 from contextvars import copy_context
+from typing import NamedTuple
 
 import gevent
 import msgspec
 from websockets.frames import CloseCode
 
 from service.api.callers import admit_caller, at_table
-from service.api.fields import load
 from service.api.moves import make_move
 from service.api.problems import body_of, refusal_for, retry_after_of
 from service.api.query_strings import read_cursor
 from service.api.replies import as_json
 from service.api.socket_messages import (
-    FROM_CLIENT,
     MAX_READ_BYTES,
     SocketEnd,
     SocketProblem,
     SocketUpdate,
-    id_of,
+    load_message,
     parse_message,
-    require_within_limit,
 )
 from service.auth.credentials import Credential
 from service.live.following import Batch, Following, Heartbeat
@@ -55,6 +53,12 @@ def serve_socket(service: Service, table_id: str, connection: Connection, receiv
         socket.close(CloseCode.NORMAL_CLOSURE if greeted else CloseCode.POLICY_VIOLATION)
 
 
+class _Greeted(NamedTuple):
+    who: Credential
+    app: str
+    cursor: Head
+
+
 class _Session:
     _credential: str
 
@@ -64,13 +68,13 @@ class _Session:
         self._socket = socket
         self._pinged_at: float | None = None
 
-    def greet(self) -> tuple[Credential, Head] | None:
-        """The client's credential and cursor, or None if it was refused or has gone."""
+    def greet(self) -> _Greeted | None:
+        """Take the hello. None if the client was refused, or has gone."""
         try:
             with gevent.Timeout(HELLO_SECONDS, TimeoutError):
                 message = self._socket.receive()
         except TimeoutError:
-            self._send_problem(None, _NO_HELLO)
+            self._refuse("socket_hello", time.perf_counter(), None, _NO_HELLO)
             return None
         if message is None:
             return None
@@ -78,27 +82,28 @@ class _Session:
         try:
             greeted = self._admit(message)
         except Exception as error:
-            refusal = refusal_for(error, "socket_hello")
-            self._count("socket_hello", body_of(refusal).status, began)
-            self._send_problem(None, refusal)
+            self._refuse("socket_hello", began, None, error)
             return None
-        self._count("socket_hello", 200, began)
+        self._count("socket_hello", began, 200)
         return greeted
 
-    def _admit(self, message: str | bytes) -> tuple[Credential, Head]:
-        service = self._service
-        require_within_limit(message)
-        hello = load(FROM_CLIENT["hello"], parse_message(message))
+    def _admit(self, message: str | bytes) -> _Greeted:
+        service, (_, parsed) = self._service, parse_message(message)
+        hello = load_message("hello", parsed)
         self._credential = hello["token"].strip()
-        who = at_table(service, admit_caller(service, self._credential), self._table_id)
+        who = self._caller()
         service.presence.note(who)
         loaded = service.reader.viewer(who, self._table_id).loaded
         after = read_cursor(hello["after"]) if hello.get("after") else loaded.head
         cursor = service.follower.locate(loaded, *after)
         service.hub.limits.check(who)
-        return who, cursor
+        return _Greeted(who, loaded.app, cursor)
 
-    def follow(self, who: Credential, cursor: Head) -> None:
+    def _caller(self) -> Credential:
+        service = self._service
+        return at_table(service, admit_caller(service, self._credential), self._table_id)
+
+    def follow(self, who: Credential, app: str, cursor: Head) -> None:
         service = self._service
         with service.follower.follow(who, self._table_id, cursor, views=True) as following:
             acting = gevent.Greenlet(self._answer_acts, following)
@@ -106,7 +111,7 @@ class _Session:
             acting.gr_context = copy_context()
             acting.start()
             try:
-                read = service.pacer.request(service.cache.cached(self._table_id).app, who)
+                read = service.pacer.request(app, who)
                 with closing(read), read.active():
                     service.pacer.never_refuse()
                     self._send_updates(following)
@@ -138,40 +143,37 @@ class _Session:
             with suppress(OSError):
                 while (message := self._socket.receive()) is not None:
                     with following.own_move():
-                        if not following.ended:
+                        if not following.is_over:
                             self._answer(following, message)
+                    # Updates would otherwise get no turn while the client has more acts waiting.
+                    time.sleep(0)
         finally:
             following.stop()
 
     def _answer(self, following: Following, message: str | bytes) -> None:
-        service, began, act_id = self._service, time.perf_counter(), None
+        began = time.perf_counter()
+        act_id, parsed = parse_message(message)
         try:
-            parsed = parse_message(message)
-            act_id = id_of(parsed)
-            who = at_table(service, admit_caller(service, self._credential), self._table_id)
-            require_within_limit(message)
-            act = load(FROM_CLIENT["act"], parsed)
-            service.pacer.note_play()
-            done = make_move(service, who, self._table_id, act["action"], act_id)
-            for lines, view in following.catch_up(done.loaded.head.seq):
-                update = SocketUpdate(as_json(lines), view, act["id"] if view else msgspec.UNSET)
-                self._socket.send(_encode(update))
-        except OSError:
-            raise
+            who = self._caller()
+            act = load_message("act", parsed)
+            self._service.pacer.note_play()
+            # As HTTP trims a header, so that a retry by POST has the same key.
+            key = act["id"].strip()
+            done = make_move(self._service, who, self._table_id, act["action"], key)
         except Exception as error:
-            refusal = refusal_for(error, "socket_act")
-            self._count("socket_act", body_of(refusal).status, began)
-            self._send_problem(act_id, refusal)
-            # A refusal may need no round trip, and a flood of them must not have the process.
-            time.sleep(0)
-        else:
-            self._count("socket_act", 200, began)
+            self._refuse("socket_act", began, act_id, error)
+            return
+        self._count("socket_act", began, 200)
+        for lines, view in following.answer(done.loaded.head.seq):
+            update = SocketUpdate(as_json(lines), view, act["id"] if view else msgspec.UNSET)
+            self._socket.send(_encode(update))
 
-    def _send_problem(self, act_id: str | None, refusal: Refusal) -> None:
-        wait = retry_after_of(refusal)
-        self._socket.send(_encode(SocketProblem(act_id, body_of(refusal), wait or msgspec.UNSET)))
+    def _refuse(self, operation: str, began: float, act_id: str | None, error: Exception) -> None:
+        refusal = refusal_for(error, operation)
+        problem, wait = body_of(refusal), retry_after_of(refusal)
+        self._count(operation, began, problem.status)
+        self._socket.send(_encode(SocketProblem(act_id, problem, wait or msgspec.UNSET)))
 
-    def _count(self, operation: str, status: int, began: float) -> None:
-        self._service.request_log.add(
-            operation, status, time.perf_counter() - began, self._table_id
-        )
+    def _count(self, operation: str, began: float, status: int) -> None:
+        seconds = time.perf_counter() - began
+        self._service.request_log.add(operation, status, seconds, self._table_id)

@@ -119,32 +119,31 @@ class Following:
         self._views = views
         # Held while batches are made and sent, so that they reach the client in order.
         self._turn = threading.Lock()
-        self._table_closed = False
-        self.ended = False
+        # Why `updates` has ended, or is about to.
+        self._reason: EndReason | None = None
+
+    @property
+    def is_over(self) -> bool:
+        """Whether `updates` has ended, or is about to."""
+        return self._reason is not None or self._follower.hub.closed
 
     def updates(self) -> Generator[Batch | Heartbeat | End]:
         """The events from the cursor on, with heartbeats, and at last the reason for ending."""
-        reason: EndReason
-        try:
+        with self._ending_on_failure():
             yield from self._until_the_end()
-            reason = "table_closed" if self._table_closed else "shutdown"
-        except (StoreError, MissingSeed, ArchiveError, NeedsNewerRelease):
-            reason = "unavailable"
-        except Refusal as refusal:
-            reason = "token_revoked" if refusal.code == "token_revoked" else "log_diverged"
+        reason = self._reason = self._reason or "shutdown"
         # A move that has begun is answered first.
         with self._turn:
-            self.ended = True
-        yield End(reason)
+            yield End(reason)
 
     def stop(self) -> None:
         """Make `updates` end, since the client has gone."""
-        self.ended = True
+        self._reason = self._reason or "shutdown"
         self._listener.wake()
 
     @contextmanager
     def own_move(self) -> Iterator[None]:
-        """Hold back `updates` while the client's own move is made, and answered by `catch_up`."""
+        """Hold back `updates` while the client's own move is made, and answered by `answer`."""
         with self._turn:
             self._listener.muted = True
             try:
@@ -152,31 +151,49 @@ class Following:
             finally:
                 self._listener.muted = False
                 news = self._listener.topic.news
-                if self._table_closed or not news or news.loaded.head != self._cursor:
+                if self._reason or not news or news.loaded.head != self._cursor:
                     self._listener.wake()
 
-    def catch_up(self, at_least: int = 0) -> Iterator[Batch]:
+    def answer(self, seq: int) -> Iterator[Batch]:
+        """The batches that take the client past its own move, which reached `seq`.
+
+        If they cannot be read, `updates` ends. A refusal would say that the move was not made.
+        """
+        with self._ending_on_failure():
+            yield from self._catch_up(seq)
+
+    @contextmanager
+    def _ending_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (StoreError, MissingSeed, ArchiveError, NeedsNewerRelease):
+            self._reason = "unavailable"
+        except Refusal as refusal:
+            self._reason = "token_revoked" if refusal.code == "token_revoked" else "log_diverged"
+
+    def _catch_up(self, at_least: int) -> Iterator[Batch]:
         """The batches up to the latest change. Given a seq to reach, there is always one."""
         for lines, viewer in self._pages(at_least):
             view = self._follower.reader.view(viewer) if viewer and self._views else None
             if lines:
                 self._cursor = Head(lines[-1].seq, lines[-1].hash)
-            self._table_closed = bool(viewer and viewer.loaded.table.closed)
+            if viewer and viewer.loaded.table.closed:
+                self._reason = "table_closed"
             yield Batch(lines, view)
 
     def _until_the_end(self) -> Iterator[Batch | Heartbeat]:
         follower, who = self._follower, self._who
         pulse = follower.presence.seconds_between_signs(who, HEARTBEAT_SECONDS)
         beat, at_least = time.monotonic() + pulse, _BEYOND_ANY_NEWS
-        while not self._is_over():
+        while not self.is_over:
             with self._turn:
-                for batch in self.catch_up(at_least):
+                for batch in self._catch_up(at_least):
                     yield batch
-                    if self._is_over():
+                    if self.is_over:
                         return
             at_least = 0
             while time.monotonic() >= beat or not self._listener.wait(beat):
-                if self._is_over():
+                if self.is_over:
                     return
                 if follower.is_revoked(who):
                     raise Refusal("token_revoked", "This key was revoked.")
@@ -184,9 +201,6 @@ class Following:
                 yield Heartbeat(self._cursor.seq)
                 # After the heartbeat, since sending it fails if the reader has gone.
                 follower.presence.note(who)
-
-    def _is_over(self) -> bool:
-        return self._table_closed or self.ended or self._follower.hub.closed
 
     def _pages(self, at_least: int) -> Iterator[tuple[list[Line], Viewer | None]]:
         reader, topic, cursor = self._follower.reader, self._listener.topic, self._cursor

@@ -35,7 +35,7 @@ class ListenerLimits:
         half = self._capacity // 2
         quota = min(_FOR_A_SEAT, half) if isinstance(who, SeatToken) else half
         if self._per_caller and self._held[who] >= quota:
-            detail = f"This credential may hold {quota:,} streams and long polls. Close some."
+            detail = f"This credential may hold {quota:,} streams, sockets and long polls in all."
             raise Refusal("rate_limited", detail, retry_after=15)
 
     def held(self) -> int:

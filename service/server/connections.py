@@ -67,7 +67,7 @@ class Connection:
         self._client = client
         self._among = among
         self._stopped = False
-        self._may_be_silent = False
+        self._may_be_silent = self._sending = False
         # Set with a 101. It serves the connection from then on, given what came after the request.
         self.upgrade: Callable[[bytes], None] | None = None
         # An answer's head, kept to be sent with its body. Empty until gunicorn writes it, and None
@@ -129,11 +129,13 @@ class Connection:
 
     def _listen(self, size: int) -> bytes:
         while True:
-            self._client.settimeout(None)
+            # The socket has one timeout, and a send in another greenlet must keep it.
+            if not self._sending:
+                self._client.settimeout(None)
             try:
                 data: bytes = self._client.recv(size)
             except TimeoutError as error:
-                # One with no number is from a timeout that another greenlet set in order to send.
+                # One with no number is from that timeout.
                 if error.errno:
                     raise
             else:
@@ -143,6 +145,7 @@ class Connection:
         self._client.settimeout(_RESEND_SECONDS)
         waited = 0
         while True:
+            self._sending = True
             try:
                 sent: int = self._client.send(data)
             except TimeoutError:
@@ -152,6 +155,8 @@ class Connection:
                     raise
             else:
                 return sent
+            finally:
+                self._sending = False
 
     def hold_head(self) -> None:
         """Send the next answer's head with its body. gunicorn would make two packets of them."""

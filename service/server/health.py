@@ -91,7 +91,9 @@ class Monitor(Collector):
         yield _gauge("deadlines_overdue", "Tables whose turn is over a second late.", overdue)
         late = self._follow_ups.count_until(now - _OVERDUE_MILLIS)
         yield _gauge("follow_ups_overdue", "Cash-outs and the like, over a second late.", late)
-        yield _gauge("streams", "Open streams and long polls.", self._metrics.streams_everywhere())
+        yield _gauge(
+            "streams", "Open streams, sockets and long polls.", self._metrics.streams_everywhere()
+        )
         workers = GaugeMetricFamily("vingtun_workers", "Workers that are alive.", labels=["role"])
         for role, membership in self._memberships.items():
             workers.add_metric([role], len(membership.heartbeat("")))

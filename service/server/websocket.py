@@ -65,7 +65,7 @@ class WebSocket:
         """The next message, or None once the socket has closed."""
         while not (self._messages or self._ended):
             data = self._connection.recv(_READ_BYTES)
-            self._ended = not data
+            self._ended |= not data
             self._take(data)
             if not self._messages:
                 # A client that never pauses would otherwise have the process to itself.

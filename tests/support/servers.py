@@ -43,6 +43,9 @@ class Node(RedisServer):
     def hang(self):
         self._process.send_signal(signal.SIGSTOP)
 
+    def go_on(self):
+        self._process.send_signal(signal.SIGCONT)
+
     def cut_off(self):
         """Break a replica's link to its master, as a network fault would. It can be promoted."""
         self.do("CONFIG SET masterauth wrong")

@@ -13,7 +13,8 @@ from tests.support.spec import SPEC
 
 # Each path names Ann, or her table, room, audit or webhook. `seat` and `own` are her seat's token
 # and her player token, `other` is another player's, and `alien` an operator key of another app.
-# A route that does different things has a row for each.
+# A route that does different things has a row for each. The socket takes its credential in a
+# message, so tests/api/live has its answers to each.
 ANSWERS = """
                                                none watch invite seat audit oper alien pub own other
 PUT /v1/rooms/{name}                            401  403   403   403   403  200   200  403 403  403
@@ -44,6 +45,7 @@ POST /v1/tables/{table_id}/players/{player_id}/token 401 403 403 403   403  201 
 GET /v1/tables/{table_id}/events                401  200   200   200   200  200   404  403 403  403
 GET /v1/tables/{table_id}/log                   401  200   200   200   200  200   404  403 403  403
 GET /v1/tables/{table_id}/stream                401  200   200   200   200  200   404  403 403  403
+GET /v1/tables/{table_id}/socket                400  400   400   400   400  400   400  400 400  400
 GET /v1/tables/{table_id}/ledger                401  200   200   200   200  200   404  403 403  403
 GET /v1/tables/{table_id}/rounds                401  200   200   200   200  200   404  403 403  403
 GET /v1/tables/{table_id}/rounds/{round}        401  200   200   200   200  200   404  403 403  403

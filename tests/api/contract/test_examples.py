@@ -44,6 +44,9 @@ def test_no_example_is_refused_as_invalid(redis):
     [example] = SPEC["components"]["schemas"]["NewTable"]["examples"]
     table = api.table(2, example["game"], **example["options"])
     for name, (method, template, operation) in OPERATIONS.items():
+        # It takes only a handshake, which needs a real server.
+        if name == "open_socket":
+            continue
         api.call("PUT", "/v1/rooms/lobby", body={"game": "permanent_bank"}).ok()
         project(redis.client)
         for body in bodies(operation):
