@@ -93,7 +93,6 @@ class Migration:
         try:
             stalls = self._replace_read_models(events)
             records.reset_guest_counts(client)
-            records.exempt_rooms(client)
             records.schedule_lone_seats(client, ReadModels(client, Segments(client, self._archive)))
             records.delete_archive_queue(queue)
             adopt_keys(client, signing_keys)

@@ -1,11 +1,8 @@
 """The small stored forms that have changed. Each conversion is safe to repeat."""
 
-import msgspec
 from rq import Queue
 
-from service.auth.apps import Apps
 from service.books.reading import ReadModels
-from service.rooms.records import RoomRecord
 from service.store import keys
 from service.store.connection import Client
 from service.store.events.deadlines import Deadlines
@@ -19,15 +16,6 @@ _ARCHIVE_QUEUE = "vingtun-archives"
 def reset_guest_counts(client: Client) -> None:
     """A public key had one count for its whole life, which says nothing of the last 30 days."""
     client.unlink(keys.GUEST_COUNTS)
-
-
-def exempt_rooms(client: Client) -> None:
-    """Keep each room as it is when its program puts the same settings again."""
-    for app in Apps(client).names():
-        for name, stored in client.hgetall(keys.rooms(app)).items():
-            room = msgspec.json.decode(stored, type=RoomRecord)
-            exempt = msgspec.structs.replace(room, exempt_from_safeguard=True)
-            client.hset(keys.rooms(app), name, msgspec.json.encode(exempt))
 
 
 def schedule_lone_seats(client: Client, read_models: ReadModels) -> None:

@@ -14,6 +14,7 @@ from service.rules.events import ShuffleCommitted
 from service.rules.games import GAMES
 from service.store.version import StoreVersion
 from tests.golden.dump import dump
+from tests.golden.recordings import SETTINGS
 from tests.support.felt import Felt, played
 from tests.support.long_games import play_rounds
 from tests.support.processes import RedisServer
@@ -21,8 +22,6 @@ from tests.support.random_play import random_play, random_table
 from tests.support.receiver import receiver
 from tests.support.services import api_of, new_service, project
 from tests.system.store.archive.history import book_reads, make_history, table_reads
-
-SETTINGS = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
 
 
 def record_logs(folder):

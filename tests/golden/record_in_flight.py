@@ -1,8 +1,8 @@
 """Record a release stopped in mid-work: `python -m tests.golden.record_in_flight COMMIT NAME`.
 
-`v1/in-flight` was written by the code of commit a4b52b7, the first release. The recorder runs that
-commit's own processes and commands, and speaks only HTTP to them, so it works with any release.
-A folder that was released is never made again.
+The recorder runs that commit's own processes and commands, and speaks only HTTP to them, so it
+works with any release. A third argument, `migrate`, runs the release's own migration part of the
+way through. A folder that was released is never made again.
 """
 
 import json
@@ -17,7 +17,8 @@ from rq.suspension import suspend
 from service import clock
 from service.cli.stack import http_session
 from tests.golden.dump import dump
-from tests.golden.record import SETTINGS
+from tests.golden.every_read import every_read, play_in_rooms
+from tests.golden.recordings import SETTINGS
 from tests.support.api import Answer, Api
 from tests.support.casino import shoe
 from tests.support.processes import (
@@ -49,7 +50,9 @@ class RecordingApi(Api):
         headers = {"Authorization": f"Bearer {who or self.key}", "Idempotency-Key": idempotency_key}
         with http_session() as session:
             reply = session.request(method, self.target + path, headers=headers, json=body)
-        parsed = None if path.endswith("/log") else reply.json()
+        parsed = (
+            reply.json() if reply.headers["Content-Type"].endswith(("/json", "+json")) else None
+        )
         if idempotency_key:
             self.keyed[idempotency_key] = {"request": [path, body, who], "answer": parsed}
         return Answer(reply.status_code, reply.headers, reply.text, parsed)
@@ -80,10 +83,13 @@ class Installation:
             yield RecordingApi(f"http://{address}", key)
 
 
-def record(installation, api):
+def record(installation, api, migrating):
     """Leave work unfinished in every part of the service, and give what the tests must know."""
     with installation.worker("projector"):
         archived = _finished(api)
+        if migrating:
+            installation.command("migrate", "--yes")
+        rooms = _rooms(installation, api)
         installation.command("archive", "--older-than", "0")
         closed = _finished(api)
         webhook = _failing_webhook(installation, api)
@@ -95,17 +101,38 @@ def record(installation, api):
     audit = api.post("/v1/audits", {"table_id": closed.id}, idempotency_key="audit").ok()
     _queue_the_jobs(installation)
     tables = {"archived": archived, "closed": closed, "private": private, "casino": casino}
-    views = [(it.path, who) for it in (private, casino) for who in it.tokens.values()]
-    return {
+    store = dump(installation.redis, KEYS)
+    return store, {
         "now": clock.now(),
         "key": api.key,
         "tables": {name: table[1:] for name, table in tables.items()},
         "logs": {name: table.get("/log").text for name, table in tables.items()},
-        "answers": [[path, who, api.get(path, who).ok()] for path, who in views],
+        "answers": _answers(installation, api, tables.values(), rooms, audit["id"]),
         "keyed": api.keyed,
         "webhook": webhook,
         "audit": audit["id"],
+        **rooms,
     }
+
+
+def _rooms(installation, api):
+    """Wallets and rooms, in an app of their own, if the release has them."""
+    if api.get("/v1/rooms").status == 404:
+        return {}
+    create = ("keys", "create", "--app", "rooms", "--sandbox")
+    key = installation.command(*create).strip()
+    public_key = installation.command(*create, "--role", "public", "--guest-chips", "500").strip()
+    with installation.worker("timekeeper"):
+        return play_in_rooms(RecordingApi(api.target, key), public_key)
+
+
+def _answers(installation, api, tables, rooms, audit_id):
+    """What the release answers once its projector has caught up."""
+    with installation.worker("projector"):
+        eventually(lambda: api.get("/v1/tables").ok()["up_to_date"])
+        reads = every_read(api, tables, rooms, audit_id)
+        answers = [(path, who, api.get(path, who)) for path, who in reads]
+    return [[path, who, it.ok() or it.text] for path, who, it in answers]
 
 
 def _finished(api):
@@ -148,16 +175,15 @@ def _queue_the_jobs(installation):
         eventually(lambda: len(installation.redis.keys("rq:queue:*")) == 2)
 
 
-def main(commit, name):
+def main(commit, name, migrating=False):
     folder = Path(__file__).parent / name / "in-flight"
     folder.mkdir(parents=True)
     with tempfile.TemporaryDirectory() as code, RedisServer() as redis:
         installation = Installation(extract(commit, Path(code)), redis, folder)
         with installation.web() as api:
-            known = {"written_by": commit, **record(installation, api)}
-            store = dump(redis.client, KEYS)
-    for part, data in (("known", known), ("store", store)):
-        (folder / f"{part}.json").write_text(json.dumps(data, indent=1) + "\n")
+            store, known = record(installation, api, migrating)
+    for part, data in (("known", {"written_by": commit, **known}), ("store", store)):
+        (folder / f"{part}.json").write_text(json.dumps(data) + "\n")
 
 
 if __name__ == "__main__":

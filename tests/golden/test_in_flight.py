@@ -13,8 +13,7 @@ from service.api.app import create_app
 from service.audit.verify import verify
 from service.store.connection import connect_for_queue
 from tests.golden.dump import load
-from tests.golden.record import SETTINGS
-from tests.golden.test_golden import HERE, changed_answers, holds, reopened
+from tests.golden.recordings import HERE, SETTINGS, changed_answers, holds, migrate, reopened
 from tests.support.api import Api
 from tests.support.receiver import receiver
 from tests.support.services import new_service, project
@@ -35,13 +34,14 @@ def server():
 
 
 @pytest.fixture
-def known(folder, server, redis, wind):
-    """The recording, loaded with this test's receiver in place of the one that is gone."""
+def known(folder, server, redis, wind, service):
+    """The recording, migrated, with this test's receiver in place of the one that is gone."""
     known, store = ((folder / f"{name}.json").read_text() for name in ("known", "store"))
     gone = json.loads(known)["webhook"]["url"]
     load(redis.client, json.loads(store.replace(gone, server.url)))
     known = json.loads(known)
     wind((known["now"] - wind(0)) / 1000)
+    migrate(service)
     return known
 
 
@@ -97,7 +97,8 @@ def test_both_rounds_are_played_out_with_the_cards_that_were_down(known, tables,
         log = table.get("/log").text
         assert log.startswith(known["logs"][name])
         assert verify(log.encode().splitlines()).verdict == "sound"
-    assert [it.differences for it in service.reconciler.everything(repair=False)] == [[]] * 5
+    compared = [it.differences for it in service.reconciler.everything(repair=False)]
+    assert compared == [[]] * (5 + len(known.get("room_tables", ())))
 
 
 def test_those_tables_join_the_old_archive_and_the_books_stay_whole(api, tables, service, wind):

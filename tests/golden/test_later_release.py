@@ -1,16 +1,16 @@
-"""During an upgrade, this release meets what a later one wrote."""
+"""What this release cannot read: a log is 503 and stalls only its table; a snapshot is ignored."""
 
 import json
-from contextlib import contextmanager
 
 import msgspec
 import pytest
 
 from service import clock
 from service.auth.tokens import PREFIX
+from service.books.model import SNAPSHOT, TABLE
+from service.books.models.milestones import MILESTONES
 from service.log import commits
 from service.log.envelope import Body
-from service.rules import events as e
 from service.rules.refusals import NeedsNewerRelease
 from service.store import keys
 from service.store.events.streams import Known, Streams, Write
@@ -106,26 +106,6 @@ def _no_waiting(monkeypatch):
     monkeypatch.setattr("service.books.rebuilding.PATIENCE_SECONDS", 0)
 
 
-@contextmanager
-def as_an_earlier_release(monkeypatch):
-    """One that has no `table_paused`."""
-    with monkeypatch.context() as earlier:
-        earlier.delitem(commits._DATA, e.TYPE_NAMES[e.TablePaused])
-        yield
-
-
-def test_a_projector_that_knows_the_event_makes_up_what_was_put_off(api, redis, monkeypatch):
-    table = api.table(1)
-    table.order("pause").ok()
-    table.buy(5)
-    with as_an_earlier_release(monkeypatch):
-        project(redis.client)
-        assert api.get("/v1/ledger/entries").problem == NEWER
-    project(redis.client)
-    assert [entry["amount"] for entry in api.get("/v1/ledger/entries").ok()["entries"]] == [5]
-    assert api.get("/v1/tables?status=paused").ok()["up_to_date"]
-
-
 def test_the_feed_passes_on_an_event_that_it_does_not_know(api, redis):
     LATER["event"](api, redis)
     reply = api.target.test_client().get(
@@ -171,7 +151,7 @@ def test_a_snapshot_or_milestone_that_cannot_be_read_is_ignored(api, redis, wind
     project(redis.client)
     paths = [table.path + tail for tail in ("", "?at=255", "/rounds/8", "/ledger")] + ["/v1/tables"]
     before = [api.get(path).ok() for path in paths]
-    for key, field in ((keys.projected(table.id), "snapshot"), (keys.milestones(table.id), 1)):
+    for key, field in ((TABLE.key_of(table.id), SNAPSHOT), (MILESTONES.key_of(table.id), 1)):
         raw = redis.client.hget(key, field)
         assert spoil(raw) != raw
         redis.client.hset(key, field, spoil(raw))

@@ -3,14 +3,17 @@
 import pytest
 
 from service.api.app import create_app
-from tests.golden.test_golden import HERE, changed_answers, restored
+from tests.golden.recordings import HERE, changed_answers, migrate, restored
 from tests.support.api import Api
 from tests.support.rooms import PAST_GRACE, Player, audited, occupancy, work
+from tests.support.services import new_service
 
 
 @pytest.mark.parametrize("folder", sorted(HERE.glob("*/rooms")), ids=lambda it: it.parent.name)
-def test_a_store_gives_the_same_answers_and_its_work_is_finished(service, redis, wind, folder):
+def test_a_store_gives_the_same_answers_and_its_work_is_finished(redis, wind, folder):
     known = restored(folder, redis, wind)
+    service = new_service(redis.url)
+    migrate(service)
     api = Api(create_app(service), known["key"])
     assert changed_answers(api, known) == []
     winner, seated, stuck = (Player(api, *each) for each in known["tokens"].items())

@@ -11,7 +11,7 @@ from service.rules.events import ShuffleRevealed
 from service.rules.games import GAMES
 from service.rules.options import later_options
 from service.rules.seeds import Seeds
-from tests.golden.test_golden import HERE
+from tests.golden.recordings import HERE
 
 LOGS = sorted(HERE.glob("*/*.ndjson"))
 

@@ -1,5 +1,6 @@
 """A release's code, taken from git, and the commands that run it with this Python."""
 
+import compileall
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from service.settings import SetupError
 
-FIRST_RELEASE = "a4b52b7"
+FIRST_RELEASE, SECOND_RELEASE = "a4b52b7", "83e4400"
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -43,6 +44,8 @@ def extract(commit: str, folder: Path) -> Release:
     folder.mkdir(exist_ok=True)
     packed = _run(("git", "archive", commit, "service", "workers"), check=True).stdout
     subprocess.run(("tar", "-x", "-C", folder), input=packed, check=True)
+    # Where PYTHONDONTWRITEBYTECODE is set, each of its processes would compile it again.
+    compileall.compile_dir(folder, quiet=1)
     release = Release(commit, folder)
     found = _run(release.python("-c", "import service; print(service.__file__)"), check=True)
     if not Path(found.stdout.decode().strip()).is_relative_to(folder):

@@ -1,0 +1,44 @@
+"""Opening what an earlier release stored, and comparing today's answers with the recorded ones."""
+
+import json
+from pathlib import Path
+
+from service.migrations.migration import Migration, Overrides
+from tests.golden.dump import load
+from tests.support.api import Table
+
+HERE = Path(__file__).parent
+SETTINGS = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
+# These tell the time of asking.
+PASSING = ("now", "next_cursor")
+
+
+def restored(folder, redis, wind):
+    """Load a recorded store as it was, set the clock to its time, and give what is known of it."""
+    known, store = (json.loads((folder / f"{n}.json").read_text()) for n in ("known", "store"))
+    load(redis.client, store)
+    wind((known["now"] - wind(0)) / 1000)
+    return known
+
+
+def migrate(service):
+    assert Migration(service.settings, print, Overrides()).run() == []
+
+
+def holds(new, old):
+    """Later releases may add fields, and nothing else."""
+    if isinstance(old, dict):
+        return all(name in PASSING or holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def changed_answers(api, known):
+    """An answer that is not JSON was recorded as text."""
+    answers = ((path, api.get(path, who), old) for path, who, old in known["answers"])
+    return [path for path, new, old in answers if not holds(new.ok() or new.text, old)]
+
+
+def reopened(api, table_id, watch_token, tokens):
+    return Table(api, table_id, watch_token, {int(seat): token for seat, token in tokens.items()})
