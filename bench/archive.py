@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from bench.harness import Connection, Game, fresh_service, start_games
+from bench.harness import fresh_service, play_tables
 from service.api.app import create_app
 from service.store.connection import Client
 from service.wiring import Service
@@ -25,7 +25,7 @@ def main(tables: int, rounds: int) -> None:
         tempfile.TemporaryDirectory() as folder,
         fresh_service(VINGTUN_RATE_LIMIT="off", VINGTUN_ARCHIVE_URL=folder) as (stack, key),
     ):
-        games = asyncio.run(_play(stack.settings.port, key, tables, rounds))
+        games = asyncio.run(play_tables(stack.settings.port, key, tables, rounds))
         service, played = Service(stack.settings), sum(game.view.round for game in games)
         service.books.require_whole("bench")
         _report("Before", _bytes_by_kind(service.client), played)
@@ -38,20 +38,6 @@ def main(tables: int, rounds: int) -> None:
         click.echo(f"Files: {on_disk / played:,.0f} bytes a round, {rate:,.0f} events a CPU-second")
         for tail in ("/events?limit=100", "/rounds/1", "?at=300"):
             _time_reads(Service(stack.settings), key, games[0].path, tail)
-
-
-async def _play(port: int, key: str, tables: int, rounds: int) -> list[Game]:
-    async def play(game: Game) -> None:
-        link = await Connection.open(port)
-        while game.view.round < rounds:
-            await game.move(link)
-        await game.send(link, key, {"type": "close"})
-        while game.view.waiting_on:
-            await game.move(link)
-
-    games = await start_games(port, key, tables, seats=5, decision_seconds=None)
-    await asyncio.gather(*map(play, games))
-    return games
 
 
 def _bytes_by_kind(client: Client) -> Counter[str]:

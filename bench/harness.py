@@ -180,3 +180,19 @@ async def start_games(port: int, key: str, tables: int, seats: int, **options: A
     for game in games:
         await game.send(link, key, {"type": "start"})
     return games
+
+
+async def play_tables(port: int, key: str, tables: int, rounds: int) -> list[Game]:
+    """Play five-seat tables for some rounds, and close them."""
+
+    async def play(game: Game) -> None:
+        link = await Connection.open(port)
+        while game.view.round < rounds:
+            await game.move(link)
+        await game.send(link, key, {"type": "close"})
+        while game.view.waiting_on:
+            await game.move(link)
+
+    games = await start_games(port, key, tables, seats=5, decision_seconds=None)
+    await asyncio.gather(*map(play, games))
+    return games

@@ -154,7 +154,9 @@ class Service:
             self.writer, self.cache, streams, self.tokens, buy_ins, removals, rooms.largest_buy_in
         )
         self.reader = Reader(streams, self.cache, self.signer)
-        self.books = Books(read_models, self.feeds, Stalled(client))
+        self.books = Books(
+            read_models, self.feeds, Stalled(client), lambda it: self.cache.current(it).table
+        )
         self.reports = Reports(client, self.books)
         self.history = History(streams, read_models, self.reader, self.books)
         self.statements = Statements(Postings(client, segments), read_models, streams, self.books)

@@ -1,16 +1,18 @@
 """Reading what the projector writes, after giving it a moment to catch up."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from msgspec import Struct
 
 from service.books.models.ledger import Ledger
 from service.books.models.lobby import Listing, TableSummary, summary
-from service.books.reading import ReadModels
+from service.books.reading import Listed, ReadModels
 from service.books.stalled import Stall, Stalled
 from service.rules.refusals import NeedsNewerRelease, Refusal
-from service.store.archive.blob_store import BlobStoreAway
+from service.rules.state import Table
+from service.store.archive.blob_store import ArchiveError, BlobStoreAway
 from service.store.events.feeds import Feeds, order
 
 LEDGER_WAIT_SECONDS = 3.0
@@ -30,10 +32,14 @@ class Lobby(Struct):
 class Books:
     """The reads that wait for the projector, and say so if it is too far behind."""
 
-    def __init__(self, read_models: ReadModels, feeds: Feeds, stalled: Stalled) -> None:
+    def __init__(
+        self, read_models: ReadModels, feeds: Feeds, stalled: Stalled, load: Callable[[str], Table]
+    ) -> None:
+        """`load` gives a table from its log."""
         self._read_models = read_models
         self._feeds = feeds
         self._stalled = stalled
+        self._load = load
 
     def ledger(self, table_id: str, min_seq: int) -> Ledger:
         """A table's whole ledger, at `min_seq` or later."""
@@ -54,12 +60,22 @@ class Books:
     def lobby(self, app: str, listing: Listing, cursor: str | None, limit: int) -> Lobby:
         up_to_date = self.caught_up(_LOBBY_WAIT_SECONDS) and not self.rebuilding()
         found = self._read_models.lobby(app, listing, cursor, limit + 1)
-        read = [(it.snapshot.table, it) for it in found[:limit] if it.snapshot]
+        read = [(table, it) for it in found[:limit] if (table := self._table(it))]
         whole = len(read) == len(found[:limit]) and not self._stalled.first_of(app)
         # A table may have moved to another list between the two reads.
         tables = [summary(table, it.name, it.room) for table, it in read if listing.admits(table)]
         onward = found[limit - 1].place if len(found) > limit else None
         return Lobby(tables, onward, up_to_date and whole)
+
+    def _table(self, listed: Listed) -> Table | None:
+        """A listed table from its snapshot, or else its log. None if neither can be read."""
+        with suppress(NeedsNewerRelease, ArchiveError):
+            return (
+                listed.snapshot.table
+                if listed.snapshot
+                else self._load(listed.place.partition(".")[2])
+            )
+        return None
 
     def require_whole(self, app: str) -> None:
         """Refuse unless the app's books have every commit. They are never served in part."""

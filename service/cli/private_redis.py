@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+from service import clock
 from service.auth.signing_keys import SigningKeys
 from service.cli.children import Child
 from service.settings import ArchivePlace, Settings, SetupError
@@ -39,8 +40,11 @@ def has_private_store(settings: Settings) -> bool:
 def running_private_redis(settings: Settings) -> Settings | None:
     """Settings for the private Redis, if it is up."""
     address = settings.data_dir / "redis" / "url"
-    if address.exists() and answers(connect(address.read_text())):
-        return _private(settings, address.read_text())
+    if address.exists() and answers(client := connect(address.read_text())):
+        # In a copy of the folder, that file still has the address of the original's Redis.
+        serves = Path(client.config_get("dir")["dir"])
+        if serves == address.parent.resolve():
+            return _private(settings, address.read_text())
     return None
 
 
@@ -63,9 +67,32 @@ def private_redis(settings: Settings) -> Iterator[tuple[Settings, Child]]:
         client = connect(url)
         child.wait_until(lambda: answers(client), f"see {log}")
         Durability(client).require_at_start()
+        _record_any_restore(folder, client)
         cleanup.callback(_record_last_state, client)
         (folder / "url").write_text(url)
         yield _private(settings, url), child
+
+
+def _record_any_restore(folder: Path, client: Client) -> None:
+    """Count a loss if the folder is a copy, since cards may have been seen after it was taken.
+
+    Redis takes a copy of its files for the original. But no copy keeps a file's ctime, and moving
+    the folder leaves that as it is, so one file's ctime is noted in another. Both are new at each
+    start, so that a restore which skips unchanged files is noticed too.
+    """
+    if (StoreVersion(client).read() or VERSION) > VERSION:
+        return
+    marker, note = folder / "marker", folder / "marker-ctime"
+    # The note is empty if the machine stopped while it was being written.
+    noted = note.read_text() if note.exists() else ""
+    if noted and not (marker.exists() and noted == str(marker.stat().st_ctime_ns)):
+        Losses(client).check(0, missing_since=clock.now())
+    note.write_text("")
+    marker.touch()
+    note.write_text(str(marker.stat().st_ctime_ns))
+    for path in (marker, note):
+        with path.open() as file:
+            os.fsync(file.fileno())
 
 
 def _record_last_state(client: Client) -> None:

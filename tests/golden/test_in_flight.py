@@ -40,6 +40,7 @@ def known(folder, server, redis, wind, service):
     gone = json.loads(known)["webhook"]["url"]
     load(redis.client, json.loads(store.replace(gone, server.url)))
     known = json.loads(known)
+    known["answers"] = json.loads(json.dumps(known["answers"]).replace(gone, server.url))
     wind((known["now"] - wind(0)) / 1000)
     migrate(service)
     return known
@@ -83,7 +84,7 @@ def nets(table):
     return {it["player_id"]: it["net"] for it in table.get("/ledger").ok()["results"]}
 
 
-def test_each_log_and_each_seats_view_is_as_it_was(api, known, tables):
+def test_each_log_and_each_answer_is_as_it_was(api, known, tables):
     assert {name: table.get("/log").text for name, table in tables.items()} == known["logs"]
     assert changed_answers(api, known) == []
 
