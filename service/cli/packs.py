@@ -13,8 +13,9 @@ from service.settings import Settings, SetupError
 def retire_packs(app: str | None, dry_run: bool) -> None:
     """Retire every pack in play, and void the rounds in hand.
 
-    Run this after restoring a copy of Redis's own files, which the service cannot tell from a
-    restart: the cards still to come may have been seen. Play goes on with new packs.
+    Run this after restoring a disk image, or a copy of your own Redis's files, which the service
+    cannot tell from a restart: the cards still to come may have been seen. Play goes on with new
+    packs.
     """
     done = "would be retired" if dry_run else "retired"
     with open_service(Settings.from_env()) as service:

@@ -27,32 +27,35 @@ def every_head(feeds: Feeds) -> Iterator[tuple[str, Head]]:
 
 def require_readable_logs(streams: Streams, feeds: Feeds, progress: Progress) -> None:
     """Refuse unless each stream and each archive is as it was written. Only reads."""
-    try:
-        faults = list(islice(_faults(streams, feeds, progress), _FAULTS_LISTED))
-    except BlobStoreAway as error:
+    listed = []
+    for table_id, error in islice(unreadable_logs(streams, feeds, progress), _FAULTS_LISTED):
+        if isinstance(error, BlobStoreAway):
+            raise SetupError(
+                f"The store has archived tables, which the migration must read. {error} "
+                + GO_ON_WITHOUT
+            )
+        listed.append(f"  {table_id}: {error}\n")
+    if listed:
+        more = " There may be more." * (len(listed) == _FAULTS_LISTED)
         raise SetupError(
-            f"The store has archived tables, which the migration must read. {error} {GO_ON_WITHOUT}"
-        ) from None
-    if faults:
-        more = " There may be more." * (len(faults) == _FAULTS_LISTED)
-        raise SetupError(
-            "These logs cannot be read:\n\n"
-            + "".join(f"  {fault}\n" for fault in faults)
-            + f"\nCheck VINGTUN_ARCHIVE_URL, or restore them from a backup.{more} {GO_ON_WITHOUT}"
+            f"These logs cannot be read:\n\n{''.join(listed)}\n"
+            f"Check VINGTUN_ARCHIVE_URL, or restore them from a backup.{more} {GO_ON_WITHOUT}"
         )
 
 
-def _faults(streams: Streams, feeds: Feeds, progress: Progress) -> Iterator[str]:
+def unreadable_logs(
+    streams: Streams, feeds: Feeds, progress: Progress
+) -> Iterator[tuple[str, Exception]]:
     for table_id, head in every_head(feeds):
         try:
             if archived := streams.archive.log(table_id):
                 archived.check()
             else:
                 _check_stream(streams, table_id, head)
-        except (StoreError, BlobStoreAway):
+        except StoreError:
             raise
         except Exception as error:
-            yield f"{table_id}: {error}"
+            yield table_id, error
         progress.add(head.seq)
 
 

@@ -10,10 +10,16 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from service.books.reading import ReadModels
+from service.books.runner import obstacle_of
 from service.books.segments import Segments
 from service.books.stalled import Stall
 from service.migrations import records
-from service.migrations.logs import GO_ON_WITHOUT, every_head, require_readable_logs
+from service.migrations.logs import (
+    GO_ON_WITHOUT,
+    every_head,
+    require_readable_logs,
+    unreadable_logs,
+)
 from service.migrations.old_processes import OldProcesses
 from service.migrations.progress import Progress, Say
 from service.migrations.read_models import (
@@ -30,7 +36,7 @@ from service.store.connection import OutOfMemory, connect
 from service.store.coordination.leases import Leases
 from service.store.durability import Durability
 from service.store.events.feeds import Feeds
-from service.store.events.streams import Streams
+from service.store.events.streams import APP, Streams
 from service.store.losses import Losses
 from service.store.memory import fullness
 from service.store.probing import fault_of
@@ -86,12 +92,10 @@ class Migration:
         self._require_room()
         signing_keys = [] if overrides.secret_lost else check_secret(client, self._settings)
         events = sum(head.seq for _, head in every_head(self._feeds))
-        if not overrides.skip_unreadable:
-            progress = Progress(self._say, "Checking the logs", events)
-            require_readable_logs(Streams(client, self._archive), self._feeds, progress)
+        skipped = self._check_logs(events)
 
         try:
-            stalls = self._replace_read_models(events)
+            stalls = self._replace_read_models(events, skipped)
             records.reset_guest_counts(client)
             records.schedule_lone_seats(client, ReadModels(client, Segments(client, self._archive)))
             records.delete_archive_queue(queue)
@@ -115,11 +119,25 @@ class Migration:
                 "`vingtun migrate`."
             )
 
-    def _replace_read_models(self, events: int) -> list[Stall]:
+    def _check_logs(self, events: int) -> list[Stall]:
+        """Refuse a log that cannot be read, or else give those that are to be skipped."""
+        streams = Streams(self._client, self._archive)
+        progress = Progress(self._say, "Checking the logs", events)
+        if not self._overrides.skip_unreadable:
+            require_readable_logs(streams, self._feeds, progress)
+            return []
+        return [
+            Stall(app, table_id, obstacle_of(error))
+            for table_id, error in unreadable_logs(streams, self._feeds, progress)
+            for app in streams.metadata(table_id, [APP])
+            if app
+        ]
+
+    def _replace_read_models(self, events: int, skipped: list[Stall]) -> list[Stall]:
         self._say("Deleting the old read models.")
         delete_old_read_models(self._client)
         progress = Progress(self._say, "Building the read models", events)
-        stalls = build_read_models(self._client, self._archive, progress)
+        stalls = build_read_models(self._client, self._archive, skipped, progress)
         if stalls and not self._overrides.skip_unreadable:
             raise SetupError(
                 f"Tables that could not be read: {len(stalls):,}, such as {stalls[0].table_id} "

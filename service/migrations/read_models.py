@@ -35,15 +35,21 @@ def delete_old_read_models(client: Client) -> None:
         delete_starting_with(client, *_OLD)
 
 
-def build_read_models(client: Client, archive: Archive, progress: Progress) -> list[Stall]:
+def build_read_models(
+    client: Client, archive: Archive, skipped: list[Stall], progress: Progress
+) -> list[Stall]:
     """Fold every table, from wherever an earlier run left it. Gives those that stalled."""
     runner, feeds, stalled = Runner(client, archive), Feeds(client), Stalled(client)
     for stall in stalled.all():
         stalled.remove(stall)
+    # A log that was cut short or altered may fold with no error, and give books that are wrong.
+    for stall in skipped:
+        stalled.add(stall)
+    left_out = {stall.table_id for stall in skipped}
     for partition, end in zip(keys.PARTITIONS, feeds.ends(), strict=True):
         tables = (table for batch in feeds.all_tables(partition) for table in batch.items())
         while heads := dict(islice(tables, _TABLES_AT_ONCE)):
-            runner.project(list(heads))
+            runner.project([it for it in heads if it not in left_out])
             progress.add(sum(head.seq for head in heads.values()))
         runner.set_checkpoint(partition, end)
     return stalled.all()

@@ -1,3 +1,4 @@
+import shutil
 from functools import cache
 
 import pytest
@@ -8,11 +9,12 @@ from tests.system.migrations.old_store import OldStore
 
 
 @pytest.fixture
-def old_store(redis, wind):
+def old_store(redis, wind, tmp_path):
     """Loads the recording of a release."""
 
     def load(name="83e4400-migrated"):
-        folder = HERE / name / "in-flight"
+        # A copy, since it is also the archive.
+        folder = shutil.copytree(HERE / name / "in-flight", tmp_path / name, dirs_exist_ok=True)
         return OldStore(redis, folder, restored(folder, redis, wind))
 
     return load

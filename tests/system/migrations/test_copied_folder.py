@@ -1,4 +1,4 @@
-"""A restored copy of the private Redis's folder has its packs retired. The folder itself has not."""
+"""A restored copy of the private Redis's folder has its packs retired. A moved one has not."""
 
 import shutil
 import subprocess

@@ -4,16 +4,22 @@ import multiprocessing
 import os
 import re
 import signal
+from contextlib import ExitStack
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from redis.connection import AbstractConnection
 from rq import Queue
 
 from service.store import keys
+from service.store.connection import connect
+from tests.golden.dump import load
 from tests.golden.recordings import reopened
 from tests.support.books import differences, read_models
+from tests.support.processes import SECRET
 from tests.support.rooms import PAST_GRACE, Player, audited, put_room, work
+from tests.support.servers import Cluster
 from tests.support.spec import SPEC
 from tests.system.migrations.old_store import STARTING_POINTS
 
@@ -38,9 +44,9 @@ def test_every_route_answers_as_before_with_no_worker_running(old_store, name):
     assert said.endswith("The store has version 3.\n")
     assert store.changed_answers() == []
     assert differences(store.service()) == []
-    api = store.api()
+    api = store.api(VINGTUN_METRICS_TOKEN=SECRET)
     assert [api.get(path, "").status for path in ("/healthz", "/readyz")] == [200, 200]
-    assert "vingtun_projector_lag_seconds 0.0" in api.get("/metrics", "").text
+    assert "vingtun_projector_lag_seconds 0.0" in api.get("/metrics", SECRET).text
 
 
 @from_each
@@ -107,6 +113,26 @@ def test_a_room_keeps_its_pack_rules_when_its_settings_are_put_again(old_store):
     api = store.api("rooms_key")
     rooms = [put_room(api, it, {"auto_cut": False}).ok() for it in ("casino", "new")]
     assert [it["options"]["joint_cut"] for it in rooms] == [False, True]
+
+
+def test_a_cluster_is_migrated_on_every_master(old_store, redis):
+    store = old_store()
+    ledger = {key: it for key, it in store.contents().items() if key.startswith("vingtun:")}
+    with ExitStack() as stack:
+        cluster = Cluster(stack)
+        store = store._replace(redis=SimpleNamespace(url=cluster.url, client=connect(cluster.url)))
+        load(store.redis.client, ledger)
+        store.migrate(VINGTUN_QUEUE_URL=redis.url)
+        assert store.changed_answers() == []
+        assert [node.client.keys("*}:read?:*") for node in cluster.masters] == [[]] * 3
+
+
+def test_a_user_who_may_not_list_connections_is_told_so(old_store, redis):
+    store = old_store()
+    rights = ("on", ">hush", "~vingtun:*", "~rq:*", "+@all", "-@dangerous", "+info")
+    redis.client.execute_command("ACL", "SETUSER", "limited", *rights)
+    said = store.migrate(REDIS_URL=redis.url.replace("//", "//limited:hush@", 1))
+    assert "an idle web process would not be seen" in said
 
 
 def migrate_until(store, last, sent):

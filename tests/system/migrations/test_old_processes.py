@@ -56,10 +56,7 @@ def test_a_worker_is_seen_even_with_connections_ignored(old_store, release, redi
 def test_up_migrates_the_redis_that_it_is_given(old_store, redis):
     store, port = old_store(), free_port()
     redis.client.delete(keys.webhooks("test"), keys.webhook(store.known["webhook"]["id"]))
-    env = clean_env(**store.settings, PORT=port, VINGTUN_WEB_WORKERS=1)
-    # The archive is the recording itself, so nothing may be added to it.
-    env["VINGTUN_ARCHIVE_AFTER_DAYS"] = "36500"
-    with vingtun_up(**env):
+    with vingtun_up(**store.settings, PORT=port, VINGTUN_WEB_WORKERS=1):
         api = Api(f"http://127.0.0.1:{port}", store.known["rooms_key"])
         assert (api.get("/v1/players/winner/wallet").ok()["balance"], store.version) == (1010, 3)
 

@@ -1,7 +1,5 @@
 """What `vingtun migrate` refuses before it changes anything, and the ways to go on."""
 
-import shutil
-
 import pytest
 
 from service.store import keys
@@ -38,9 +36,9 @@ def test_a_lost_secret_can_be_replaced_afterwards(old_store, name):
     store = old_store(name)
     store.migrate("--secret-lost", VINGTUN_SECRET_KEY=OTHER)
     replaced = store.vingtun("replace-secret", "--yes", VINGTUN_SECRET_KEY=OTHER)
-    assert replaced.exit_code == 0, replaced.output
-    table = reopened(store.api(VINGTUN_SECRET_KEY=OTHER), *store.known["tables"]["casino"])
-    assert len(table.events(kind="round_voided")) == 1
+    assert "The signing key is now" in replaced.output
+    api = store.api(VINGTUN_SECRET_KEY=OTHER)
+    api.dealt("T 8", "T 9").play("2 stake 10, 1 pass, 2 stand, 1 stand")
 
 
 def altered(redis, table):
@@ -64,12 +62,16 @@ def gone(redis, table):
 def test_a_damaged_log_is_named_and_skipping_it_stops_only_its_apps_books(old_store, redis, damage):
     store = old_store()
     table = reopened(None, *store.known["tables"]["closed"])
+    sound = redis.client.dump(keys.stream(table.id))
     damage(redis, table)
     said = store.refusal()
     assert (said.count("tbl_"), table.id in said, "--skip-unreadable" in said) == (1, True, True)
     assert f"Skipped {table.id}, of the app test: damaged." in store.migrate("--skip-unreadable")
     assert store.api().get("/v1/ledger/entries").problem == (503, "log_damaged")
     assert store.api("rooms_key").get("/v1/ledger/entries").status == 200
+    redis.client.restore(keys.stream(table.id), 0, sound, replace=True)
+    assert store.vingtun("rebuild").exit_code == 0
+    assert store.changed_answers() == []
 
 
 @pytest.mark.parametrize("archive", ["not set", "empty", "cut short"])
@@ -82,11 +84,10 @@ def test_an_archive_that_cannot_be_read_is_refused(old_store, tmp_path, archive)
     assert "VINGTUN_ARCHIVE_URL" in store.refusal(VINGTUN_ARCHIVE_URL=url)
 
 
-def test_tables_that_were_skipped_join_the_books_when_their_archive_is_back(old_store, tmp_path):
+def test_tables_that_were_skipped_join_the_books_when_their_archive_is_back(old_store):
     store = old_store()
     said = store.migrate("--skip-unreadable", VINGTUN_ARCHIVE_URL=None)
     assert said.count("archive_away") == 2
-    store = store._replace(archive=shutil.copytree(store.archive, tmp_path / "back"))
     project(store.redis.client, store.service().settings.archive)
     assert store.changed_answers() == []
 
