@@ -20,7 +20,8 @@ spec:
         runAsGroup: 10001
         seccompProfile: {type: RuntimeDefault}
       containers:
-        - name: projector
+        - &projector
+          name: projector
           image: vingtun
           command: [python, -m, workers, projector]
           env:
@@ -40,6 +41,11 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+      # This does nothing to a store that is up to date, and refuses while an earlier release runs.
+      initContainers:
+        - <<: *projector
+          name: migrate
+          command: [vingtun, migrate]
       volumes:
         - name: tmp
           emptyDir: {medium: Memory, sizeLimit: 64Mi}

@@ -7,7 +7,8 @@ import click
 from service.cli.stores import find_store
 from service.migrations.migration import Migration, Overrides
 from service.settings import Settings
-from service.store.version import VERSION
+from service.store.connection import connect
+from service.store.version import VERSION, StoreVersion
 
 
 @click.command()
@@ -35,6 +36,8 @@ def migrate(**overrides: bool) -> None:
     """
     wanted = Settings.from_env()
     with find_store(wanted, may_be_new=bool(wanted.redis_url)) as settings:
+        if StoreVersion(connect(settings.require_redis_url())).read() is None:
+            click.echo("That Redis is empty, so there is nothing to migrate.", err=True)
         migrate_store(settings, Overrides(**overrides))
     click.echo(f"The store has version {VERSION}.")
 

@@ -87,6 +87,12 @@ def test_running_processes_notice_that_the_store_has_moved_on(api, redis, wind):
     assert {it.problem for it in (api.get("/readyz"), table.get(), table.order("close"))} == {NEWER}
 
 
+def test_migrate_says_so_when_it_is_given_an_empty_redis(redis):
+    result = vingtun("migrate", "--yes", REDIS_URL=redis.url)
+    assert (result.returncode, "nothing to migrate" in result.stderr) == (0, True)
+    assert redis.client.get(keys.STORE_VERSION) == b"3"
+
+
 def test_migrate_leaves_a_later_store_alone(api, redis):
     redis.client.set(keys.STORE_VERSION, 4)
     before = dump(redis.client)
