@@ -18,7 +18,7 @@ from pathlib import Path
 
 import click
 
-from bench.harness import play_tables
+from bench.games import play_tables
 from service.books.reading import ReadModels
 from service.books.segments import Segments
 from service.cli.children import Child
