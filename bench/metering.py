@@ -12,6 +12,7 @@ from service import clock
 from service.cli.stack import Stack
 from service.store import keys
 from service.store.events.follow_ups import GRACE_MILLIS
+from service.store.events.nudges import nudge_workers
 from service.store.events.streams import DAY_MILLIS
 from service.wiring import Service
 
@@ -46,7 +47,7 @@ class Meter:
 
     def __init__(self, stack: Stack, service: Service) -> None:
         self._service = service
-        self._clocks = list(map(_cpu_clock, _processes(stack)))
+        self._clocks = cpu_clocks(stack)
         self.finish_work()
         before = self._cpu_seconds()
         time.sleep(_IDLE_SECONDS)
@@ -67,6 +68,7 @@ class Meter:
         """
         service, soon = self._service, clock.now() + GRACE_MILLIS
         self._move_follow_ups(0, soon, to=0)
+        nudge_workers(service.client)
         while service.follow_ups.count_until(soon) or service.deadlines.until(
             clock.now() + _CHORE_MILLIS, keys.PARTITIONS
         ):
@@ -84,11 +86,12 @@ class Meter:
         return sum(map(time.clock_gettime, self._clocks))
 
 
-def _processes(stack: Stack) -> list[int]:
+def cpu_clocks(stack: Stack) -> list[int]:
+    """The CPU clocks of Redis, the web processes and every worker."""
     ours = {child.pid for child in stack.children}
     listing = subprocess.check_output(("ps", "-A", "-o", "pid=,ppid="), text=True)
     rows = [list(map(int, line.split())) for line in listing.splitlines()]
-    return [pid for pid, parent in rows if ours & {pid, parent}]
+    return [_cpu_clock(pid) for pid, parent in rows if ours & {pid, parent}]
 
 
 def _cpu_clock(pid: int) -> int:

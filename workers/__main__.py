@@ -14,6 +14,7 @@ from service.store.durability import Durability
 from service.telemetry.logs import start_logging
 from service.wiring import Service
 from workers import jobs, loop
+from workers.loop import Duty
 from workers.outages import Outages
 from workers.projector import Projector
 from workers.sweeper import Sweeper
@@ -34,7 +35,8 @@ def projector() -> None:
     check = StoreCheck(client, settings.require_secrets() if settings.secret else ())
     durability = Durability(client, settings.wait_replicas, settings.accept_data_loss)
     loop.await_store("projector", durability, check)
-    loop.run("projector", client, check, Projector(client, settings.archive).step)
+    folding = Projector(client, settings.archive)
+    loop.run("projector", client, check, Duty(folding.step, folding.next_due))
 
 
 @main.command()
@@ -44,8 +46,8 @@ def timekeeper() -> None:
     loop.await_store("timekeeper", service.durability, service.store_check)
     service.metrics.start(service.store_check.require)
     outages = Outages(service.deadlines, service.durability)
-    steps = (outages.step, Timekeeper(service, outages).step, Sweeper(service).step)
-    loop.run("timekeeper", service.client, service.store_check, *steps)
+    duties = [Duty(it.step, it.next_due) for it in (Timekeeper(service, outages), Sweeper(service))]
+    loop.run("timekeeper", service.client, service.store_check, Duty(outages.step), *duties)
 
 
 @main.command("jobs")

@@ -27,16 +27,22 @@ class Dispatcher:
         self._positions: list[str] = []
         self._busy_apps: set[str] = set()
         self._next_sweep = 0
+        self._behind = False
 
     def step(self) -> float:
         self._note_news()
         self._busy_apps = {app for app in self._busy_apps if self._dispatch(app)}
         return _REST_SECONDS
 
+    def next_due(self) -> int:
+        return clock.now() if self._busy_apps or self._behind else self._next_sweep
+
     def _note_news(self) -> None:
         service = self._service
         self._positions = self._positions or service.feeds.ends()
-        for partition, changes in service.feeds.since(self._positions).items():
+        changed = service.feeds.since(self._positions)
+        self._behind = any(changes.more for changes in changed.values())
+        for partition, changes in changed.items():
             self._positions[partition] = changes.position
             self._busy_apps.update(changes.tables.values())
             if changes.gap:

@@ -1,6 +1,7 @@
 """The dispatcher, an RQ worker for each queue, and the archivist, as greenlets of one process."""
 
 import logging
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -19,6 +20,7 @@ from service.store.connection import Client, StoreError, connect_for_queue
 from service.store.coordination.queue_health import QueueWatch
 from workers import dispatcher, loop, tasks
 from workers.archivist import Archivist
+from workers.loop import Duty
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,8 @@ _JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4}
 _NAME_LOOKUPS_AT_ONCE = 200
 # RQ derives two timeouts from this: 2 seconds to wait for a job, and 12 for a Redis that has hung.
 _WORKER_SECONDS = 17
+# RQ keeps a worker's record for a minute longer than that.
+_HEARTBEAT_SECONDS = 60
 
 
 class _NoTimeLimit(BaseDeathPenalty):
@@ -47,6 +51,15 @@ class _Worker(SimpleWorker):
     death_penalty_class: Any = _NoTimeLimit
     max_connection_wait_time = 2.0
     jobs: Pool
+    _next_heartbeat = 0.0
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
+        """Skip most heartbeats between jobs. RQ would write one after each wait for a job."""
+        if timeout or pipeline is not None:
+            super().heartbeat(timeout, pipeline)
+        elif time.monotonic() >= self._next_heartbeat:
+            super().heartbeat()
+            self._next_heartbeat = time.monotonic() + _HEARTBEAT_SECONDS
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         self.jobs.spawn(self._perform, job, queue)
@@ -105,18 +118,18 @@ def run() -> None:
     service = tasks.service()
     loop.await_store("jobs", service.durability, service.store_check)
     service.metrics.start(service.store_check.require)
-    step, watch = dispatcher.Dispatcher(service, client).step, QueueWatch(service.client, client)
+    apps, watch = dispatcher.Dispatcher(service, client), QueueWatch(service.client, client)
     workers = [_QueueWorker(queue, client) for queue in _JOBS_AT_ONCE]
     archivist = Archivist(service)
-    # The steps ignore their partitions, since every dispatcher covers all apps.
-    steps = (
-        lambda _: step(),
-        lambda _: watch.probe(),
-        lambda _: watch.report(),
-        lambda _: archivist.step(),
+    # These ignore their partitions, since every dispatcher covers all apps.
+    duties = (
+        Duty(lambda _: apps.step(), lambda _: apps.next_due()),
+        Duty(lambda _: watch.probe()),
+        Duty(lambda _: watch.report()),
+        Duty(lambda _: archivist.step()),
     )
     try:
-        loop.run("jobs", service.client, service.store_check, *steps)
+        loop.run("jobs", service.client, service.store_check, *duties)
     finally:
         archivist.stop()
         for worker in workers:

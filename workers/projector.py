@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from service import clock
 from service.books.reading import ReadModels
 from service.books.runner import Runner
 from service.books.segments import Segments
@@ -42,6 +43,10 @@ class Projector:
         # A commit that just misses a step waits out that step, the rest, and the next step.
         steps = 2 * (time.monotonic() - began)
         return max(REST_SECONDS, min(2 * steps, _LAG_SECONDS - steps))
+
+    def next_due(self, partitions: Sequence[int]) -> int:
+        """With no news it still retries stalled tables, and notices a checkpoint that is lost."""
+        return clock.now() + _RETRY_SECONDS * 1000
 
     def _follow(self, partition: int, changes: Changes) -> None:
         batches = self._feeds.all_tables(partition) if changes.gap else [changes.tables]

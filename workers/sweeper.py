@@ -46,6 +46,9 @@ class Sweeper:
         together(self._sweep, due)
         return 0 if len(due) >= 100 else _REST_SECONDS
 
+    def next_due(self, partitions: Sequence[int]) -> int | None:
+        return self._service.follow_ups.first(partitions)
+
     def _sweep(self, partition: int, queued: bytes) -> None:
         follow_ups = self._service.follow_ups
         try:

@@ -52,17 +52,26 @@ class Timekeeper:
         # The deadlines, each with its table, that are postponed after an outage. A table that moves
         # meanwhile gets a new deadline, and so is not skipped.
         self._held: set[tuple[int, str]] = set()
+        self._any_near = False
 
     def step(self, partitions: Sequence[int] = PARTITIONS) -> float:
         now = clock.now()
         if self._excused_until() is None:
             self._held.clear()
         listed = self._service.deadlines.until(now + _LOOK_AHEAD_MILLIS, partitions)
+        self._any_near = bool(listed)
         coming = [turn for turn in listed if turn not in self._held]
         due = [(time, table_id) for time, table_id in coming if time <= now]
         together(self._take_turn, due)
         next_time = coming[0][0] if coming else now + _LOOK_AHEAD_MILLIS
         return max((next_time - clock.now()) / 1000, _SHORTEST_REST_SECONDS)
+
+    def next_due(self, partitions: Sequence[int]) -> int | None:
+        """When a step will next find a deadline ahead of it."""
+        if self._any_near:
+            return clock.now()
+        first = self._service.deadlines.first(partitions)
+        return None if first is None else first - _LOOK_AHEAD_MILLIS
 
     def _take_turn(self, time: int, table_id: str) -> None:
         try:

@@ -4,11 +4,12 @@
 local signing_keys, withdrawn = unpack(KEYS)
 local now, offered = ARGV[1], {unpack(ARGV, 2)}
 
-local known, new = redis.call('EXISTS', signing_keys) == 0, {}
-for _, key in ipairs(offered) do
-  if redis.call('SISMEMBER', withdrawn, key) == 1 then return 'withdrawn' end
-  if redis.call('ZSCORE', signing_keys, key) then known = true else table.insert(new, key) end
+local is_withdrawn = redis.call('SMISMEMBER', withdrawn, unpack(offered))
+local is_known, new = redis.call('ZMSCORE', signing_keys, unpack(offered)), {}
+for i, key in ipairs(offered) do
+  if is_withdrawn[i] == 1 then return 'withdrawn' end
+  if not is_known[i] then table.insert(new, key) end
 end
-if not known then return 'unknown' end
+if #new == #offered and redis.call('EXISTS', signing_keys) == 1 then return 'unknown' end
 for _, key in ipairs(new) do redis.call('ZADD', signing_keys, now, key) end
 return 'known'

@@ -11,7 +11,8 @@ from service.books.reading import ReadModels
 from service.books.stalled import Stall, Stalled
 from service.rules.refusals import NeedsNewerRelease, Refusal
 from service.store.archive.blob_store import BlobStoreAway
-from service.store.events.feeds import Feeds, order
+from service.store.events.feeds import Feeds
+from service.store.events.stream_ends import order
 
 LEDGER_WAIT_SECONDS = 3.0
 # Stale is good enough for a lobby, so it waits only as long as a running projector takes.

@@ -19,7 +19,7 @@ from service.books.snapshots import Snapshot, decode_snapshot
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.connection import Client
-from service.store.events.feeds import START
+from service.store.events.feeds import checkpoints
 from service.store.events.streams import ROOM, TABLE_NAME
 
 _LOBBY = files(__package__).joinpath("lobby.lua").read_bytes()
@@ -121,10 +121,7 @@ class ReadModels:
 
     def checkpoints(self) -> list[str]:
         """How far each partition's feed has been projected."""
-        pipe = self._client.pipeline(transaction=False)
-        for partition in keys.PARTITIONS:
-            pipe.get(keys.checkpoint(partition))
-        return [position.decode() if position else START for position in pipe.execute()]
+        return checkpoints(self._client)
 
     def rebuilding(self) -> bool:
         return bool(self._client.exists(keys.REBUILDING))

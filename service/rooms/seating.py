@@ -108,7 +108,7 @@ class Seater:
         loaded = self._cache.current(table_id)
         seat = idle_lone_seat(loaded.table)
         if seat and self._presence.is_overdue(loaded.table, seat):
-            self._deadlines.reschedule(table_id, loaded.head, clock.now())
+            self._deadlines.make_due(table_id, loaded.head, clock.now())
 
     def _release_if_over(self, holder: Holder, place: Place, retire_table: bool = False) -> None:
         state = self._references.state(place.table_id, place.id)

@@ -59,6 +59,7 @@ class Records(Generic[R]):
             self._set_key(record.app),
             keys.app_idempotency(key),
             keys.NUDGED_APPS,
+            keys.NUDGES,
         )
         values = (record.id, record.app, msgspec.json.encode(record), most, f"{body} {record.id}")
         receipt = self._register(names, values)

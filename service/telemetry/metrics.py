@@ -1,4 +1,4 @@
-"""What a process counts, and adding that to the whole service's totals every second."""
+"""What a process counts, and adding that to the whole service's totals every two seconds."""
 
 import atexit
 import secrets
@@ -60,10 +60,14 @@ class Metrics:
         threading.Thread(target=self._keep_reporting, args=[require_store], daemon=True).start()
         atexit.register(self._try_report, require_store)
 
-    def report(self) -> None:
+    def report(self, require_store: Callable[[], None] = lambda: None) -> None:
+        """Send Redis what it lacks. With nothing to send, even the store's check is skipped."""
         with in_turn(self._reporting):
-            self._totals.report(self._counts())
+            if not self._totals.has_all(counts := self._counts()):
+                require_store()
+                self._totals.report(counts)
             if (streams := self._open_streams()) or self._reported_streams:
+                require_store()
                 self._heartbeat(streams)
 
     def streams_everywhere(self) -> int:
@@ -85,8 +89,7 @@ class Metrics:
     def _try_report(self, require_store: Callable[[], None]) -> None:
         # The counts are kept until Redis can take them.
         with suppress(StoreError, SetupError, Refusal):
-            require_store()
-            self.report()
+            self.report(require_store)
 
     def _heartbeat(self, streams: int) -> list[str]:
         entries = self._membership.heartbeat(f"{self._id} {streams}" if streams else "")

@@ -9,7 +9,9 @@ from service.store import keys
 from service.store.connection import Client
 
 _HEARTBEAT = files(__package__).joinpath("heartbeat.lua").read_bytes()
-BEAT_SECONDS = 1.0
+BEAT_SECONDS = 2.0
+# Workers that share partitions beat more often, since that is how they learn that one has gone.
+_SHARING_BEAT_SECONDS = 1.0
 _GONE_SECONDS = 4
 
 
@@ -43,10 +45,18 @@ class Assignment:
         A worker that stops asking is taken to be dead, and the others take its part.
         """
         if time.monotonic() >= self._next_beat:
+            if self._partitions:
+                # So that the worker's other loops do not all send one while this is under way.
+                self._next_beat = time.monotonic() + _SHARING_BEAT_SECONDS
             members = self._membership.heartbeat(self._id)
             self._partitions = keys.PARTITIONS[members.index(self._id) :: len(members)]
-            self._next_beat = time.monotonic() + BEAT_SECONDS
+            pause = _SHARING_BEAT_SECONDS if len(members) > 1 else BEAT_SECONDS
+            self._next_beat = time.monotonic() + pause
         return self._partitions
+
+    def seconds_to_beat(self) -> float:
+        """How soon a worker must ask for its partitions again."""
+        return self._next_beat - time.monotonic()
 
     def give_up(self) -> None:
         self._membership.heartbeat("")

@@ -23,6 +23,7 @@ class QueueWatch:
         self._queue_client = queue_client
         self._id = secrets.token_hex(6)
         self._fault: str | None = None
+        self._reported: str | None = None
 
     def probe(self) -> float:
         fault = fault_of(self._queue_client, "rq:probe")
@@ -31,11 +32,13 @@ class QueueWatch:
         elif self._fault and not fault:
             log.info("The queue can be used again.")
         self._fault = fault
-        return 2 * BEAT_SECONDS
+        return BEAT_SECONDS
 
     def report(self) -> float:
-        self._reports.heartbeat(f"{self._id} {self._fault}" if self._fault else "")
-        return BEAT_SECONDS
+        if (fault := self._fault) or self._reported:
+            self._reports.heartbeat(f"{self._id} {fault}" if fault else "")
+            self._reported = fault
+        return BEAT_SECONDS / 2
 
 
 def queue_faults(client: Client) -> list[str]:

@@ -20,6 +20,10 @@ class Totals:
         self._added: dict[str, float] = {}
         self._unconfirmed: dict[str, float] | None = None
 
+    def has_all(self, counts: dict[str, float]) -> bool:
+        """Whether these counts of this process's own have been added already."""
+        return self._unconfirmed is None and counts == self._added
+
     def report(self, counts: dict[str, float]) -> None:
         """Add what this process's own counts have grown by."""
         if self._unconfirmed is not None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from service.store import keys
 from service.store.connection import Client
-from service.store.events.feeds import last_ids, order
+from service.store.events.stream_ends import last_ids, order
 
 
 class Place(NamedTuple):

@@ -5,8 +5,10 @@ from importlib.resources import files
 
 from service.log.commits import Head
 from service.store import keys
-from service.store.connection import Client
+from service.store.connection import Client, master_of
 from service.store.events.batching import BatchedScript
+from service.store.events.nudges import nudge_workers
+from service.store.events.queues import count_until, earliest
 
 _RESCHEDULE = files(__package__).joinpath("reschedule.lua").read_bytes()
 
@@ -29,18 +31,20 @@ class Deadlines:
             (int(due), table.decode()) for found in pipe.execute() for table, due in found
         )
 
+    def first(self, partitions: Sequence[int]) -> int | None:
+        """The time of the earliest deadline, if any table is open."""
+        return earliest(self._client, map(keys.deadlines, partitions))
+
     def probe(self, partitions: Sequence[int]) -> None:
-        """A write that changes nothing, and that Redis refuses whenever it would refuse a move."""
+        """Send each master a write that changes nothing, which it refuses if it would a move."""
+        by_master = {master_of(self._client, key): key for key in map(keys.deadlines, partitions)}
         pipe = self._client.pipeline(transaction=False)
-        for partition in partitions:
-            pipe.zadd(keys.deadlines(partition), {"no table": 0}, xx=True)
+        for key in by_master.values():
+            pipe.zadd(key, {"no table": 0}, xx=True)
         pipe.execute()
 
     def count_until(self, millis: int) -> int:
-        pipe = self._client.pipeline(transaction=False)
-        for partition in keys.PARTITIONS:
-            pipe.zcount(keys.deadlines(partition), 0, millis)
-        return sum(pipe.execute())
+        return count_until(self._client, map(keys.deadlines, keys.PARTITIONS), millis)
 
     def open_tables(self, partitions: Sequence[int] = keys.PARTITIONS) -> Iterator[str]:
         """Every open table. Each has a deadline, if only that for being idle."""
@@ -52,6 +56,11 @@ class Deadlines:
         partition = keys.partition_of(table_id)
         names = (keys.heads(partition), keys.deadlines(partition))
         self._reschedule(names, (table_id, str(head), millis))
+
+    def make_due(self, table_id: str, head: Head, now: int) -> None:
+        """Reschedule a table for now, and wake the timekeeper, which sleeps until its old time."""
+        self.reschedule(table_id, head, now)
+        nudge_workers(self._client)
 
     def put_off(self, table_id: str, millis: int) -> None:
         self._client.zadd(keys.deadlines(keys.partition_of(table_id)), {table_id: millis}, xx=True)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from service.log.commits import Head
 from service.store import keys
-from service.store.connection import Client, master_of
+from service.store.connection import Client, master_of, topology_of
+from service.store.events.stream_ends import START, Entries, last_ids, order, read_from
 
-START = "0-0"
 _BATCH = 1000
 
 
@@ -33,11 +33,9 @@ class Feeds:
         self, positions: Sequence[str], partitions: Sequence[int] = keys.PARTITIONS
     ) -> dict[int, Changes]:
         """What each partition's feed holds past a position, if it has changes or a gap."""
-        pipe = self._client.pipeline(transaction=False)
-        for partition in partitions:
-            pipe.xrange(keys.feed(partition), positions[partition], count=_BATCH)
-        found = {}
-        for partition, entries in zip(partitions, pipe.execute(), strict=True):
+        asked = {keys.feed(partition): positions[partition] for partition in partitions}
+        replies, found = read_from(self._client, asked, _BATCH), {}
+        for partition, entries in zip(partitions, replies, strict=True):
             first, last = (entries[i][0].decode() if entries else START for i in (0, -1))
             gap = first != positions[partition]
             if gap or len(entries) > 1:
@@ -82,16 +80,17 @@ class Feeds:
             yield {table_id.decode(): Head.parse(head.decode()) for table_id, head in batch}
 
 
-def last_ids(client: Client, streams: Sequence[str]) -> list[str]:
-    pipe = client.pipeline(transaction=False)
-    for stream in streams:
-        pipe.xrevrange(stream, count=1)
-    return [entries[0][0].decode() if entries else START for entries in pipe.execute()]
+def checkpoints(client: Client) -> list[str]:
+    """How far each partition's feed has been projected."""
+    names, pipe = list(map(keys.checkpoint, keys.PARTITIONS)), client.pipeline(transaction=False)
+    if topology_of(client) == "cluster":
+        for name in names:
+            pipe.get(name)
+        stored = pipe.execute()
+    else:
+        stored = client.mget(names)
+    return [position.decode() if position else START for position in stored]
 
 
-def _tables(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> dict[str, str]:
+def _tables(entries: Entries) -> dict[str, str]:
     return {fields[b"t"].decode(): fields[b"a"].decode() for _, fields in entries}
-
-
-def order(position: str) -> tuple[int, ...]:
-    return tuple(map(int, position.split("-")))

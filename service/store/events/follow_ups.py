@@ -13,6 +13,7 @@ from service.log.decoding import decoder
 from service.store import keys
 from service.store.connection import Client
 from service.store.events.batching import BatchedCommands
+from service.store.events.queues import count_until, earliest
 
 # How long a request may take between two writes, before the sweeper undoes or finishes its work.
 GRACE_MILLIS = 10_000
@@ -77,11 +78,12 @@ class FollowUps:
         found = zip(partitions, pipe.execute(), strict=True)
         return [(partition, each) for partition, members in found for each in members]
 
+    def first(self, partitions: Sequence[int]) -> int | None:
+        """When the earliest is due, if there is one."""
+        return earliest(self._client, map(keys.follow_ups, partitions))
+
     def count_until(self, millis: int) -> int:
-        pipe = self._client.pipeline(transaction=False)
-        for partition in keys.PARTITIONS:
-            pipe.zcount(keys.follow_ups(partition), 0, millis)
-        return sum(pipe.execute())
+        return count_until(self._client, map(keys.follow_ups, keys.PARTITIONS), millis)
 
     def put_off(self, partition: int, queued: bytes, millis: int) -> None:
         self._batched("ZADD", keys.follow_ups(partition), "XX", millis, queued)
