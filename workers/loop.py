@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gevent
 from gevent.event import Event
@@ -77,7 +77,7 @@ class Worker:
         self._partitions: Sequence[int] = ()
 
     def run(self) -> None:
-        lookout = gevent.spawn(self._lookout.run)
+        lookout: gevent.Greenlet[..., Any] = gevent.spawn(self._lookout.run)
         loops = [gevent.spawn(self._repeat, *each) for each in self._news.items()]
         # The lookout never ends by itself, unless with a bug, which must end the process too.
         gevent.joinall([lookout, *loops], raise_error=True, count=len(loops))
