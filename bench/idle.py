@@ -6,7 +6,8 @@ from contextlib import ExitStack
 
 import click
 
-from bench.harness import fresh_service, start_games
+from bench.games import start_games
+from bench.harness import fresh_service
 from bench.metering import cpu_clocks
 from service.cli.stack import Stack, http_session, local_url
 from service.store.connection import connect

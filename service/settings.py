@@ -194,7 +194,7 @@ def _connections(env: Mapping[str, str], web_workers: int) -> int:
     cap, least = _number(env, name, 0, 1_000_000), apart + 2 * pools
     if cap < least:
         raise SetupError(f"{name} must be at least {least} with {web_workers} VINGTUN_WEB_WORKERS.")
-    # A full-size pool also opens a connection for each feed, which could exceed the cap.
+    # One less than the most, which tells a pool that there is a cap.
     return min((cap - apart) // pools, MOST_CONNECTIONS - 1)
 
 

@@ -55,7 +55,6 @@ from service.store.events.deadlines import Deadlines
 from service.store.events.feeds import Feeds
 from service.store.events.follow_ups import FollowUps
 from service.store.events.references import References
-from service.store.events.shared_feeds import feeds_to_wait_on
 from service.store.events.streams import Streams
 from service.store.records import Records
 from service.tables.buy_ins import BuyIns
@@ -106,8 +105,7 @@ class Service:
         self.monitor = Monitor(client, durability, metrics, read_models, self.feeds, self.deadlines)
 
         self.cache = TableCache(streams, read_models, sealer)
-        waiting = feeds_to_wait_on(client, connect_for_feeds(url, settings.connections))
-        self.hub = Hub(waiting, streams, self.cache, limits, pacer.caught_up)
+        self.hub = Hub(Feeds(connect_for_feeds(url)), limits, pacer.caught_up)
         self.writer = Writer(streams, self.cache, sealer, durability, metrics, self.hub.publish)
         self.live_packs = LivePacks(self.deadlines, streams, self.cache, self.writer, sealer)
 
@@ -168,7 +166,7 @@ class Service:
             players, wallets, wallet_streams, Standings(client), self.books, sealer
         )
 
-        self.follower = Follower(self.hub, self.reader, presence, self.apps)
+        self.follower = Follower(self.hub, self.cache, self.reader, presence, self.apps)
         self.app_feed = feed = AppFeed(AppFeeds(client), streams, self.hub)
 
         hooks = Records(client, Webhook, keys.webhook, keys.webhooks)

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from service.auth.apps import Apps, KeyRecord
 from service.auth.credentials import Credential
-from service.live.hub import Hub, Listener
+from service.live.hub import Hub
+from service.live.topics import UNKNOWN_COMMIT, Listener, Topic
 from service.log.commits import EMPTY, Head
 from service.log.envelope import Line
 from service.rules.refusals import NeedsNewerRelease, Refusal
@@ -16,7 +17,7 @@ from service.rules.seeds import MissingSeed
 from service.rules.views import TableView
 from service.store.archive.blob_store import ArchiveError
 from service.store.connection import StoreError
-from service.tables.cache import Loaded, News
+from service.tables.cache import Loaded, News, TableCache
 from service.tables.presence import Presence
 from service.tables.reading import Reader
 from service.tables.viewer import Viewer
@@ -52,8 +53,11 @@ class End(NamedTuple):
 class Follower:
     """Serves a table's streams, sockets and long polls."""
 
-    def __init__(self, hub: Hub, reader: Reader, presence: Presence, apps: Apps) -> None:
+    def __init__(
+        self, hub: Hub, cache: TableCache, reader: Reader, presence: Presence, apps: Apps
+    ) -> None:
         self.hub = hub
+        self._cache = cache
         self.reader = reader
         self.presence = presence
         self._apps = apps
@@ -77,6 +81,22 @@ class Follower:
     ) -> Iterator["Following"]:
         with self.hub.table(who, table_id) as listener:
             yield Following(self, listener, who, table_id, cursor, views)
+
+    def refresh(self, topic: Topic, table_id: str) -> None:
+        """Fetch what has been announced, for all of a table's listeners."""
+        last, topic.announced = topic.news, None
+        try:
+            news = self._cache.news_since(last.loaded if last else self._cache.cached(table_id))
+        except BaseException:
+            # Each of the others then meets the error for itself.
+            topic.tell(None)
+            raise
+        if topic.news is last:
+            if last is None or news.loaded is not last.loaded:
+                topic.tell(news)
+        elif not (topic.news and topic.news.loaded.known == news.loaded.known):
+            # Other news came meanwhile, which may be older or newer.
+            topic.announce(UNKNOWN_COMMIT)
 
     def is_revoked(self, who: Credential) -> bool:
         """Whether a key has been revoked. The end of a token shows in its table's log instead."""
@@ -151,8 +171,9 @@ class Following:
                 yield
             finally:
                 self._listener.muted = False
-                news = self._listener.topic.news
-                if self._table_closed or not news or news.loaded.head != self._cursor:
+                topic = self._listener.topic
+                level = topic.news and topic.news.loaded.head == self._cursor
+                if self._table_closed or topic.announced or not level:
                     self._listener.wake()
 
     def catch_up(self, at_least: int = 0) -> Iterator[Batch]:
@@ -169,6 +190,8 @@ class Following:
         pulse = follower.presence.seconds_between_signs(who, HEARTBEAT_SECONDS)
         beat, at_least = time.monotonic() + pulse, _BEYOND_ANY_NEWS
         while not self._is_over():
+            if self._listener.topic.announced and not at_least:
+                follower.refresh(self._listener.topic, self._table_id)
             with self._turn:
                 for batch in self.catch_up(at_least):
                     yield batch
@@ -202,7 +225,7 @@ class Following:
         viewer = reader.viewer(self._who, self._table_id)
         head = viewer.loaded.head
         if topic.news is None:
-            topic.news = News.only(viewer.loaded)
+            topic.tell(News.only(viewer.loaded))
         self._follower.locate(viewer.loaded, *cursor)
         if at_least and head == cursor:
             yield [], viewer

@@ -1,84 +1,39 @@
-"""The hub, one in each web process, which follows the feeds and wakes their listeners.
+"""The hub, one in each web process, which wakes the listeners of whatever has changed.
 
-It keeps only each table's latest change, and no queue for any listener. A slow listener that has
-missed a change reads it from the table's stream.
+A commit that this process made is handed to them at once. One from another process is announced
+by the feed, and the first listener to wake fetches it for them all. The hub keeps only each table's
+latest change, and no queue. A slow listener that has missed a change reads the table's stream.
 """
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from service.auth.apps import KeyRecord
 from service.auth.credentials import Credential
 from service.live.listener_limits import ListenerLimits
+from service.live.topics import UNKNOWN_COMMIT, Listener, Topic
 from service.store import keys
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
-from service.store.events.streams import Behind, Streams
-from service.tables.cache import News, TableCache
+from service.tables.cache import News
 
-
-class Topic:
-    """A table or an app that has listeners, and a table's latest news."""
-
-    __slots__ = ("listeners", "news")
-
-    def __init__(self) -> None:
-        self.listeners: set[Listener] = set()
-        self.news: News | None = None
-
-    def wake(self) -> None:
-        for listener in list(self.listeners):
-            if not listener.muted:
-                listener.wake()
-
-
-class Listener:
-    """One stream's, socket's or long poll's subscription to a topic."""
-
-    __slots__ = ("_hub", "_wakeup", "muted", "topic")
-
-    def __init__(self, hub: "Hub", topic: Topic) -> None:
-        self._hub = hub
-        self.topic = topic
-        # Set by a listener that will look at the topic's news anyway, and so need not be woken.
-        self.muted = False
-        self._wakeup = threading.Event()
-
-    def wake(self) -> None:
-        self._wakeup.set()
-
-    def wait(self, until: float) -> bool:
-        """Wait for a change. False if the monotonic time `until`, or shutdown, comes first."""
-        self._hub.on_caught_up()
-        woken = not self._hub.closed and self._wakeup.wait(until - time.monotonic())
-        if woken:
-            self._wakeup.clear()
-        return woken and not self._hub.closed
+_RETRY_SECONDS = 0.5
 
 
 class Hub:
-    """Follows the feeds for one process, and wakes the listeners of whatever has changed."""
+    """Follows the feeds for one process, and holds its topics."""
 
-    def __init__(
-        self,
-        feeds: Feeds,
-        streams: Streams,
-        cache: TableCache,
-        limits: ListenerLimits,
-        on_caught_up: Callable[[], None],
-    ) -> None:
-        """A listener calls `on_caught_up` each time that it is about to wait."""
-        self.on_caught_up = on_caught_up
+    def __init__(self, feeds: Feeds, limits: ListenerLimits, on_wait: Callable[[], None]) -> None:
+        """A listener calls `on_wait` each time that it has caught up, and is about to wait."""
         self._feeds = feeds
-        self._streams = streams
-        self._cache = cache
         self.limits = limits
+        self._on_wait = on_wait
         self._lock = threading.Lock()
         self._tables: list[dict[str, Topic]] = [{} for _ in keys.PARTITIONS]
         self._apps: dict[str, Topic] = {}
-        self._followed: set[int] = set()
+        self._followed: set[Sequence[int]] = set()
         self.closed = False
 
     @contextmanager
@@ -96,29 +51,28 @@ class Hub:
         table_id = news.loaded.table.id
         topic = self._tables[keys.partition_of(table_id)].get(table_id)
         if topic and topic.news and topic.news.loaded.head == news.after:
-            topic.news = news
-            topic.wake()
+            topic.tell(news)
 
     def close(self) -> None:
         self.closed = True
         for topics in (*self._tables, self._apps):
             for topic in list(topics.values()):
                 for listener in list(topic.listeners):
-                    listener.wake()
+                    listener.close()
 
     def _listen(
         self, who: Credential, topics: dict[str, Topic], name: str, partitions: Iterable[int]
     ) -> Iterator[Listener]:
         with self._lock:
             topic = topics.setdefault(name, Topic())
-            listener = Listener(self, topic)
+            listener = Listener(topic, self._on_wait, self.closed)
             topic.listeners.add(listener)
             self.limits.enter(who)
-            unfollowed = set(partitions) - self._followed
+            unfollowed = set(map(self._feeds.read_together, partitions)) - self._followed
             self._followed |= unfollowed
         try:
-            for partition in unfollowed:
-                threading.Thread(target=self._follow, args=(partition,), daemon=True).start()
+            for group in unfollowed:
+                threading.Thread(target=self._follow, args=(group,), daemon=True).start()
             yield listener
         finally:
             with self._lock:
@@ -127,63 +81,40 @@ class Hub:
                 if not topic.listeners:
                     del topics[name]
 
-    def _follow(self, partition: int) -> None:
-        """Follow one partition's feed. A cluster allows no blocking read across slots."""
-        position = None
-        while self._still_wanted(partition):
+    def _follow(self, group: Sequence[int]) -> None:
+        """Follow the feeds of some partitions, for as long as they have listeners."""
+        positions: dict[int, str] = {}
+        while self._still_wanted(group):
             try:
-                position = self._wake_changed(partition, position)
+                self._skip_to_end([it for it in group if it not in positions], positions)
+                self._announce_changes(positions)
             except StoreError:
-                position = None
-                time.sleep(0.5)
+                positions.clear()
+                time.sleep(_RETRY_SECONDS)
 
-    def _still_wanted(self, partition: int) -> bool:
+    def _still_wanted(self, group: Sequence[int]) -> bool:
         with self._lock:
-            if self.closed or not (self._tables[partition] or self._apps):
-                self._followed.remove(partition)
+            if self.closed or not (self._apps or any(self._tables[it] for it in group)):
+                self._followed.remove(group)
                 return False
             return True
 
-    def _wake_changed(self, partition: int, position: str | None) -> str | None:
-        """Wake the listeners to whatever has changed, and give the feed's new position.
+    def _skip_to_end(self, partitions: list[int], positions: dict[int, str]) -> None:
+        """Take up these feeds at their ends. Anything may have been missed, so wake everyone."""
+        if partitions:
+            positions.update(zip(partitions, self._feeds.ends(partitions), strict=True))
+            for topics in (self._apps, *(self._tables[it] for it in partitions)):
+                for topic in list(topics.values()):
+                    topic.announce(UNKNOWN_COMMIT)
 
-        With no position, anything may have been missed, so every listener is woken.
-        """
-        tables = self._tables[partition]
-        if position is None:
-            [position] = self._feeds.ends([partition])
-            changed, apps = list(tables), set(self._apps)
-        else:
-            changes = self._feeds.wait(partition, position)
-            position = None if changes.gap else changes.position
-            changed, apps = list(changes.tables), set(changes.tables.values())
-        for app in apps:
-            if topic := self._apps.get(app):
-                topic.wake()
-        for table_id in changed:
-            if topic := tables.get(table_id):
-                self._refresh(table_id, topic)
-        return position
-
-    def _refresh(self, table_id: str, topic: Topic) -> None:
-        try:
-            topic.news = self._fetch(table_id, topic.news)
-        except StoreError:
-            raise
-        except Exception:
-            # The table is lost or damaged. Its listeners get the error when they read it.
-            topic.news = None
-        topic.wake()
-
-    def _fetch(self, table_id: str, last: News | None) -> News:
-        """A table's news, in one read for all of its listeners."""
-        if last is None:
-            return News.only(self._cache.current(table_id))
-        before = last.loaded
-        behind = self._streams.check(table_id, before.known)
-        if not isinstance(behind, Behind):
-            return last
-        loaded, commits = self._cache.catch_up(before, behind), behind.commits
-        if not (commits and behind.follows(before.head) and commits[-1].head == loaded.head):
-            return News.only(loaded)
-        return News(before.head, [line for c in commits for line in c.lines(table_id)], loaded)
+    def _announce_changes(self, positions: dict[int, str]) -> None:
+        for partition, entries in self._feeds.wait(positions).items():
+            if entries is None:
+                del positions[partition]
+                continue
+            tables, positions[partition] = self._tables[partition], entries[-1].position
+            for entry in entries:
+                if topic := tables.get(entry.table_id):
+                    topic.announce(entry.hash_end)
+                if topic := self._apps.get(entry.app):
+                    topic.wake()

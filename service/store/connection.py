@@ -82,11 +82,10 @@ def connect(
     return _client(address, size, on_progress, timeout=TIMEOUT_SECONDS, retry=_resend())
 
 
-def connect_for_feeds(url: str, connections: int) -> Client:
-    """A client for blocking reads of the feeds, beside one of `connections` for commands."""
+def connect_for_feeds(url: str) -> Client:
+    """A client for blocking reads of the feeds. Only a cluster needs one for each partition."""
     address = _parse(url)
-    plenty = address.topology == "cluster" or _size(address, connections) >= MOST_CONNECTIONS
-    size = len(keys.PARTITIONS) if plenty else 1
+    size = len(keys.PARTITIONS) if address.topology == "cluster" else 1
     return _client(address, size, timeout=TIMEOUT_SECONDS, retry=_resend())
 
 

@@ -124,6 +124,17 @@ class TableCache:
         table, head = self._fold(table_id, loaded.table.fork(), loaded.head, behind, loaded.recall)
         return self.keep(self._complete(table, head, loaded))
 
+    def news_since(self, before: Loaded) -> News:
+        """What has happened at a table since a copy of it, in one read if that is not much."""
+        table_id = before.table.id
+        behind = self._streams.check(table_id, before.known)
+        if not isinstance(behind, Behind):
+            return News.only(before)
+        loaded, commits = self.catch_up(before, behind), behind.commits
+        if not (commits and behind.follows(before.head) and commits[-1].head == loaded.head):
+            return News.only(loaded)
+        return News(before.head, [line for c in commits for line in c.lines(table_id)], loaded)
+
     def keep(self, loaded: Loaded) -> Loaded:
         slot = self.slot(loaded.table.id)
         if loaded.lacks_a_seed:

@@ -45,6 +45,6 @@ if due == '' then
 else
   redis.call('ZADD', deadlines, due, table_id)
 end
-redis.call('XADD', feed, 'MAXLEN', '~', 5000, '*', 't', table_id, 'a', app)
+redis.call('XADD', feed, 'MAXLEN', '~', 5000, '*', 't', table_id, 'a', app, 'h', new_head:sub(-12))
 redis.call('XADD', app_feed, 'MINID', '~', keep_from, '*', 't', table_id, 'f', next_seq, 'l', last_seq)
 return {'current'}

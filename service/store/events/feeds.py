@@ -1,13 +1,21 @@
 """Which tables have changed: each partition's short feed, and its lasting index of heads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from service.log.commits import Head
 from service.store import keys
 from service.store.connection import Client, master_of, topology_of
-from service.store.events.stream_ends import START, Entries, last_ids, order, read_from
+from service.store.events.stream_ends import (
+    START,
+    WAIT_MILLIS,
+    Entries,
+    just_before,
+    last_ids,
+    order,
+    read_from,
+)
 
 _BATCH = 1000
 
@@ -21,6 +29,16 @@ class Changes(NamedTuple):
     # The feed may not reach back to the reader's position, so `tables` may lack some.
     gap: bool
     more: bool
+
+
+class Entry(NamedTuple):
+    """One commit, as a feed names it."""
+
+    position: str
+    table_id: str
+    app: str
+    # The last digits of its hash, by which a process knows a commit that it has already.
+    hash_end: str
 
 
 class Feeds:
@@ -42,20 +60,35 @@ class Feeds:
                 found[partition] = Changes(_tables(entries[1:]), last, gap, len(entries) == _BATCH)
         return found
 
-    def wait(self, partition: int, position: str) -> Changes:
-        """Block for a second at most, until the feed holds something past a position."""
-        return self._past(partition, position, block=1000)
+    def read_together(self, partition: int) -> Sequence[int]:
+        """The partitions that one `wait` can cover with this one. A cluster allows no others."""
+        return (partition,) if topology_of(self._client) == "cluster" else keys.PARTITIONS
 
-    def _past(self, partition: int, position: str, block: int | None) -> Changes:
-        feed = keys.feed(partition)
-        pipe = master_of(self._client, feed).pipeline(transaction=False)
-        pipe.xread({feed: position}, count=_BATCH, block=block).xrange(feed, position, position)
-        reply, still_there = pipe.execute()
-        entries = reply[0][1] if reply else []
-        # Trimmed away, or lost in a failover along with events that listeners have seen.
-        gap = not still_there and position != START
-        last = entries[-1][0].decode() if entries else position
-        return Changes(_tables(entries), last, gap, len(entries) == _BATCH)
+    def wait(self, positions: Mapping[int, str]) -> dict[int, list[Entry] | None]:
+        """Block briefly until some feeds hold entries past their positions, and give those.
+
+        None is for a feed that no longer has the entry at its position: it was trimmed, or lost in
+        a failover along with events that listeners have seen.
+        """
+        after = {keys.feed(partition): position for partition, position in positions.items()}
+        pipe = master_of(self._client, next(iter(after))).pipeline(transaction=False)
+        pipe.xread(after, count=_BATCH, block=WAIT_MILLIS)
+        pipe.xread({feed: just_before(position) for feed, position in after.items()}, count=1)
+        news, firsts = map(dict, pipe.execute())
+        found: dict[int, list[Entry] | None] = {}
+        for (partition, position), feed in zip(
+            positions.items(), map(str.encode, after), strict=True
+        ):
+            if position != START and not (
+                feed in firsts and firsts[feed][0][0].decode() == position
+            ):
+                found[partition] = None
+            elif feed in news:
+                found[partition] = [
+                    Entry(at.decode(), it[b"t"].decode(), it[b"a"].decode(), it[b"h"].decode())
+                    for at, it in news[feed]
+                ]
+        return found
 
     def oldest_after(self, positions: Sequence[str]) -> int | None:
         """When the oldest entry past these positions was made."""

@@ -30,7 +30,7 @@ def read_from(client: Client, positions: Mapping[str, str], count: int) -> list[
         for stream, position in positions.items():
             pipe.xrange(stream, position, count=count)
         return list(pipe.execute())
-    before = {stream: _just_before(position) for stream, position in positions.items()}
+    before = {stream: just_before(position) for stream, position in positions.items()}
     found = dict(client.xread(before, count=count))
     return [found.get(stream.encode(), []) for stream in positions]
 
@@ -53,7 +53,7 @@ def await_growth(client: Client, ends: Mapping[str, str]) -> dict[str, str]:
     return {stream.decode(): entries[-1][0].decode() for stream, entries in news}
 
 
-def _just_before(position: str) -> str:
+def just_before(position: str) -> str:
     millis, serial = order(position)
     if serial:
         return f"{millis}-{serial - 1}"

@@ -181,7 +181,8 @@ def test_a_table_that_is_lost_ends_its_own_streams_and_no_others(api, redis):
         until_seq(ended, 2), until_seq(going, 2)
         redis.client.delete(keys.stream(lost.id))
         redis.client.hdel(keys.heads(keys.partition_of(lost.id)), lost.id)
-        redis.client.xadd(keys.feed(keys.partition_of(lost.id)), {"t": lost.id, "a": "test"})
+        entry = {"t": lost.id, "a": "test", "h": "0" * 12}
+        redis.client.xadd(keys.feed(keys.partition_of(lost.id)), entry)
         assert [message.data for message in ended] == [{"reason": "log_diverged"}]
         assert [kept.buy()] == until_seq(going, 3)
 

@@ -20,13 +20,15 @@ USER = "default on nopass +@all -@dangerous +info ~vingtun:* ~rq:*"
 def most_connections(url="unix:///nowhere", **env):
     """What the pools of one of each of the Procfile's processes add up to."""
     settings = Settings.from_env(env)
-    makers = (connect, connect_for_feeds, connect_for_queue)
-    commands, feeds, queue = (pool_size(make(url, settings.connections)) for make in makers)
+    commands, queue = (
+        pool_size(it(url, settings.connections)) for it in (connect, connect_for_queue)
+    )
+    feeds = pool_size(connect_for_feeds(url))
     return settings.web_workers * (commands + feeds) + 3 * commands + queue
 
 
 def test_the_sums_are_those_of_the_manual():
-    assert most_connections() == 322
+    assert most_connections() == 292
     assert most_connections(VINGTUN_REDIS_CONNECTIONS="20") == 16
     assert most_connections("unix:///nowhere?max_connections=1") == 16
 
