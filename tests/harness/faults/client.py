@@ -13,7 +13,7 @@ from tests.harness.faults.evidence import Evidence
 BROKEN = (OSError, asyncio.IncompleteReadError)
 # Sooner than Retry-After asks, so that requests meet a service which is still recovering.
 RESEND_SECONDS = 0.2
-_SILENCE_SECONDS = 40
+SILENCE_SECONDS = 40
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 
@@ -39,10 +39,11 @@ def request(
 ) -> bytes:
     data = b"" if body is None else msgspec.json.encode(body)
     if data:
-        headers = headers | {
+        headers = {
             "Idempotency-Key": str(uuid.uuid4()),
             "Content-Type": "application/json",
             "Content-Length": str(len(data)),
+            **headers,
         }
     fields = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     head = f"{method if data else 'GET'} {path} HTTP/1.1\r\nHost: faults\r\n{fields}\r\n"
@@ -60,7 +61,7 @@ class Client:
     def __init__(self, port: int, evidence: Evidence) -> None:
         self._port, self._evidence = port, evidence
         self._writer: asyncio.StreamWriter | None = None
-        self.awaiting_post = False
+        self.awaiting_write = False
 
     def __enter__(self) -> Self:
         return self
@@ -75,6 +76,10 @@ class Client:
         answer = await self.ask_while(lambda: True, path, credential, body, method)
         assert answer
         return answer
+
+    async def act(self, path: str, credential: str, action: dict[str, Any], seen: str) -> Answer:
+        """An action at the table at `path`. A socket would resume after the cursor `seen`."""
+        return await self.ask(f"{path}/actions", credential, action)
 
     async def ask_while(
         self,
@@ -101,7 +106,7 @@ class Client:
         if self._writer is None:
             self._reader, self._writer = await asyncio.open_connection("127.0.0.1", self._port)
         self._writer.write(message)
-        async with asyncio.timeout(_SILENCE_SECONDS):
+        async with asyncio.timeout(SILENCE_SECONDS):
             head = await self._reader.readuntil(b"\r\n\r\n")
         return int(head[9:12]), self._body(head)
 
@@ -118,14 +123,14 @@ class Client:
         return writer is not None
 
     async def _attempt(self, message: bytes) -> Answer | None:
-        self.awaiting_post = message.startswith(b"POST")
+        self.awaiting_write = message.startswith(b"POST")
         try:
             return await self.read(*await self.send(message))
         except BROKEN:
             self.cut()
             return None
         finally:
-            self.awaiting_post = False
+            self.awaiting_write = False
 
     async def _body(self, head: bytes) -> AsyncIterator[bytes]:
         if b"chunked" not in head:
@@ -135,6 +140,6 @@ class Client:
             yield chunk
 
     async def _chunk(self) -> bytes:
-        async with asyncio.timeout(_SILENCE_SECONDS):
+        async with asyncio.timeout(SILENCE_SECONDS):
             size = int(await self._reader.readuntil(b"\r\n"), 16)
             return (await self._reader.readexactly(size + 2))[:-2]

@@ -173,6 +173,10 @@ class Evidence:
     forbidden_once_unseated: int = 0
     resent: int = 0
     reconnected: int = 0
+    # The moves that a socket acknowledged, and how acts were resent that began on one.
+    socket_moves: int = 0
+    socket_resends: Counter[str] = field(default_factory=Counter)
+    socket_subscribers: int = 0
     # By table, seq and digest.
     delivered: Counter[tuple[str, int, bytes]] = field(default_factory=Counter)
     # Each one's verdict, once it has finished.

@@ -143,9 +143,9 @@ class Striker:
         with await self._catch(["web"], _APPEND) as append:
             [table_id, *_] = re.findall(TABLE_ID_PATTERN.encode(), append.request)
             client = self._workload.clients.get(table_id.decode())
-            if not (client and client.awaiting_post and await _written(append)):
+            if not (client and client.awaiting_write and await _written(append)):
                 return False
-            cut = client.awaiting_post and client.cut()
+            cut = client.awaiting_write and client.cut()
             await asyncio.sleep(0.1)
             return cut
 

@@ -1,11 +1,15 @@
-"""Following a table's stream as a browser would, and keeping all that it sends."""
+"""Following a table's stream or socket as a browser would, and keeping all that it sends."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+import msgspec
+from websockets.asyncio.client import ClientConnection
+
 from tests.harness.faults.client import BROKEN, RESEND_SECONDS, Client, request
 from tests.harness.faults.evidence import Evidence, digest
+from tests.harness.faults.sockets import LOST, open_socket, receive
 
 
 class Subscriber:
@@ -49,6 +53,44 @@ class Subscriber:
         elif message.get(b"event") == b"end":
             self._streaming = False
             self._ended = not any(why in message[b"data"] for why in (b"shutdown", b"unavailable"))
+
+
+class SocketSubscriber:
+    """As a `Subscriber`, over a socket."""
+
+    def __init__(self, port: int, evidence: Evidence, path: str, watch_token: str) -> None:
+        self._port, self._evidence, self._path, self._token = port, evidence, path, watch_token
+        self._after = "0"
+        self._following: ClientConnection | None = None
+        self.seen: list[bytes] = []
+
+    async def follow(self) -> None:
+        while True:
+            with suppress(*LOST):
+                async with await open_socket(
+                    self._port, self._path, self._token, self._after
+                ) as it:
+                    if await self._ends_for_good(it):
+                        return
+            self._following = None
+            await asyncio.sleep(RESEND_SECONDS)
+            self._evidence.reconnected += 1
+
+    def cut(self) -> bool:
+        socket, self._following = self._following, None
+        if socket:
+            socket.transport.abort()
+        return socket is not None
+
+    async def _ends_for_good(self, socket: ClientConnection) -> bool:
+        while (message := await receive(socket)).type == "update":
+            self._following = socket
+            self.seen += (digest(bytes(event)) for event in message.events)
+            if message.events:
+                self._after = "{seq}:{hash}".format_map(msgspec.json.decode(message.events[-1]))
+        if message.type == "problem":
+            return message.refusal(self._evidence).status < 500
+        return message.reason not in ("shutdown", "unavailable")
 
 
 async def _messages(body: AsyncIterator[bytes]) -> AsyncIterator[dict[bytes, bytes]]:

@@ -28,9 +28,12 @@ def figures(evidence: Evidence) -> Iterator[str]:
     yield _counted("commands", Counter(cause.by for cause in causes))
     yield _counted("refusals", refusals)
     yield f"{evidence.answers.total():,} answers, {evidence.resent:,} requests resent"
+    yield f"{evidence.socket_moves:,} moves over sockets"
+    yield _counted("acts resent", evidence.socket_resends)
     yield (
         f"{sum(table.streamed is not None for table in tables):,} subscribers "
-        f"({evidence.reconnected:,} reconnections), {len(evidence.delivered):,} webhook events "
+        f"({evidence.socket_subscribers:,} by socket, {evidence.reconnected:,} reconnections), "
+        f"{len(evidence.delivered):,} webhook events "
         f"({evidence.delivered.total():,} deliveries), {len(evidence.audits):,} audits"
     )
     yield from _wallets(evidence.wallets)

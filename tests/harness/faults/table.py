@@ -1,4 +1,4 @@
-"""One table over HTTP. Whatever the service acknowledges goes into the evidence."""
+"""One table, through one client. Whatever the service acknowledges goes into the evidence."""
 
 from typing import Any, Self
 
@@ -73,7 +73,8 @@ class Table:
 
     async def act(self, action: dict[str, Any], player_id: str | None = None) -> bool:
         """As that player, or else as the operator. After a refusal the view is theirs."""
-        answer = await self._client.ask(f"{self.path}/actions", self._credential(player_id), action)
+        seen = f"{self.view.seq}:{self.view.hash}"
+        answer = await self._client.act(self.path, self._credential(player_id), action, seen)
         if not answer.ok:
             await self.look(player_id)
             if answer.code == "forbidden" and player_id and self._unseated(player_id):

@@ -8,7 +8,8 @@ from tests.harness.faults.choices import Plan, plan
 from tests.harness.faults.client import Client
 from tests.harness.faults.evidence import Evidence
 from tests.harness.faults.party import Party
-from tests.harness.faults.subscriber import Subscriber
+from tests.harness.faults.sockets import SocketClient
+from tests.harness.faults.subscriber import SocketSubscriber, Subscriber
 from tests.harness.faults.table import Table
 
 # With enough events, play only has to give the last faults something to strike.
@@ -20,7 +21,7 @@ class Workload:
         self._port, self._key, self._evidence, self._seed = port, key, evidence, seed
         # By the table that each is playing.
         self.clients: dict[str, Client] = {}
-        self.subscribers: list[Subscriber] = []
+        self.subscribers: list[Subscriber | SocketSubscriber] = []
         self.idling = self.closing = False
 
     async def play(self, places: int) -> None:
@@ -32,16 +33,18 @@ class Workload:
     async def _keep_place(self, place: int) -> None:
         """The place decides, and not chance, so that every fault always has something to strike."""
         slow, watched = place % 3 == 0, place % 5 < 2
-        with Client(self._port, self._evidence) as client:
+        with (SocketClient if place % 2 else Client)(self._port, self._evidence) as client:
             for number in count(place):
                 luck = Random(f"{self._seed}:{place}:{number}")
                 planned = plan(luck, number, slow)
                 table = await Table.create(client, self._key, self._evidence, planned)
                 if watched:
-                    self._tasks.create_task(self._subscribe(table))
+                    self._tasks.create_task(self._subscribe(table, by_socket=place % 5 == 1))
                 self.clients[table.record.id] = client
                 await self._host(table, planned, Party(table, planned, luck))
                 del self.clients[table.record.id]
+                # The operator's socket is to this table.
+                client.cut()
                 if self.closing:
                     return
 
@@ -59,9 +62,14 @@ class Workload:
         while not table.closed:
             await (table.wait() if plan.abandoned else party.move())
 
-    async def _subscribe(self, table: Table) -> None:
-        client = Client(self._port, self._evidence)
-        subscriber = Subscriber(client, self._evidence, table.path, table.watch_token)
+    async def _subscribe(self, table: Table, by_socket: bool) -> None:
+        port, evidence = self._port, self._evidence
+        evidence.socket_subscribers += by_socket
+        subscriber = (
+            SocketSubscriber(port, evidence, table.path, table.watch_token)
+            if by_socket
+            else Subscriber(Client(port, evidence), evidence, table.path, table.watch_token)
+        )
         table.record.streamed = subscriber.seen
         self.subscribers.append(subscriber)
         await subscriber.follow()

@@ -54,6 +54,9 @@ def test_the_run_gave_every_check_something_to_judge(ran):
     assert causes > {"seat", "operator"}
     assert evidence.answers[503, "unavailable"]
     assert all((evidence.resent, evidence.reconnected, evidence.delivered, evidence.audits))
+    assert all((evidence.socket_moves, evidence.socket_subscribers))
+    assert set(evidence.socket_resends) == {"by socket", "by POST"}
+    assert f"\n{evidence.socket_moves:,} moves over sockets\n" in ran.result.output
     assert evidence.stored_ids == evidence.known_ids()
     assert sum(len(table.signed_receipts) for table in tables) > len(tables)
     assert re.search(
