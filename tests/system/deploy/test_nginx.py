@@ -12,8 +12,10 @@ import pytest
 
 from service.cli.stack import http_session
 from service.store.coordination.membership import Membership
+from tests.support.api import Api
 from tests.support.nginx import nginx_before
 from tests.support.processes import eventually, free_port, web_server
+from tests.support.sockets import BUY, end, greeted
 from tests.support.streams import stream, until_seq
 from tests.system.deploy.traffic import steady_traffic
 
@@ -59,6 +61,20 @@ def test_each_event_of_a_stream_arrives_before_the_next_is_made(nginx, table_at)
         for _ in range(3):
             event = table.buy()
             assert until_seq(messages, event["seq"]) == [event]
+
+
+def test_a_socket_plays_and_follows_over_tls_and_its_token_is_not_logged(nginx, table_at):
+    table = table_at(nginx.url)
+    secure = table.via(Api(f"https://127.0.0.1:{nginx.tls_port}", table.api.key))
+    trust = ssl.create_default_context(cafile=nginx.folder / "certificate.pem")
+    with greeted(secure, ssl=trust) as client, greeted(table, 1) as seat:
+        assert client.act(BUY)["events"] == seat.receive()["events"] == table.events()[2:]
+        table.order("close").ok()
+        messages, code = client.rest()
+    assert (messages[-1], code) == (end("table_closed"), 1000)
+    eventually(lambda: [it["status"] for it in nginx.logged(f"{table.path}/socket")] == ["101"] * 2)
+    assert table.tokens[1] not in (nginx.folder / "vingtun.log").read_text()
+    assert table.get("/socket").problem == (400, "bad_request")
 
 
 def test_restarting_each_instance_in_turn_drops_no_request(nginx, instances, start, table_at):
