@@ -113,7 +113,8 @@ def test_an_answer_waits_for_a_replica():
     with replicated(1) as (master, replica), web_server(master.url) as (url, _):
         local = api_of(new_service(master.url, VINGTUN_WAIT_REPLICAS="0"))
         table = local.table(1)
-        with greeted(table.via(Api(url, local.key)), 1) as client:
+        remote = table.via(Api(url, local.key))
+        with greeted(remote, 1) as client, greeted(remote) as watcher:
             replica.hang()
             assert problem_of(client.act({"type": "sit_out"}, "out")) == (503, "unavailable")
             replica.go_on()
@@ -126,8 +127,9 @@ def test_an_answer_waits_for_a_replica():
             client.send(act({"type": "sit_in"}))
             eventually(lambda: table.view()["seq"] == 4)
             table.post("/players/p1/token").ok()
+            watcher.until_seq(5)
             with pytest.raises(TimeoutError):
-                client.receive(0.3)
+                client.receive(0.1)
             replica.go_on()
             assert client.rest() == ([end("token_revoked")], 1000)
 
