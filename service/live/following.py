@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from service.auth.apps import Apps, KeyRecord
 from service.auth.credentials import Credential
-from service.live.hub import Hub
+from service.live.hub import RETRY_SECONDS, Hub
 from service.live.topics import UNKNOWN_COMMIT, Listener, Topic
 from service.log.commits import EMPTY, Head
 from service.log.envelope import Line
@@ -87,6 +87,11 @@ class Follower:
         last, topic.announced = topic.news, None
         try:
             news = self._cache.news_since(last.loaded if last else self._cache.cached(table_id))
+        except StoreError:
+            # A stream outlasts a short outage.
+            time.sleep(RETRY_SECONDS)
+            topic.announce(UNKNOWN_COMMIT)
+            return
         except BaseException:
             # Each of the others then meets the error for itself.
             topic.tell(None)

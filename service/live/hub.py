@@ -19,7 +19,7 @@ from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
 from service.tables.cache import News
 
-_RETRY_SECONDS = 0.5
+RETRY_SECONDS = 0.5
 
 
 class Hub:
@@ -90,7 +90,7 @@ class Hub:
                 self._announce_changes(positions)
             except StoreError:
                 positions.clear()
-                time.sleep(_RETRY_SECONDS)
+                time.sleep(RETRY_SECONDS)
 
     def _still_wanted(self, group: Sequence[int]) -> bool:
         with self._lock:
