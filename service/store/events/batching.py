@@ -14,6 +14,7 @@ from typing import Any
 import redis
 
 from service.store.connection import Client, StoreError, master_of
+from service.store.round_trips import pack_command, round_trip
 
 # The batch in flight should take one fsync. If it takes much longer, the next is sent anyway.
 _LONGEST_WAIT_SECONDS = 0.05
@@ -22,10 +23,10 @@ _ONE_COMMAND = b"return {redis.call(ARGV[1], KEYS[1], unpack(ARGV, 2))}"
 
 
 class _Call:
-    __slots__ = ("arguments", "reply", "sent")
+    __slots__ = ("command", "reply", "sent")
 
     def __init__(self, arguments: tuple[Any, ...]) -> None:
-        self.arguments = arguments
+        self.command = pack_command(arguments)
         self.reply: Any = None
         self.sent = threading.Lock()
         self.sent.acquire()
@@ -92,11 +93,8 @@ class BatchedCommands:
 
 
 def _pipeline(master: Client, batch: list[_Call]) -> None:
-    pipe = master.pipeline(transaction=False)
-    for call in batch:
-        pipe.execute_command(*call.arguments)
     try:
-        replies = pipe.execute(raise_on_error=False)
+        replies = round_trip(master, [call.command for call in batch])
     except redis.TimeoutError as error:
         # Do not retry each call by itself: it would time out too.
         replies = [redis.TimeoutError(str(error)) for _ in batch]

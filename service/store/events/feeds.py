@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from service.log.commits import Head
 from service.store import keys
-from service.store.connection import Client, master_of, topology_of
+from service.store.connection import Client, StoreError, master_of, topology_of
 from service.store.events.stream_ends import (
     START,
     WAIT_MILLIS,
@@ -16,6 +16,7 @@ from service.store.events.stream_ends import (
     order,
     read_from,
 )
+from service.store.round_trips import pack_command, round_trip
 
 _BATCH = 1000
 
@@ -70,23 +71,22 @@ class Feeds:
         None is for a feed that no longer has the entry at its position: it was trimmed, or lost in
         a failover along with events that listeners have seen.
         """
-        after = {keys.feed(partition): position for partition, position in positions.items()}
-        pipe = master_of(self._client, next(iter(after))).pipeline(transaction=False)
-        pipe.xread(after, count=_BATCH, block=WAIT_MILLIS)
-        pipe.xread({feed: just_before(position) for feed, position in after.items()}, count=1)
-        news, firsts = map(dict, pipe.execute())
+        feeds, after = [keys.feed(it).encode() for it in positions], positions.values()
+        reads = (
+            ("XREAD", "COUNT", _BATCH, "BLOCK", WAIT_MILLIS, "STREAMS", *feeds, *after),
+            ("XREAD", "COUNT", 1, "STREAMS", *feeds, *map(just_before, after)),
+        )
+        master = master_of(self._client, feeds[0].decode())
+        news, firsts = map(_by_stream, round_trip(master, [pack_command(it) for it in reads]))
         found: dict[int, list[Entry] | None] = {}
-        for (partition, position), feed in zip(
-            positions.items(), map(str.encode, after), strict=True
-        ):
-            if position != START and not (
-                feed in firsts and firsts[feed][0][0].decode() == position
-            ):
+        for (partition, position), feed in zip(positions.items(), feeds, strict=True):
+            first = firsts[feed][0][0].decode() if feed in firsts else START
+            if position not in (START, first):
                 found[partition] = None
             elif feed in news:
                 found[partition] = [
-                    Entry(at.decode(), it[b"t"].decode(), it[b"a"].decode(), it[b"h"].decode())
-                    for at, it in news[feed]
+                    Entry(at.decode(), table_id.decode(), app.decode(), hash_end.decode())
+                    for at, (_, table_id, _, app, _, hash_end) in news[feed]
                 ]
         return found
 
@@ -123,6 +123,12 @@ def checkpoints(client: Client) -> list[str]:
     else:
         stored = client.mget(names)
     return [position.decode() if position else START for position in stored]
+
+
+def _by_stream(reply: Any) -> dict[bytes, list[Any]]:
+    if isinstance(reply, StoreError):
+        raise reply
+    return dict(reply or ())
 
 
 def _tables(entries: Entries) -> dict[str, str]:
