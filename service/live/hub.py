@@ -20,6 +20,10 @@ from service.store.events.feeds import Feeds
 from service.tables.cache import News
 
 RETRY_SECONDS = 0.5
+# A read of the feeds costs as much as half a move. So the busier they are, the more commits are
+# left to gather for the next.
+_REST_SECONDS_EACH = 0.001
+_LONGEST_REST_SECONDS = 0.01
 
 
 class Hub:
@@ -87,7 +91,8 @@ class Hub:
         while self._still_wanted(group):
             try:
                 self._skip_to_end([it for it in group if it not in positions], positions)
-                self._announce_changes(positions)
+                commits = self._announce_changes(positions)
+                time.sleep(min(commits * _REST_SECONDS_EACH, _LONGEST_REST_SECONDS))
             except StoreError:
                 positions.clear()
                 time.sleep(RETRY_SECONDS)
@@ -107,8 +112,10 @@ class Hub:
                 for topic in list(topics.values()):
                     topic.announce(UNKNOWN_COMMIT)
 
-    def _announce_changes(self, positions: dict[int, str]) -> None:
-        for partition, entries in self._feeds.wait(positions).items():
+    def _announce_changes(self, positions: dict[int, str]) -> int:
+        """Wait for commits and announce them. Gives how many there were."""
+        changes = self._feeds.wait(positions)
+        for partition, entries in changes.items():
             if entries is None:
                 del positions[partition]
                 continue
@@ -118,3 +125,4 @@ class Hub:
                     topic.announce(entry.hash_end)
                 if topic := self._apps.get(entry.app):
                     topic.wake()
+        return sum(len(entries or ()) for entries in changes.values())
