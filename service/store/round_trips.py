@@ -4,15 +4,16 @@ redis-py's pipeline encodes each argument in Python and dresses each reply, whic
 Redis takes to run a move. This sends nothing twice, and leaves replies as Redis gave them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import hiredis
 import redis
-from hiredis import pack_command
 
 from service.store.connection import Client
 
-__all__ = ["pack_command", "round_trip"]
+# Takes a tuple of texts, bytes and numbers.
+pack_command: Callable[[Any], bytes] = hiredis.pack_command
 
 
 def round_trip(master: Client, packed: Sequence[bytes]) -> list[Any]:
