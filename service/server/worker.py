@@ -43,6 +43,8 @@ class WebWorker(GeventWorker):  # type: ignore[misc]
         # requests in flight do not trigger one. A full collection is slow, so it is made rare.
         gc.freeze()
         gc.set_threshold(5_000, 2, 120)
+        # gunicorn looks up a dozen settings for each request, each through two Python calls.
+        vars(self.cfg).update({name: it.get() for name, it in self.cfg.settings.items()})
         self._connections = Connections(self.worker_connections, self.timeouts())
         hub, connections = self.wsgi.extensions.get("hub"), self._connections.pool
         if hub:
