@@ -19,6 +19,8 @@ from service.store.coordination.membership import BEAT_SECONDS, Membership
 from service.store.coordination.totals import Totals
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 3, 10)
+# A count of streams is sent when it changes, and otherwise this often. It lasts twice as long.
+_STREAMS_SECONDS = 10
 
 
 class Metrics:
@@ -33,6 +35,7 @@ class Metrics:
         self._id = secrets.token_hex(6)
         self._reporting = threading.Lock()
         self._reported_streams = 0
+        self._renew_streams_at = 0.0
         self._registry = CollectorRegistry()
         self.requests = self._counter("requests", "Requests answered.", "operation", "status")
         self.request_seconds = self._histogram(
@@ -66,7 +69,8 @@ class Metrics:
             if not self._totals.has_all(counts := self._counts()):
                 require_store()
                 self._totals.report(counts)
-            if (streams := self._open_streams()) or self._reported_streams:
+            streams, stale = self._open_streams(), time.monotonic() >= self._renew_streams_at
+            if streams != self._reported_streams or (streams and stale):
                 require_store()
                 self._heartbeat(streams)
 
@@ -92,7 +96,9 @@ class Metrics:
             self.report(require_store)
 
     def _heartbeat(self, streams: int) -> list[str]:
-        entries = self._membership.heartbeat(f"{self._id} {streams}" if streams else "")
+        entry = f"{self._id} {streams}" if streams else ""
+        entries = self._membership.heartbeat(entry, 2 * _STREAMS_SECONDS)
+        self._renew_streams_at = time.monotonic() + _STREAMS_SECONDS
         self._reported_streams = streams
         return entries
 

@@ -23,9 +23,9 @@ class Membership:
         self._script = client.register_script(_HEARTBEAT)
         self._member = ""
 
-    def heartbeat(self, member: str) -> list[str]:
+    def heartbeat(self, member: str, seconds: int = _GONE_SECONDS) -> list[str]:
         """Replaces this process's entry, or removes it if empty. Gives all of them, in order."""
-        present = self._script([self._key], [self._member, member, _GONE_SECONDS])
+        present = self._script([self._key], [self._member, member, seconds])
         self._member = member
         return sorted(each.decode() for each in present)
 
