@@ -28,6 +28,7 @@ from service.players.queries import PlayerQueries
 from service.players.seats import SeatFinder
 from service.players.tokens import PlayerTokens
 from service.players.wallet_audits import WalletAuditor
+from service.players.wallet_index import WalletIndex
 from service.players.wallet_rebuilding import WalletReconciler
 from service.players.wallet_streams import WalletStreams
 from service.players.wallets import Wallets
@@ -54,6 +55,7 @@ from service.store.events.app_feeds import AppFeeds
 from service.store.events.deadlines import Deadlines
 from service.store.events.feeds import Feeds
 from service.store.events.follow_ups import FollowUps
+from service.store.events.lifetimes import Lifetimes
 from service.store.events.references import References
 from service.store.events.shared_feeds import feeds_to_wait_on
 from service.store.events.streams import Streams
@@ -182,6 +184,13 @@ class Service:
         audits = Records(client, AuditRecord, keys.audit, keys.unfinished_audits)
         self.wallet_reconciler = WalletReconciler(client, wallet_streams)
         of_wallets = WalletAuditor(
-            wallets, wallet_streams, self.wallet_reconciler, uncached, self.feeds
+            wallets,
+            wallet_streams,
+            WalletIndex(client),
+            self.wallet_reconciler,
+            uncached,
+            self.feeds,
         )
-        self.audits = Audits(audits, uncached, self.feeds, self.books, self.reconciler, of_wallets)
+        self.audits = Audits(
+            audits, uncached, self.feeds, Lifetimes(client), self.books, self.reconciler, of_wallets
+        )

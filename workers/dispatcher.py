@@ -49,8 +49,7 @@ class Dispatcher:
     def _dispatch(self, app: str) -> bool:
         """Queue the app's jobs that are due. Returns whether it has work, now or later."""
         busy = False
-        # One at a time, so that no app can take all the workers.
-        for audit_id in self._service.audits.unfinished(app)[:1]:
+        for audit_id in self._service.audits.due(app):
             self._enqueue(AUDITS, tasks.audit, audit_id)
             busy = True
         for webhook in self._service.webhooks.of_app(app):

@@ -23,8 +23,9 @@ from workers.archivist import Archivist
 log = logging.getLogger(__name__)
 
 # A delivery is nearly all waiting, so each gets a greenlet and a slow receiver delays no other.
+# An app has at most two audits at once.
 # The settings' QUEUE_WAITS counts these queues.
-_JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 4}
+_JOBS_AT_ONCE = {dispatcher.WEBHOOKS: 2000, dispatcher.AUDITS: 8}
 _NAME_LOOKUPS_AT_ONCE = 200
 # RQ derives two timeouts from this: 2 seconds to wait for a job, and 12 for a Redis that has hung.
 _WORKER_SECONDS = 17

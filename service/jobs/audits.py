@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from typing import Literal
 
 import msgspec
@@ -25,7 +24,9 @@ from service.rules.terms import Instant
 from service.store import keys
 from service.store.archive.blob_store import ArchiveError, BlobStoreAway
 from service.store.events.feeds import Feeds
+from service.store.events.lifetimes import Lifetimes
 from service.store.events.streams import APP, IdempotencyKey, Streams, check_repeat
+from service.store.ranges import Period
 from service.store.records import Records
 from service.tables.cache import no_such_table
 
@@ -90,6 +91,7 @@ class Audits:
         records: Records[AuditRecord],
         streams: Streams,
         feeds: Feeds,
+        lifetimes: Lifetimes,
         books: Books,
         reconciler: Reconciler,
         wallet_auditor: WalletAuditor,
@@ -97,6 +99,7 @@ class Audits:
         self._records = records
         self._streams = streams
         self._feeds = feeds
+        self._lifetimes = lifetimes
         self._books = books
         self._reconciler = reconciler
         self._wallet_auditor = wallet_auditor
@@ -129,12 +132,17 @@ class Audits:
             raise Refusal("not_found", "There is no such audit. They are kept for 90 days.")
         return record.audit
 
-    def unfinished(self, app: str) -> list[str]:
-        """The ids of an app's unfinished audits, oldest first."""
-        records = sorted(
-            self._records.of_app(app), key=lambda each: (each.audit.created_at, each.id)
-        )
-        return [record.id for record in records]
+    def due(self, app: str) -> list[str]:
+        """The ids of the app's oldest unfinished audit of a table, and its oldest of a period.
+
+        A period's may take hours, so a table's does not wait for it. The rest do wait, so that no
+        app can take all the workers.
+        """
+        unfinished = (record.audit for record in self._records.of_app(app))
+        oldest: dict[bool, str] = {}
+        for audit in sorted(unfinished, key=lambda it: (it.created_at, it.id)):
+            oldest.setdefault(audit.table_id is None, audit.id)
+        return list(oldest.values())
 
     def run(self, audit_id: str) -> None:
         """Carry out an audit.
@@ -158,7 +166,7 @@ class Audits:
             _count(audit, table)
             if not table.report.fault:
                 readable[table_id] = head
-        period = None if audit.table_id else partial(_in_period, audit)
+        period = None if audit.table_id else _period(audit)
         audit.wallets = self._wallet_auditor.audit(record.app, readable, period)
         unsound = audit.counts.unsound + audit.wallets.mismatches
         incomplete = audit.counts.incomplete
@@ -167,35 +175,19 @@ class Audits:
         self._records.retire(record, _KEEP_SECONDS)
 
     def _tables(self, record: AuditRecord) -> dict[str, Head]:
-        """The tables to audit. They come from the index of heads, as the read models are in
+        """The tables to audit. They come from what the append writes, as the read models are in
         question.
         """
         if table_id := record.audit.table_id:
             return {table_id: self._feeds.head(table_id)}
-        found = {}
+        if (period := _period(record.audit)) != Period():
+            return self._lifetimes.open_during(record.app, period)
+        found: dict[str, Head] = {}
         for partition in keys.PARTITIONS:
             for batch in self._feeds.all_tables(partition):
-                for table, app in zip(batch, self._streams.apps_of(list(batch)), strict=True):
-                    if app == record.app and self._open_during(table, batch[table], record.audit):
-                        found[table] = batch[table]
+                apps = zip(batch, self._streams.apps_of(list(batch)), strict=True)
+                found |= {table_id: batch[table_id] for table_id, app in apps if app == record.app}
         return found
-
-    def _open_during(self, table_id: str, head: Head, audit: Audit) -> bool:
-        """Whether the period overlaps the time from the table's creation to its close."""
-        try:
-            created_at, closed_at = self._lifetime(table_id, head)
-        except (IndexError, msgspec.DecodeError, ArchiveError):
-            # A log too damaged to date is the last one to leave out.
-            return True
-        too_late = audit.until is not None and created_at >= to_millis(audit.until)
-        too_early = closed_at and audit.since is not None and closed_at < to_millis(audit.since)
-        return not (too_late or too_early)
-
-    def _lifetime(self, table_id: str, head: Head) -> tuple[int, int | None]:
-        if log := self._streams.archive.log(table_id):
-            return log.contents.created_at, log.contents.closed_at
-        first, last = self._streams.commits_at([(table_id, 1), (table_id, head.seq)])
-        return first.at, last.at if last.bodies[-1].type == "table_closed" else None
 
     def _examine(self, table_id: str, head: Head, checked: CheckedTotals) -> TableAudit:
         # The head is kept apart from the stream, so it serves as a receipt for all of it.
@@ -238,9 +230,9 @@ class Audits:
             raise Unreadable(seq + 1, str(error)) from None
 
 
-def _in_period(audit: Audit, millis: int) -> bool:
-    at = to_instant(millis)
-    return (audit.since or at) <= at and (audit.until is None or at < audit.until)
+def _period(audit: Audit) -> Period:
+    ends = {"since": audit.since, "until": audit.until}
+    return Period(**{end: to_millis(instant) for end, instant in ends.items() if instant})
 
 
 def _count(audit: Audit, table: TableAudit) -> None:

@@ -18,6 +18,7 @@ from service.store.archive.logs import ArchivedLog
 from service.store.connection import Client, master_of
 from service.store.events.streams import APP_FEED_MILLIS
 from service.store.memory import fullness
+from service.store.ranges import members_between, sortable
 
 _EVICT = script_that_writes_rows(
     files(__package__).joinpath("evict.lua").read_bytes(), b"allow-oom"
@@ -36,14 +37,9 @@ class Eviction:
         self, after: int, until: int, partitions: Iterable[int] = keys.PARTITIONS
     ) -> Iterator[str]:
         """The tables that closed after one time and by another, oldest first."""
-        each = (self._closed_in(partition, after, until) for partition in partitions)
-        return (member.decode().partition(".")[2] for member in heapq.merge(*each))
-
-    def _closed_in(self, partition: int, after: int, until: int) -> Iterator[bytes]:
-        key, low, high = CLOSED.key(partition), b"[%013d" % (after + 1), b"(%013d" % (until + 1)
-        while page := self._client.zrangebylex(key, low, high, 0, _PAGE):
-            yield from page
-            low = b"(" + page[-1]
+        low, high = sortable(after + 1), sortable(until + 1)
+        each = (members_between(self._client, CLOSED.key(it), low, high) for it in partitions)
+        return (member.partition(".")[2] for member in heapq.merge(*each))
 
     def fuller_than(self, share: float, partitions: Iterable[int] = keys.PARTITIONS) -> list[int]:
         """The partitions whose server has used more than this share of its memory."""

@@ -13,6 +13,7 @@ from service.books.reading import ReadModels
 from service.books.segments import Segments
 from service.books.stalled import Stall
 from service.migrations import records
+from service.migrations.audit_indexes import build_audit_indexes
 from service.migrations.logs import GO_ON_WITHOUT, every_head, require_readable_logs
 from service.migrations.old_processes import OldProcesses
 from service.migrations.progress import Progress, Say
@@ -92,6 +93,7 @@ class Migration:
 
         try:
             stalls = self._replace_read_models(events)
+            build_audit_indexes(client, self._archive)
             records.reset_guest_counts(client)
             records.exempt_rooms(client)
             records.schedule_lone_seats(client, ReadModels(client, Segments(client, self._archive)))

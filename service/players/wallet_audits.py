@@ -4,12 +4,13 @@ They lie in different slots, so a Redis that loses writes can lose one half of a
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from msgspec import Struct
 
 from service.log.commits import Head, read_event
+from service.players.wallet_index import WalletIndex
 from service.players.wallet_rebuilding import WalletReconciler
 from service.players.wallet_state import Change, Owner, StoredEntry
 from service.players.wallet_streams import WalletStreams
@@ -18,6 +19,7 @@ from service.rules.events import ChipsMoved, SeatLeft, TableCreated
 from service.rules.terms import PLAYER
 from service.store.events.feeds import Feeds
 from service.store.events.streams import APP, Streams
+from service.store.ranges import Period
 
 _MOST_LISTED = 100
 
@@ -79,20 +81,20 @@ class WalletAuditor:
         self,
         wallets: Wallets,
         wallet_streams: WalletStreams,
+        index: WalletIndex,
         reconciler: WalletReconciler,
         streams: Streams,
         feeds: Feeds,
     ) -> None:
         self._wallets = wallets
         self._wallet_streams = wallet_streams
+        self._index = index
         self._reconciler = reconciler
         self._streams = streams
         self._feeds = feeds
 
-    def audit(
-        self, app: str, heads: Mapping[str, Head], in_period: Callable[[int], bool] | None
-    ) -> WalletAudit:
-        """Check the wallets that played at these tables or, given a period, all of the app's.
+    def audit(self, app: str, heads: Mapping[str, Head], period: Period | None) -> WalletAudit:
+        """Check the wallets that played at these tables, and any that changed in the period.
 
         The logs are read first. A debit comes before its buy-in, so it is then sure to be seen.
         """
@@ -105,14 +107,23 @@ class WalletAuditor:
         for table in tables.values():
             for player_id in table.of_player:
                 played[Owner(app, player_id)].append(table)
-        owners = played.keys() | (self._wallet_streams.owners(app) if in_period else ())
+        owners = {*played, *self._listed(app, tables, period)}
         audit = WalletAudit(len(owners), 0, [])
         for owner in sorted(owners):
-            for table_id, detail in self._mismatches(owner, played[owner], tables, in_period):
+            for table_id, detail in self._mismatches(owner, played[owner], tables, period):
                 audit.mismatches += 1
                 if len(audit.first) < _MOST_LISTED:
                     audit.first.append(WalletMismatch(owner.player_id, table_id, detail))
         return audit
+
+    def _listed(self, app: str, tables: Iterable[str], period: Period | None) -> Iterator[Owner]:
+        if period == Period():
+            yield from self._index.everyone(app)
+        elif period:
+            yield from self._index.changed_in(app, period)
+        # A log that has lost a whole sitting no longer names its player.
+        for table_id in tables:
+            yield from self._index.cashed_out_at(app, table_id)
 
     def _has_wallet(self, table_id: str) -> bool:
         [first] = self._streams.commits_at([(table_id, 1)])
@@ -124,7 +135,7 @@ class WalletAuditor:
         owner: Owner,
         played: list[_Sittings],
         tables: Mapping[str, _Sittings],
-        in_period: Callable[[int], bool] | None,
+        period: Period | None,
     ) -> Iterator[tuple[str | None, str]]:
         if differences := self._reconciler.compare(owner).differences:
             yield None, f"{' '.join(differences)} Run `vingtun rebuild`."
@@ -138,7 +149,7 @@ class WalletAuditor:
             for sitting in table.of_player[owner.player_id]:
                 yield from ((table.table_id, it) for it in _unmatched(sitting, debits, closers))
         for entry in entries:
-            if self._is_cash_out_without_sitting(owner, entry, tables, in_period):
+            if self._is_cash_out_without_sitting(owner, entry, tables, period):
                 detail = f"Entry {entry.seq} is a cash-out of {entry.change.amount:,}"
                 yield entry.change.table_id, f"{detail}, and the table's log has no such end."
 
@@ -147,14 +158,14 @@ class WalletAuditor:
         owner: Owner,
         entry: StoredEntry,
         tables: Mapping[str, _Sittings],
-        in_period: Callable[[int], bool] | None,
+        period: Period | None,
     ) -> bool:
         change = entry.change
         if change.reason != "cash_out" or change.table_id is None:
             return False
         table = tables.get(change.table_id)
         if table is None:
-            wanted = in_period is not None and in_period(entry.at)
+            wanted = period is not None and period.holds(entry.at)
             return wanted and not any(self._streams.metadata(change.table_id, [APP]))
         if not table.ended(owner.player_id, change.reference):
             # It may have ended since the log was read.

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import msgspec
 
 from service.players.leaderboard import Standing
+from service.players.wallet_index import rows_of
 from service.players.wallet_state import Owner, Wallet
 from service.players.wallet_streams import STATE, WalletStreams, reference_field
 from service.store import keys
 from service.store.connection import Client, WatchError, master_of, watching
 from service.store.events.follow_ups import OpenDebit, member
+from service.store.events.streams import PAGE
 
 
 class WalletComparison(NamedTuple):
@@ -29,13 +31,14 @@ class _Damaged(Exception):
 
 
 class _Fold:
-    """The wallet that the entries give so far, and the fields of its hash."""
+    """The wallet that the entries give so far, its hash's fields and its rows in the index."""
 
     def __init__(self, streams: WalletStreams, owner: Owner) -> None:
         self._streams = streams
         self.owner = owner
         self.wallet = Wallet()
         self.fields: dict[bytes, bytes] = {}
+        self.rows: list[str] = []
 
     def read_on(self, most: int | None = None) -> None:
         for entry in islice(self._streams.entries(self.owner, self.wallet.seq), most):
@@ -43,6 +46,7 @@ class _Fold:
             if (wallet.seq, wallet.balance) != (entry.seq, entry.balance) or wallet.balance < 0:
                 raise _Damaged(f"entry {entry.seq} does not follow from those before it.")
             self.fields[reference_field(entry.change).encode()] = str(entry.change.amount).encode()
+            self.rows += rows_of(self.owner, entry)
         if self.fields:
             self.fields[STATE.encode()] = msgspec.json.encode(self.wallet)
 
@@ -72,6 +76,8 @@ class WalletReconciler:
             # and the transaction would never succeed.
             state_is_right = self._state_is_right(fold)
             wrong = self._reconcile(fold, state_is_right, standings, repair)
+            if not self._is_indexed(fold, repair):
+                wrong.append("place in the audits' index")
         except (_Damaged, msgspec.DecodeError) as error:
             return WalletComparison(owner, [f"Its entries are damaged: {error}"], damaged=True)
         return WalletComparison(owner, [f"Its {part} is wrong." for part in wrong])
@@ -85,6 +91,17 @@ class WalletReconciler:
         if _seq_of(stored.get(STATE.encode())) > length:
             raise _Damaged(f"they end at entry {length}, and the wallet has had more.")
         return bool(stored == fold.fields)
+
+    def _is_indexed(self, fold: _Fold, repair: bool) -> bool:
+        """Whether each entry had its rows. None is ever removed, so a repair needs no WATCH."""
+        key = keys.wallet_index(keys.partition_for(*fold.owner), fold.owner.app)
+        rows, whole = iter(fold.rows), True
+        while page := list(islice(rows, PAGE)):
+            if any(score != 0 for score in self._client.zmscore(key, page)):
+                whole = False
+                if repair:
+                    self._client.zadd(key, dict.fromkeys(page, 0))
+        return whole
 
     def _reconcile(
         self, fold: _Fold, state_is_right: bool, standings: Sequence[str], repair: bool

@@ -8,6 +8,7 @@ import msgspec
 
 from service.log.decoding import decoder
 from service.players.leaderboard import Standing
+from service.players.wallet_index import rows_of
 from service.players.wallet_state import Change, Owner, StoredEntry, Wallet
 from service.store import keys
 from service.store.connection import Client
@@ -64,6 +65,7 @@ class WalletStreams:
         """The wallet after a change; or None, with nothing written, if it is not as `found`."""
         partition, after = keys.partition_for(*owner), found.wallet.after(change, at)
         key, body = idempotency_key or ("", "")
+        entry = StoredEntry(after.seq, after.at, after.balance, change)
         names = (
             keys.wallet_stream(*owner),
             keys.wallet(*owner),
@@ -71,13 +73,15 @@ class WalletStreams:
             keys.leaderboard(partition, owner.app),
             keys.follow_ups(partition),
             keys.idempotency(partition, key),
+            keys.wallet_index(partition, owner.app),
+            keys.scratch(partition),
         )
         values = (
             owner.player_id,
             found.text,
             msgspec.json.encode(after),
             after.seq,
-            msgspec.json.encode(StoredEntry(after.seq, after.at, after.balance, change)),
+            msgspec.json.encode(entry),
             reference_field(change),
             change.amount,
             str(Standing(found.wallet.chips, owner.player_id)),
@@ -85,6 +89,7 @@ class WalletStreams:
             member(OpenDebit(*owner, change.reference)) if change.reason == "buy_in" else "",
             at + GRACE_MILLIS,
             body,
+            *rows_of(owner, entry),
         )
         self._durability.require(names[0])
         reply = self._append(names, values)
@@ -102,8 +107,3 @@ class WalletStreams:
         while page := self._client.xrange(keys.wallet_stream(*owner), after + 1, count=count):
             yield from (_read_entry(fields[b"e"]) for _, fields in page)
             after = int(page[-1][0].partition(b"-")[0])
-
-    def owners(self, app: str) -> Iterator[Owner]:
-        for partition in keys.PARTITIONS:
-            player_ids = set(self._client.sscan_iter(keys.wallets(partition, app), count=PAGE))
-            yield from (Owner(app, each.decode()) for each in sorted(player_ids))

@@ -104,6 +104,10 @@ def deadlines(partition: int) -> str:
     return f"{_PREFIXES[partition]}deadlines"
 
 
+def lifetimes(partition: int, app: str) -> str:
+    return f"{_PREFIXES[partition]}lifetimes:{app}"
+
+
 def feed(partition: int) -> str:
     return f"{_PREFIXES[partition]}feed"
 
@@ -161,6 +165,15 @@ def all_of(partition: int, kind: str) -> str:
 
 def wallets(partition: int, app: str) -> str:
     return f"{_PREFIXES[partition]}wallets:{app}"
+
+
+def wallet_index(partition: int, app: str) -> str:
+    return f"{_PREFIXES[partition]}wallet_index:{app}"
+
+
+def scratch(partition: int) -> str:
+    """A key that lasts only while a script runs."""
+    return f"{_PREFIXES[partition]}scratch"
 
 
 def leaderboard(partition: int, app: str) -> str:

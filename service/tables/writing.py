@@ -17,6 +17,7 @@ from service.store import keys
 from service.store.coordination.locks import busy, in_turn
 from service.store.durability import Durability
 from service.store.events import streams
+from service.store.events.lifetimes import Lifetime
 from service.store.events.streams import (
     AppendResult,
     Behind,
@@ -215,7 +216,8 @@ class Writer:
             departure = sittings.departure(loaded, events)
         after = loaded._replace(table=table, head=commit.head, names=names, seeds=seeds)
         due = next_turn(table, names.room)
-        write = Write(commit, loaded.app, due, metadata, departure)
+        lifetime = Lifetime(table.id, table.created_at, commit.at) if table.closed else None
+        write = Write(commit, loaded.app, due, metadata, departure, lifetime=lifetime)
         return _Draft(write, Done(lines, after))
 
     def _repeat(self, first: Repeated, idempotency_key: IdempotencyKey | None) -> Done:
@@ -236,7 +238,8 @@ def _opening(table_id: str, app: str, action: CreateTable, names: Names) -> _Dra
         metadata[streams.ROOM] = names.room
     if table.options.credit_limit is None and "credit_limit" not in action.options:
         metadata[streams.CREDIT_UNSET] = "1"
-    write = Write(commit, app, next_turn(table, names.room), metadata)
+    due = next_turn(table, names.room)
+    write = Write(commit, app, due, metadata, lifetime=Lifetime(table_id, at))
     return _Draft(write, Done(lines, Loaded(table, commit.head, app, names, no_seeds())))
 
 

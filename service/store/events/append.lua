@@ -1,7 +1,7 @@
 -- The one way into a table's stream. Redis does not roll a failed script back, so every check
 -- comes before the first write. With no commit to write, it only answers the checks.
 local stream, metadata, heads, idempotency_key, deadlines, feed, app_feed, follow_ups = unpack(KEYS)
-local server_record, canary = KEYS[9], KEYS[10]
+local server_record, canary, lifetimes = KEYS[9], KEYS[10], KEYS[11]
 local table_id, expected_head, next_seq, has_key, reference, known_erasures = unpack(ARGV, 1, 6)
 
 if has_key == '1' then
@@ -36,7 +36,12 @@ if exposed and head ~= '' and ARGV[16] ~= losses then return {'exposed', losses}
 local commit, last_seq, new_head, record, due, app, keep_from, follow_up, at = unpack(ARGV, 7, 15)
 redis.call('XADD', stream, last_seq, 'c', commit)
 redis.call('HSET', heads, table_id, new_head)
-if #ARGV > 16 then redis.call('HSET', metadata, unpack(ARGV, 17)) end
+local open_row, lifetime = ARGV[17], ARGV[18]
+if lifetime ~= '' then
+  redis.call('ZREM', lifetimes, open_row)
+  redis.call('ZADD', lifetimes, 0, lifetime)
+end
+if #ARGV > 18 then redis.call('HSET', metadata, unpack(ARGV, 19)) end
 if exposed then redis.call('HSET', metadata, 'losses', losses) end
 if follow_up ~= '' then redis.call('ZADD', follow_ups, at, follow_up) end
 if has_key == '1' then redis.call('SET', idempotency_key, record, 'EX', 86400) end

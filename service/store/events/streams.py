@@ -17,6 +17,7 @@ from service.store.archive.logs import Archive
 from service.store.connection import Client, StoreError, master_of
 from service.store.events.batching import BatchedScript
 from service.store.events.follow_ups import Departure, member
+from service.store.events.lifetimes import Lifetime
 from service.store.losses import Losses
 from service.store.progress import OnProgress, ignore
 
@@ -91,6 +92,8 @@ class Write(NamedTuple):
     departure: Departure | None = None
     # The count from an `Exposed`, if no exposed pack is left in play after this commit.
     clears_losses: int = 0
+    # Only for a table's first commit and its last.
+    lifetime: Lifetime | None = None
 
 
 class Current(NamedTuple):
@@ -193,6 +196,7 @@ class Streams:
             keys.follow_ups(partition),
             keys.server_record(partition),
             keys.canary(partition),
+            keys.lifetimes(partition, write.app if write else ""),
         )
         checks = (
             table_id,
@@ -323,6 +327,7 @@ def _writes(
         member(write.departure) if write.departure else "",
         write.commit.at,
         write.clears_losses,
+        *((write.lifetime.open_row, write.lifetime.row) if write.lifetime else ("", "")),
         *(part for pair in write.metadata.items() for part in pair),
     )
 

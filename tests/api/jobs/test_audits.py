@@ -1,6 +1,8 @@
 """Audits as background jobs."""
 
 import pytest
+from rq import Queue
+from rq.serializers import JSONSerializer
 
 from service.books.model import TABLE
 from service.books.models.statements import PLAYER_POSTINGS
@@ -9,7 +11,9 @@ from service.rules.instants import to_instant
 from service.store import keys
 from tests.support.books import rewrite
 from tests.support.processes import eventually, procfile_process
+from tests.support.rooms import Player
 from tests.support.services import api_of, project
+from workers.dispatcher import AUDITS, Dispatcher
 
 
 def closed_table(api):
@@ -66,6 +70,61 @@ def test_a_period_takes_the_apps_tables_that_were_open_in_it(api, service, wind)
     assert audit["counts"] == {"sound": 1, "incomplete": 1, "unsound": 0}
     assert (audit["verdict"], audit["tables"]) == ("incomplete", [])
     assert audited(api, service)["counts"]["sound"] == 3
+
+
+@pytest.mark.parametrize("life", [0, 1, 9, 10, 999, 1000, 86_400_000])
+def test_a_table_is_in_each_period_that_its_life_overlaps(api, service, wind, life):
+    created, table = wind(0), api.table()
+    closed = wind(life / 1000)
+    table.order("close").ok()
+    project(service.client)
+
+    def tables(since, until):
+        period = {"since": to_instant(since), "until": to_instant(until)}
+        return sum(audited(api, service, **period)["counts"].values())
+
+    assert (tables(created - 5, created), tables(created - 5, created + 1)) == (0, 1)
+    assert (tables(closed, closed + 5), tables(closed + 1, closed + 5)) == (1, 0)
+    assert audited(api, service, since="1970-01-01", until="8999-01-01")["counts"]["sound"] == 1
+
+
+def test_a_period_costs_no_more_for_what_happened_before_and_after_it(api, service, wind):
+    def history():
+        for _ in range(10):
+            api.table().order("close").ok()
+            Player.new(api, f"p{wind(1)}")
+        project(service.client)
+
+    def commands():
+        service.client.config_resetstat()
+        assert audited(api, service, **period)["verdict"] == "sound"
+        return service.client.info("stats")["total_commands_processed"]
+
+    history()
+    period = {"since": to_instant(wind(100)), "until": to_instant(wind(100))}
+    _warm, few = commands(), commands()
+    wind(-150)
+    history()
+    wind(1000)
+    history()
+    assert commands() <= few
+
+
+def test_a_tables_audit_goes_ahead_beside_a_periods_and_the_rest_wait(api, service, redis, wind):
+    table, ids = api.table(), []
+    for scope in ({}, {"since": "2027-01-01"}, {"table_id": table.id}, {"table_id": table.id}):
+        wind(1)
+        ids.append(api.post("/v1/audits", scope).ok()["id"])
+    project(redis.client)
+    dispatcher = Dispatcher(service, redis.client)
+
+    def queued():
+        dispatcher.step()
+        return [job.args[0] for job in Queue(AUDITS, redis.client, serializer=JSONSerializer).jobs]
+
+    assert queued() == [ids[0], ids[2]]
+    service.audits.run(ids[2])
+    assert queued() == [ids[0], ids[2], ids[3]]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from service.cli import main
 from service.players.wallet_streams import WalletStreams
+from service.rules.instants import to_instant
 from service.store import keys
 from tests.support.casino import shoe
 from tests.support.processes import SECRET
@@ -93,6 +94,53 @@ def test_a_table_that_was_lost_whole_is_listed_in_its_period(api, service, ann):
     assert audited(api, service, until="2020-01-01")["wallets"]["mismatches"] == 0
 
 
+def test_a_period_checks_the_wallets_that_changed_in_it_or_sat_at_its_tables(api, service, wind):
+    put_room(api).ok()
+    Player.new(api, "before")
+    topped_up = Player.new(api, "topped.up")
+    Player.new(api, "seated").sit()
+    wind(0.001)
+    since = to_instant(wind(0))
+    Player.new(api, "first")
+    wind(1)
+    topped_up.adjust(1, "during").ok()
+    until = to_instant(wind(0.001))
+    Player.new(api, "after")
+    topped_up.adjust(1, "after").ok()
+    service.client.delete(*service.client.keys("*:leaderboard:*"))
+
+    def found(**period):
+        wallets = audited(api, service, **period)["wallets"]
+        assert wallets["checked"] == wallets["mismatches"]
+        return [it["player_id"] for it in wallets["first"]]
+
+    assert found(since=since, until=until) == ["first", "seated", "topped.up"]
+    assert found(until=since) == ["before", "seated", "topped.up"]
+    assert found(since=until) == ["after", "seated", "topped.up"]
+    assert found() == ["after", "before", "first", "seated", "topped.up"]
+
+
+def test_a_lost_sitting_is_listed_though_its_entries_lie_outside_the_period(api, service, wind):
+    put_room(api).ok()
+    table = Player.new(api, "bob").sit()
+    earlier = Slot(service.client, f"*{table.id}", "*:heads", "*:feed")
+    seat = Player.new(api, "ann").sit()
+    period = {"since": to_instant(wind(1)), "until": to_instant(wind(1))}
+    wind(1)
+    api.post(f"/v1/tables/{table.id}/actions", {"type": "leave"}, seat.tokens["me"]).ok()
+    work(service)
+    earlier.roll_back()
+    expected = "Entry 3 is a cash-out of 100, and the table's log has no such end."
+    for scope in (period, {"table_id": table.id}):
+        assert details(audited(api, service, **scope)) == [expected]
+
+
+def test_an_audit_of_all_time_finds_a_wallet_that_the_index_lacks(api, service, ann):
+    DAMAGE["index"](service.client)
+    expected = "Its place in the audits' index is wrong. Run `vingtun rebuild`."
+    assert details(audited(api, service)) == [expected]
+
+
 def test_a_lost_credit_is_made_again(api, service, ann):
     table = ann.sit()
     earlier = wallets_now(service)
@@ -109,6 +157,7 @@ DAMAGE = {
     "rank": lambda client: client.delete(keys.leaderboard(PARTITION, "test")),
     "stray rank": lambda client: client.zadd(keys.leaderboard(PARTITION, "test"), {"5 ann": 0}),
     "listing": lambda client: client.delete(keys.wallets(PARTITION, "test")),
+    "index": lambda client: client.zpopmin(keys.wallet_index(PARTITION, "test")),
     "follow-up": lambda client: client.delete(keys.follow_ups(PARTITION)),
 }
 
