@@ -27,7 +27,7 @@ lint: .venv/installed-dev node_modules
 
 bench: .venv/installed redis
 	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
-	for each in throughput scale live deadlines history visitors readers reports rooms archive verify rules; do $(BIN)/python -m bench.$$each || exit; done
+	for each in throughput scale live deadlines history visitors readers reports rooms storage audits verify rules; do $(BIN)/python -m bench.$$each || exit; done
 
 openapi: .venv/installed
 	$(BIN)/python -c "from service.api.openapi import as_yaml; \

@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
+from bench.memory import freed_by_deleting
 from service.api.app import create_app
 from service.auth.api_keys import create_key
-from service.books.models.ledger import ABSENTEES
 from service.cli.private_redis import private_redis
 from service.settings import Settings
 from service.wiring import Service
@@ -20,6 +20,7 @@ from workers.projector import Projector
 
 _SAMPLES = 60
 _OPTIONS = {"auto_cut": True, "decision_seconds": None, "starting_chips": 0, "bank_sale": False}
+_STORED = {"Log": "*:log:*", "Milestones": "*:milestones:*", "Absentees": "*:absentees:*"}
 _luck = Random(1)
 
 
@@ -94,10 +95,6 @@ class Venue:
         act(self)
         return int(self.service.client.info("stats")["total_net_input_bytes"] - before)
 
-    def megabytes(self, pattern: str) -> float:
-        client = self.service.client
-        return float(sum(client.memory_usage(it, samples=0) for it in client.keys(pattern)) / 1e6)
-
 
 _COSTS: dict[str, Callable[[Venue], object]] = {
     "A move, with its projection": Venue.move,
@@ -117,12 +114,15 @@ def main(visitors: int) -> None:
         for venue, size in zip(venues, (500, visitors), strict=True):
             venue.fill(size)
         _show("Bytes sent to Redis for a move", [it.bytes_written(Venue.move) for it in venues])
-        for name, pattern in (("Log", "*:log:*"), ("Milestones", "*:milestones:*")):
-            _show(f"{name}, MB", [it.megabytes(pattern) for it in venues])
-        _show("Absentees, MB", [it.megabytes(ABSENTEES.key_of(it.view["id"])) for it in venues])
         for name, act in _COSTS.items():
             times = [[_millis(act, it) for it in venues] for _ in range(_SAMPLES)]
             _show(f"{name}, ms", [statistics.median(each) for each in zip(*times, strict=True)])
+        # Last, since it destroys the tables.
+        for name, pattern in _STORED.items():
+            _show(
+                f"{name}, MB",
+                [freed_by_deleting(it.service.client, pattern) / 1e6 for it in venues],
+            )
 
 
 def _venue(stack: ExitStack) -> Venue:

@@ -78,6 +78,7 @@ def test_a_table_is_in_each_period_that_its_life_overlaps(api, service, wind, li
     closed = wind(life / 1000)
     table.order("close").ok()
     project(service.client)
+    wind(1)
 
     def tables(since, until):
         period = {"since": to_instant(since), "until": to_instant(until)}
@@ -98,7 +99,7 @@ def test_a_period_costs_no_more_for_what_happened_before_and_after_it(api, servi
     def commands():
         service.client.config_resetstat()
         assert audited(api, service, **period)["verdict"] == "sound"
-        return service.client.info("stats")["total_commands_processed"]
+        return {name: it["calls"] for name, it in service.client.info("commandstats").items()}
 
     history()
     period = {"since": to_instant(wind(100)), "until": to_instant(wind(100))}
@@ -107,12 +108,12 @@ def test_a_period_costs_no_more_for_what_happened_before_and_after_it(api, servi
     history()
     wind(1000)
     history()
-    assert commands() <= few
+    assert commands() == few
 
 
 def test_a_tables_audit_goes_ahead_beside_a_periods_and_the_rest_wait(api, service, redis, wind):
     table, ids = api.table(), []
-    for scope in ({}, {"since": "2027-01-01"}, {"table_id": table.id}, {"table_id": table.id}):
+    for scope in ({}, {"since": "2020-01-01"}, {"table_id": table.id}, {"table_id": table.id}):
         wind(1)
         ids.append(api.post("/v1/audits", scope).ok()["id"])
     project(redis.client)
