@@ -24,7 +24,6 @@ def main(guests: int, tables: int) -> None:
         env = {"VINGTUN_DATA_DIR": folder, "VINGTUN_ACCESS_LOG": "off", "VINGTUN_RATE_LIMIT": "off"}
         with private_redis(Settings.from_env(env)) as (settings, _):
             service = Service(settings)
-            service.client.config_set("appendonly", "no")
             service.store_check.require()
             _fill(service, guests // 2, tables // 2)
             quiet, busy = _moment(), _moment()

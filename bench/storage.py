@@ -10,15 +10,17 @@ from pathlib import Path
 import click
 import msgspec
 
-from bench.harness import Connection, Game, fresh_service, start_games
+from bench.harness import Connection, Game, fresh_service, play_tables
 from bench.memory import used_memory
+from service import clock
 from service.api.app import create_app
 from service.auth.api_keys import create_public_key
+from service.store.events.streams import DAY_MILLIS
 from service.wiring import Service
 
 _SEATS = 5
 _WALLET_TABLE = {"game": "permanent_bank", "options": {"wallet": True, "decision_seconds": None}}
-# Long enough for the sweeper's credits, and for Redis to shrink its tables and idle buffers.
+# Long enough for Redis to shrink its tables and idle buffers.
 _SETTLE_SECONDS = 4
 
 
@@ -33,8 +35,7 @@ class Site:
         self.archiving_seconds = 0.0
 
     async def play_rounds(self, tables: int, rounds: int) -> None:
-        self.games = await start_games(self._port, self._key, tables, _SEATS, decision_seconds=None)
-        await asyncio.gather(*(self._play_and_close(game, rounds) for game in self.games))
+        self.games = await play_tables(self._port, self._key, tables, rounds)
 
     async def make_guests(self, count: int) -> None:
         link = await Connection.open(self._port)
@@ -51,17 +52,16 @@ class Site:
                 seat = {"player_id": player_id, "name": "A player", "buy_in": 100}
                 seated = await link.post(f"{game.path}/seats", self._key, seat)
                 game.tokens.append(msgspec.json.decode(seated)["token"])
-            await game.send(link, self._key, {"type": "start"})
-            await self._play_and_close(game, 1)
+            await self._play_one_round(game, link)
 
-    async def _play_and_close(self, game: Game, rounds: int) -> None:
-        link = await Connection.open(self._port)
-        while game.view.round < rounds:
+    async def _play_one_round(self, game: Game, link: Connection) -> None:
+        await game.send(link, self._key, {"type": "start"})
+        # A table that is closed before the deal does not play the round.
+        while game.view.round <= 1 and game.view.waiting_on[0].kind in ("cut", "stake"):
             await game.move(link)
         await game.send(link, self._key, {"type": "close"})
         while game.view.waiting_on:
             await game.move(link)
-        link.writer.close()
 
     def expire(self) -> None:
         """Do now what time would do to the idempotency records and the feeds."""
@@ -79,13 +79,16 @@ class Site:
 
     def measure(self, add: Callable[[], None]) -> list[int]:
         """The bytes that something adds: at first, once the passing keys go, and once archived."""
-        start, added = self._settled(), []
+        start, added = self.settled(), []
         for step in (add, self.expire, self.archive):
             step()
-            added.append(self._settled() - start)
+            added.append(self.settled() - start)
         return added
 
-    def _settled(self) -> int:
+    def settled(self) -> int:
+        """The memory in use, once the workers have nothing left to do."""
+        while self._service.follow_ups.count_until(clock.now() + DAY_MILLIS):
+            time.sleep(1)
         time.sleep(_SETTLE_SECONDS)
         self._service.books.require_whole("bench")
         return used_memory(self._service.client)
@@ -126,7 +129,7 @@ def _warm_up(site: Site) -> None:
     asyncio.run(site.play_rounds(64, 2))
     asyncio.run(site.make_guests(200))
     asyncio.run(site.seat_guests())
-    time.sleep(_SETTLE_SECONDS)
+    site.settled()
     site.expire()
     site.archive()
 

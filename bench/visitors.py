@@ -29,7 +29,6 @@ class Venue:
 
     def __init__(self, settings: Settings) -> None:
         self.service = service = Service(settings)
-        service.client.config_set("appendonly", "no")
         self._http, self._projector = create_app(service).test_client(), Projector(service.client)
         service.store_check.require()
         self._key = create_key(service.apps, "bench", "operator", sandbox=False)
