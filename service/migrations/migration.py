@@ -14,6 +14,7 @@ from service.books.runner import obstacle_of
 from service.books.segments import Segments
 from service.books.stalled import Stall
 from service.migrations import records
+from service.migrations.audit_indexes import build_audit_indexes
 from service.migrations.logs import (
     GO_ON_WITHOUT,
     every_head,
@@ -96,6 +97,7 @@ class Migration:
 
         try:
             stalls = self._replace_read_models(events, skipped)
+            build_audit_indexes(client, self._archive)
             records.reset_guest_counts(client)
             records.schedule_lone_seats(client, ReadModels(client, Segments(client, self._archive)))
             records.delete_archive_queue(queue)
