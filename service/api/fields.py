@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import msgspec
 from marshmallow import Schema, ValidationError, fields, validate
@@ -11,6 +12,7 @@ from msgspec import inspect
 from service.rules.refusals import FieldError, invalid
 
 _MOST_ERRORS = 20
+_S = TypeVar("_S", bound=msgspec.Struct)
 
 
 class Matches(validate.Validator):
@@ -67,6 +69,19 @@ def load(schema: Schema, data: Any, within: str = "") -> dict[str, Any]:
     except ValidationError as error:
         raise invalid(list(_flatten(error.messages, within))[:_MOST_ERRORS]) from None
     return loaded
+
+
+def load_struct(schema: Schema, data: dict[str, Any], struct: type[_S]) -> _S:
+    """A flat struct, from data that fits the schema that was derived from it.
+
+    msgspec checks the same limits ten times as fast, so the schema is left to word the refusals.
+    msgspec would pass an unknown field or a trailing newline, so those go to the schema too.
+    """
+    newline = any(type(it) is str and it.endswith("\n") for it in data.values())
+    if not newline and data.keys() <= schema.fields.keys():
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(data, struct)
+    return msgspec.convert(load(schema, data), struct)
 
 
 def _field(kind: inspect.Type, in_words: str = "", **options: Any) -> fields.Field[Any]:

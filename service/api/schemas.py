@@ -4,12 +4,11 @@ import unicodedata
 from collections import Counter
 from typing import Annotated, Any, cast, get_args
 
-import msgspec
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema
 from msgspec import Meta
 
 from service import clock
-from service.api.fields import Matches, WholeNumber, field_for, fields_of, load
+from service.api.fields import Matches, WholeNumber, field_for, fields_of, load, load_struct
 from service.api.query_strings import EMPTY_PERIOD, KNOWN_TYPE, Period, table_id_field
 from service.bots.strategies import STRATEGIES
 from service.rules.actions import Action, AnyAction, OperatorAction, SeatAction
@@ -45,7 +44,7 @@ def load_action(body: dict[str, Any]) -> AnyAction:
     name = body.get("type")
     if not isinstance(name, str) or name not in ACTIONS:
         raise bad_field("type", f"Must be one of: {', '.join(ACTIONS)}.")
-    return cast(AnyAction, msgspec.convert(load(ACTION_SCHEMAS[name], body), ACTIONS[name]))
+    return cast(AnyAction, load_struct(ACTION_SCHEMAS[name], body, ACTIONS[name]))
 
 
 def load_options(body: dict[str, Any]) -> dict[str, Any]:

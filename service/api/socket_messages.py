@@ -101,3 +101,12 @@ def load_message(kind: str, parsed: dict[str, Any] | Refusal) -> dict[str, Any]:
     if isinstance(parsed, Refusal):
         raise parsed
     return load(FROM_CLIENT[kind], parsed)
+
+
+def load_act(act_id: str | None, parsed: dict[str, Any] | Refusal) -> tuple[str, dict[str, Any]]:
+    """An act's id and action. The schema is slow, so it is asked only to word a refusal."""
+    match parsed:
+        case {"type": "act", "id": _, "action": dict(action), **others} if act_id and not others:
+            return act_id, action
+    act = load_message("act", parsed)
+    return act["id"], act["action"]

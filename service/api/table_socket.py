@@ -22,6 +22,7 @@ from service.api.socket_messages import (
     SocketEnd,
     SocketProblem,
     SocketUpdate,
+    load_act,
     load_message,
     parse_message,
 )
@@ -155,17 +156,16 @@ class _Session:
         act_id, parsed = parse_message(message)
         try:
             who = self._caller()
-            act = load_message("act", parsed)
+            key, action = load_act(act_id, parsed)
             self._service.pacer.note_play()
             # As HTTP trims a header, so that a retry by POST has the same key.
-            key = act["id"].strip()
-            done = make_move(self._service, who, self._table_id, act["action"], key)
+            done = make_move(self._service, who, self._table_id, action, key.strip())
         except Exception as error:
             self._refuse("socket_act", began, act_id, error)
             return
         self._count("socket_act", began, 200)
         for lines, view in following.answer(done.loaded.head.seq):
-            update = SocketUpdate(as_json(lines), view, act["id"] if view else msgspec.UNSET)
+            update = SocketUpdate(as_json(lines), view, key if view else msgspec.UNSET)
             self._socket.send(_encode(update))
 
     def _refuse(self, operation: str, began: float, act_id: str | None, error: Exception) -> None:
