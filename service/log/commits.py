@@ -66,12 +66,8 @@ class Commit(msgspec.Struct, array_like=True):
         return [read_event(body) for body in self.bodies]
 
     def lines(self, table_id: str) -> list[Line]:
-        lines, at, cause, prev = [], to_instant(self.at), bytes(self.cause), self.prev
-        for seq, body in enumerate(self.bodies, self.first_seq):
-            line = wrap(self.version, table_id, seq, at, body, cause, prev)
-            lines.append(line)
-            cause, prev = b"null", line.hash
-        return lines
+        at, cause = to_instant(self.at), bytes(self.cause)
+        return wrap(self.version, table_id, self.first_seq, at, self.bodies, cause, self.prev)
 
 
 def read_event(body: Body) -> Event:

@@ -1,7 +1,8 @@
 """An event as the world sees it: wrapped in its envelope and chained to the one before."""
 
 import hashlib
-from typing import Final, NamedTuple
+from collections.abc import Iterable
+from typing import Final
 
 import msgspec
 
@@ -31,7 +32,7 @@ class Body(msgspec.Struct, frozen=True, array_like=True):
     data: msgspec.Raw
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, frozen=True):
     """One event of the public log."""
 
     seq: int
@@ -40,25 +41,27 @@ class Line(NamedTuple):
     json: bytes
 
     def with_private(self, card: str) -> "Line":
-        return self._replace(json=b'%s,"private":{"card":"%s"}}' % (self.json[:-1], card.encode()))
+        json = b'%s,"private":{"card":"%s"}}' % (self.json[:-1], card.encode())
+        return Line(self.seq, self.hash, self.body, json)
 
 
 def wrap(
-    version: int, table_id: str, seq: int, at: str, body: Body, cause: bytes, prev: str
-) -> Line:
-    table, when, kind, before = table_id.encode(), at.encode(), body.type.encode(), prev.encode()
-    hashed = _HASHED % (when, cause, body.data, before, body.round, seq, table, kind, version)
-    digest = hashlib.sha256(hashed).hexdigest()
-    values = (
-        version,
-        table,
-        seq,
-        when,
-        body.round,
-        kind,
-        body.data,
-        cause,
-        before,
-        digest.encode(),
-    )
-    return Line(seq, digest, body, _SERVED % values)
+    version: int,
+    table_id: str,
+    first_seq: int,
+    at: str,
+    bodies: Iterable[Body],
+    cause: bytes,
+    prev: str,
+) -> list[Line]:
+    """One commit's events, chained on from `prev`. Only the first carries the cause."""
+    lines, table, when, before = [], table_id.encode(), at.encode(), prev.encode()
+    for seq, body in enumerate(bodies, first_seq):
+        number, kind, data = body.round, body.type.encode(), bytes(body.data)
+        hashed = _HASHED % (when, cause, data, before, number, seq, table, kind, version)
+        digest = hashlib.sha256(hashed).hexdigest()
+        own = digest.encode()
+        served = _SERVED % (version, table, seq, when, number, kind, data, cause, before, own)
+        lines.append(Line(seq, digest, body, served))
+        cause, before = b"null", own
+    return lines

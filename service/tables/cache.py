@@ -5,7 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from service.auth.sealing import Sealer
 from service.books.absentee import Recall, fold_recalling, nobody
@@ -35,7 +36,7 @@ _FAR_BEHIND = 1000
 _RECALLED = 64
 
 
-class Loaded(NamedTuple):
+class Loaded(Struct, frozen=True):
     """A table at one durable event. It is shared between requests, and never changed."""
 
     table: Table
@@ -56,7 +57,7 @@ class Loaded(NamedTuple):
         return len(self.seeds.known) < len(self.table.unrevealed())
 
 
-class News(NamedTuple):
+class News(Struct, frozen=True):
     """A table's latest change. `lines` are all the events between the head `after` and `loaded`."""
 
     after: Head
@@ -191,6 +192,5 @@ class TableCache:
             for shuffle, sealed in zip(shuffles, values, strict=False):
                 if sealed and (seed := self._sealer.unseal(sealed)):
                     seeds.known[shuffle] = seed
-        return earlier._replace(
-            table=table, head=head, names=earlier.names._replace(players=names), seeds=seeds
-        )
+        named = earlier.names._replace(players=names)
+        return structs.replace(earlier, table=table, head=head, names=named, seeds=seeds)

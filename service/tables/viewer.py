@@ -1,6 +1,6 @@
 """A table together with the seat from which it is seen."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from service import clock
 from service.auth.credentials import Credential
@@ -10,7 +10,7 @@ from service.tables.access import admit
 from service.tables.cache import Loaded
 
 
-class Viewer(NamedTuple):
+class Viewer(Struct, frozen=True):
     """A credential that was admitted to a table, and the seat whose cards it may see."""
 
     loaded: Loaded

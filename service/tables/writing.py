@@ -2,7 +2,8 @@
 
 import secrets
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from service import clock
 from service.auth.sealing import Sealer
@@ -42,7 +43,7 @@ from service.telemetry.metrics import Metrics
 _ATTEMPTS = 50
 
 
-class Done(NamedTuple):
+class Done(Struct, frozen=True):
     """A command's durable events, and the table at or after the last of them."""
 
     lines: list[Line]
@@ -51,7 +52,7 @@ class Done(NamedTuple):
     repeated: bool = False
 
 
-class _Draft(NamedTuple):
+class _Draft(Struct, frozen=True):
     """A commit that is not yet appended, and the result to give once it is."""
 
     write: Write
@@ -141,7 +142,7 @@ class Writer:
         if dry_run or isinstance(draft, Refusal):
             write, found = None, self._store.check(table_id, loaded.known, *guards)
         else:
-            write = draft.write._replace(clears_losses=clears_losses)
+            write = structs.replace(draft.write, clears_losses=clears_losses)
             found = self._append(table_id, loaded.known, write, *guards)
         if isinstance(found, Repeated):
             return self._repeat(found, command.idempotency_key)
@@ -220,7 +221,7 @@ class Writer:
         if table.options.wallet or names.room:
             metadata |= sittings.metadata(loaded, cause, events, command.reference)
             departure = sittings.departure(loaded, events)
-        after = loaded._replace(table=table, head=commit.head, names=names, seeds=seeds)
+        after = structs.replace(loaded, table=table, head=commit.head, names=names, seeds=seeds)
         due = next_turn(table, names.room)
         lifetime = Lifetime(table.id, table.created_at, commit.at) if table.closed else None
         write = Write(commit, loaded.app, due, metadata, departure, lifetime=lifetime)

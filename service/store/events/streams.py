@@ -9,6 +9,8 @@ from importlib.resources import files
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from service.log import stored
 from service.log.commits import EMPTY, Commit, Head
 from service.rules.refusals import Refusal
@@ -71,7 +73,7 @@ def check_repeat(idempotency_key: IdempotencyKey | None, first_body: str) -> Non
         raise key_reused()
 
 
-class Known(NamedTuple):
+class Known(Struct, frozen=True):
     """How much of a table a process knows.
 
     `edits` counts the changes that add no event: erased names, and removals of players who had
@@ -82,7 +84,7 @@ class Known(NamedTuple):
     edits: int = 0
 
 
-class Write(NamedTuple):
+class Write(Struct, frozen=True):
     """A commit to append, with everything else that changes in the same step."""
 
     commit: Commit
