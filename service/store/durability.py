@@ -102,8 +102,8 @@ class Durability:
 
     def require(self, *written: str) -> None:
         """Refuse to write keys that their master could lose."""
-        for master in dict.fromkeys(master_of(self._client, key) for key in written):
-            if obstacle := self._verdict(master).obstacle:
+        for key in written:
+            if obstacle := self._verdict(master_of(self._client, key)).obstacle:
                 raise UnsafeToWrite(obstacle)
 
     @contextmanager
@@ -117,6 +117,8 @@ class Durability:
     def confirm(self, table_id: str, head: Head) -> None:
         """Refuse unless enough replicas have the log up to `head`."""
         heads = keys.heads(keys.partition_of(table_id))
+        if not self._verdict(master_of(self._client, heads)).wait_for:
+            return
         reads = [
             ("HGET", heads, table_id),
             ("XRANGE", keys.stream(table_id), head.seq, "+", "COUNT", 1),
