@@ -34,7 +34,7 @@ def read_body(request: Request) -> dict[str, Any]:
     raw = _bounded_body(request)
     if not raw:
         return {}
-    if request.content_type != "application/json" and not request.is_json:
+    if request.environ.get("CONTENT_TYPE") != "application/json" and not request.is_json:
         raise Refusal("unsupported_media_type", "Send JSON, with Content-Type: application/json.")
     if request.environ.get("HTTP_CONTENT_ENCODING", "").strip().lower() not in ("", "identity"):
         raise Refusal("unsupported_media_type", "Send the body with no Content-Encoding.")
@@ -59,9 +59,10 @@ def parse_object(text: str) -> dict[str, Any]:
 
 def _bounded_body(request: Request) -> bytes:
     # Flask's MAX_CONTENT_LENGTH would cut a chunked body short and carry on with what it had.
-    length = request.content_length or 0
+    # gunicorn has checked the length, and ends its stream where the body ends.
+    length, stream = int(request.environ.get("CONTENT_LENGTH") or 0), request.environ["wsgi.input"]
     try:
-        raw = b"" if length > MAX_BODY_BYTES else request.stream.read(MAX_BODY_BYTES + 1)
+        raw = b"" if length > MAX_BODY_BYTES else stream.read(MAX_BODY_BYTES + 1)
     except TimeoutError as limit:
         raise Refusal("bad_request", f"The body did not arrive in time. {limit}") from None
     except (OSError, ParseException):
