@@ -102,8 +102,8 @@ class Durability:
 
     def require(self, *written: str) -> None:
         """Refuse to write keys that their master could lose."""
-        for key in written:
-            if obstacle := self._verdict(master_of(self._client, key)).obstacle:
+        for master in dict.fromkeys(master_of(self._client, key) for key in written):
+            if obstacle := self._verdict(master).obstacle:
                 raise UnsafeToWrite(obstacle)
 
     @contextmanager
@@ -117,8 +117,6 @@ class Durability:
     def confirm(self, table_id: str, head: Head) -> None:
         """Refuse unless enough replicas have the log up to `head`."""
         heads = keys.heads(keys.partition_of(table_id))
-        if not self._verdict(master_of(self._client, heads)).wait_for:
-            return
         reads = [
             ("HGET", heads, table_id),
             ("XRANGE", keys.stream(table_id), head.seq, "+", "COUNT", 1),

@@ -1,7 +1,7 @@
 -- The one way into a table's stream. Redis does not roll a failed script back, so every check
 -- comes before the first write. With no commit to write, it only answers the checks.
-local stream, metadata, heads, deadlines, feed, app_feed, follow_ups = unpack(KEYS)
-local server_record, canary, lifetimes, idempotency_key = unpack(KEYS, 8)
+local stream, metadata, heads, idempotency_key, deadlines, feed, app_feed, follow_ups = unpack(KEYS)
+local server_record, canary, lifetimes = KEYS[9], KEYS[10], KEYS[11]
 local table_id, expected_head, next_seq, has_key, reference, known_erasures = unpack(ARGV, 1, 6)
 
 if has_key == '1' then
@@ -10,8 +10,7 @@ if has_key == '1' then
 end
 
 local head = redis.call('HGET', heads, table_id) or ''
-local erasures, known_losses = unpack(redis.call('HMGET', metadata, 'erasures', 'losses'))
-erasures = erasures or '0'
+local erasures = redis.call('HGET', metadata, 'erasures') or '0'
 if head ~= expected_head or erasures ~= known_erasures then
   return {'behind', head, erasures, redis.call('XRANGE', stream, next_seq, '+', 'COUNT', 200)}
 end
@@ -31,7 +30,7 @@ if replication_id ~= (type(info) == 'string' and info:match('master_replid:(%x+)
     or redis.pcall('OBJECT', 'ENCODING', canary) == 'int' then
   return {'server_changed'}
 end
-local exposed = losses and known_losses ~= losses
+local exposed = losses and redis.call('HGET', metadata, 'losses') ~= losses
 if exposed and head ~= '' and ARGV[16] ~= losses then return {'exposed', losses} end
 
 local commit, last_seq, new_head, record, due, app, keep_from, follow_up, at = unpack(ARGV, 7, 15)

@@ -5,7 +5,6 @@ An archived table has no stream, and reads of its commits go on to its archive.
 
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from importlib.resources import files
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -26,7 +25,6 @@ from service.store.progress import OnProgress, ignore
 
 _APPEND = files(__package__).joinpath("append.lua").read_bytes()
 _ANNOTATE = files(__package__).joinpath("annotate.lua").read_bytes()
-_TABLES_IN_PLAY = 2000
 PAGE = 200
 DAY_MILLIS = 86_400_000
 # A day more than is promised, so that a reader who starts a week back has time to catch up.
@@ -100,7 +98,7 @@ class Write(Struct, frozen=True):
     lifetime: Lifetime | None = None
 
 
-class Current(Struct):
+class Current(NamedTuple):
     """The caller had the true head, and its commit, if it gave one, is now durable."""
 
 
@@ -190,8 +188,17 @@ class Streams:
     ) -> AppendResult:
         partition = keys.partition_of(table_id)
         names = (
-            *_keys_of(table_id, write.app if write else ""),
+            keys.stream(table_id),
+            keys.metadata(table_id),
+            keys.heads(partition),
             keys.idempotency(partition, idempotency_key.key if idempotency_key else ""),
+            keys.deadlines(partition),
+            keys.feed(partition),
+            keys.app_feed(partition, write.app if write else ""),
+            keys.follow_ups(partition),
+            keys.server_record(partition),
+            keys.canary(partition),
+            keys.lifetimes(partition, write.app if write else ""),
         )
         checks = (
             table_id,
@@ -307,24 +314,6 @@ def commits_of(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> list[Commit]:
     return [stored.read_commit(fields[b"c"]) for _, fields in entries]
 
 
-@lru_cache(maxsize=_TABLES_IN_PLAY)
-def _keys_of(table_id: str, app: str) -> tuple[str, ...]:
-    """The keys that every append to a table names."""
-    partition = keys.partition_of(table_id)
-    return (
-        keys.stream(table_id),
-        keys.metadata(table_id),
-        keys.heads(partition),
-        keys.deadlines(partition),
-        keys.feed(partition),
-        keys.app_feed(partition, app),
-        keys.follow_ups(partition),
-        keys.server_record(partition),
-        keys.canary(partition),
-        keys.lifetimes(partition, app),
-    )
-
-
 def _writes(
     table_id: str, write: Write, idempotency_key: IdempotencyKey | None
 ) -> tuple[bytes | str | int, ...]:
@@ -347,8 +336,6 @@ def _writes(
 
 def _result(reply: list[Any]) -> AppendResult:
     match reply:
-        case [b"current"]:
-            return Current()
         case [b"behind", head, edits, entries]:
             commits = [stored.read_commit(fields[1]) for _, fields in entries]
             return Behind(Known(Head.parse(head.decode()) if head else EMPTY, int(edits)), commits)
@@ -363,4 +350,4 @@ def _result(reply: list[Any]) -> AppendResult:
             raise StoreError("Redis's master changed twice during one write.")
         case [b"reference_closed"]:
             raise ReferenceClosed
-    raise AssertionError(reply)
+    return Current()
