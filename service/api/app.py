@@ -23,6 +23,7 @@ from service.api.schemas import Nothing
 from service.api.web_client import serve_web_client
 from service.api.wrong_paths import why_no_route
 from service.auth.credentials import NarrowCredential, too_narrow
+from service.store.coordination.cohorts import end_step
 from service.wiring import Service
 
 _encode = msgspec.json.Encoder().encode
@@ -59,7 +60,9 @@ def _serve(service: Service, endpoint: Endpoint, **path: str) -> Response:
     if endpoint.method == "GET":
         return _paced(call, endpoint, path)
     service.pacer.note_play()
-    return _response(endpoint, endpoint.handler(call, **path))
+    response = _response(endpoint, endpoint.handler(call, **path))
+    end_step()
+    return response
 
 
 def _paced(call: Call, endpoint: Endpoint, path: dict[str, str]) -> Response:

@@ -16,6 +16,7 @@ from websockets.server import ServerProtocol
 
 from service.rules.refusals import Refusal
 from service.server.connections import Connection
+from service.store.coordination.cohorts import end_step
 
 # Small, so that a flood of tiny frames is taken in short turns.
 _READ_BYTES = 4096
@@ -74,6 +75,7 @@ class WebSocket:
 
     def send(self, text: bytes) -> None:
         """Send a message, which is UTF-8 already."""
+        end_step()
         if self._ended:
             raise ConnectionResetError
         self._protocol.send_text(text)

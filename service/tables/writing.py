@@ -16,6 +16,7 @@ from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
 from service.rules.refusals import Refusal
 from service.rules.views import Names
 from service.store import keys
+from service.store.coordination.cohorts import end_step
 from service.store.coordination.locks import busy, in_turn
 from service.store.durability import Durability
 from service.store.events import streams
@@ -130,6 +131,7 @@ class Writer:
         clears_losses: int = 0,
     ) -> Done | Loaded:
         """The command's result, or a newer table to try it on."""
+        end_step()
         # Another machine's clock may be ahead, and a log's time never runs backwards.
         at = max(clock.now(), loaded.table.at)
         draft: _Draft | Refusal
@@ -199,6 +201,7 @@ class Writer:
         if isinstance(cause.action, TakeSeat):
             restore_absentee(table, cause.action.player_id, loaded.recall)
         events = engine.decide(table, cause, at, seeds)
+        end_step()
         commit, lines = make_commit(
             _commit_id(), table.id, loaded.head, loaded.table.round, at, cause, events
         )
