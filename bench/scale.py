@@ -47,6 +47,8 @@ async def _compare(stack: Stack, key: str, rounds: int, seconds: int, runs: int)
             small = await _Hall.open(*fresh, CONNECTIONS)
             await small.rate(1)
             base = await small.rate(seconds)
+            # The same warming, in which the small one's projector finishes its work.
+            await large.rate(1)
             ours, lag = await asyncio.gather(large.rate(seconds), worst_lag(service, seconds))
         ratios.append(ours / base)
         click.echo(
