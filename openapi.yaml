@@ -1559,6 +1559,7 @@ paths:
       summary: Act
       description: |-
         A seat sends any entry of `you.prompt.actions`, with the prompt's id, or of `you.actions`.
+        At a `signed_moves` table it may also send `set_key`, and must then sign its answers.
         The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close`,
         `void_round` and `retire_pack`. The answer comes only once the events are durable. A seat's
         409 carries its open `prompt`, or null. Removing a player who is leaving, or has left, gives no
@@ -3847,6 +3848,10 @@ components:
           type: integer
           minimum: 1
           maximum: 10
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - seat
@@ -3873,6 +3878,10 @@ components:
           type: integer
           minimum: 1
           maximum: 10
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -3899,6 +3908,7 @@ components:
       - $ref: '#/components/schemas/SitOutAction'
       - $ref: '#/components/schemas/SitInAction'
       - $ref: '#/components/schemas/LeaveAction'
+      - $ref: '#/components/schemas/SetKeyAction'
       - $ref: '#/components/schemas/BuyInAction'
       - $ref: '#/components/schemas/RemovePlayerAction'
       - $ref: '#/components/schemas/PauseAction'
@@ -3929,6 +3939,7 @@ components:
           sit_out: '#/components/schemas/SitOutAction'
           sit_in: '#/components/schemas/SitInAction'
           leave: '#/components/schemas/LeaveAction'
+          set_key: '#/components/schemas/SetKeyAction'
           buy_in: '#/components/schemas/BuyInAction'
           remove_player: '#/components/schemas/RemovePlayerAction'
           pause: '#/components/schemas/PauseAction'
@@ -4168,6 +4179,10 @@ components:
           type: integer
           minimum: 1
           maximum: 1000000000000
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - amount
       - prompt_id
@@ -4194,6 +4209,10 @@ components:
           type: integer
           minimum: 1
           maximum: 1000000000000
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -4532,6 +4551,7 @@ components:
       - $ref: '#/components/schemas/SitOutCause'
       - $ref: '#/components/schemas/SitInCause'
       - $ref: '#/components/schemas/LeaveCause'
+      - $ref: '#/components/schemas/SetKeyCause'
       - $ref: '#/components/schemas/BuyInCause'
       - $ref: '#/components/schemas/RemovePlayerCause'
       - $ref: '#/components/schemas/PauseCause'
@@ -4573,6 +4593,7 @@ components:
           sit_out: '#/components/schemas/SitOutCause'
           sit_in: '#/components/schemas/SitInCause'
           leave: '#/components/schemas/LeaveCause'
+          set_key: '#/components/schemas/SetKeyCause'
           buy_in: '#/components/schemas/BuyInCause'
           remove_player: '#/components/schemas/RemovePlayerCause'
           pause: '#/components/schemas/PauseCause'
@@ -4801,6 +4822,10 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.:-]{0,64}$
           description: 'Default: `""`.'
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -4838,6 +4863,10 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.:-]{0,64}$
           description: 'Default: `""`.'
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -4947,6 +4976,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -4967,6 +5000,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -5029,6 +5066,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -5049,6 +5090,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -5063,6 +5108,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -5083,6 +5132,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -5203,6 +5256,7 @@ components:
       - $ref: '#/components/schemas/InviteEndedEvent'
       - $ref: '#/components/schemas/SeatTakenEvent'
       - $ref: '#/components/schemas/TokenReissuedEvent'
+      - $ref: '#/components/schemas/KeySetEvent'
       - $ref: '#/components/schemas/SeatSatOutEvent'
       - $ref: '#/components/schemas/SeatSatInEvent'
       - $ref: '#/components/schemas/LeaveAnnouncedEvent'
@@ -5259,6 +5313,7 @@ components:
           invite_ended: '#/components/schemas/InviteEndedEvent'
           seat_taken: '#/components/schemas/SeatTakenEvent'
           token_reissued: '#/components/schemas/TokenReissuedEvent'
+          key_set: '#/components/schemas/KeySetEvent'
           seat_sat_out: '#/components/schemas/SeatSatOutEvent'
           seat_sat_in: '#/components/schemas/SeatSatInEvent'
           leave_announced: '#/components/schemas/LeaveAnnouncedEvent'
@@ -5448,6 +5503,10 @@ components:
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
+        signed_moves:
+          type: boolean
+          description: A seat may set a key, which must then sign each of its answers. Off unless set.
+            A table that sets it has `rules_version` 3 or later.
         decks:
           type: integer
           minimum: 1
@@ -5621,6 +5680,10 @@ components:
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
+        signed_moves:
+          type: boolean
+          description: A seat may set a key, which must then sign each of its answers. Off unless set.
+            A table that sets it has `rules_version` 3 or later.
         bonus:
           type: string
           enum:
@@ -5891,7 +5954,9 @@ components:
           data:
             $ref: '#/components/schemas/HandSurrenderedData'
     HandView:
-      description: A card that the viewer may not see is null, and then so is `total`.
+      description: |-
+        A card that the viewer may not see is null, and then so are `total` and `soft`. A hand is
+        `soft` if an ace in it counts 11.
       type: object
       properties:
         cards:
@@ -5905,6 +5970,10 @@ components:
         total:
           anyOf:
           - type: integer
+          - type: 'null'
+        soft:
+          anyOf:
+          - type: boolean
           - type: 'null'
         stake:
           anyOf:
@@ -5934,6 +6003,7 @@ components:
       required:
       - cards
       - total
+      - soft
       - stake
       - outcome
       - net
@@ -5970,6 +6040,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -5990,6 +6064,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -6135,6 +6213,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -6155,6 +6237,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -6247,6 +6333,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -6267,9 +6357,66 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
+    KeySetData:
+      description: 'For the rest of the sitting, this key must sign the seat''s answers. Null: none need
+        be.'
+      type: object
+      properties:
+        seat:
+          type: integer
+        player_id:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        key:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=$
+          - type: 'null'
+      required:
+      - seat
+      - player_id
+      - key
+      examples:
+      - seat: 2
+        player_id: p2
+        key: O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=
+    KeySetEvent:
+      description: 'For the rest of the sitting, this key must sign the seat''s answers. Null: none need
+        be.'
+      allOf:
+      - $ref: '#/components/schemas/Envelope'
+      - type: object
+        required:
+        - type
+        - data
+        properties:
+          type:
+            enum:
+            - key_set
+            type: string
+          data:
+            $ref: '#/components/schemas/KeySetData'
+    KeyTally:
+      description: How many times a player's seat changed to a key, and the first 100 such keys, each
+        once.
+      type: object
+      properties:
+        count:
+          type: integer
+        first:
+          type: array
+          items:
+            type: string
+      required:
+      - count
+      - first
     Leaderboard:
       description: Wallets, the richest first. Equal ones take consecutive ranks.
       type: object
@@ -6496,6 +6643,8 @@ components:
         the file's own key did, which proves nothing. `receipts_unchecked` are signed receipts for
         events after an open log's last. With `--player`, `marks` has only those that could have touched
         `player_id`, and `rounds_protected` are those played at a `joint_cut` table with no such mark.
+        `protected` has the results of those, and `marked` of the rounds with one. `player_keys` are the
+        keys that the log says were the player's, which only they can confirm.
       type: object
       properties:
         verdict:
@@ -6579,6 +6728,26 @@ components:
           - type: integer
           - type: 'null'
           description: 'Default: `null`.'
+        protected:
+          anyOf:
+          - $ref: '#/components/schemas/RoundResults'
+          - type: 'null'
+          description: 'Default: `null`.'
+        marked:
+          anyOf:
+          - $ref: '#/components/schemas/RoundResults'
+          - type: 'null'
+          description: 'Default: `null`.'
+        luck:
+          anyOf:
+          - $ref: '#/components/schemas/Luck'
+          - type: 'null'
+          description: 'Default: `null`.'
+        player_keys:
+          anyOf:
+          - $ref: '#/components/schemas/KeyTally'
+          - type: 'null'
+          description: 'Default: `null`.'
       required:
       - verdict
       - summary
@@ -6598,6 +6767,29 @@ components:
       - sealed_rounds
       - voided_rounds
       - reissued_tokens
+    Luck:
+      description: |-
+        The `joint_cut` rounds to which a player gave a share: those in which another seat `withheld`
+        its own, and the `others`. `beyond_luck` is true if luck would put so many of the losses among
+        the first less than once in a million. The counts of several logs may be added.
+      type: object
+      properties:
+        withheld:
+          type: integer
+          description: 'Default: `0`.'
+        withheld_lost:
+          type: integer
+          description: 'Default: `0`.'
+        others:
+          type: integer
+          description: 'Default: `0`.'
+        others_lost:
+          type: integer
+          description: 'Default: `0`.'
+        beyond_luck:
+          type: boolean
+          description: 'Default: `false`.'
+      required: []
     Mark:
       description: |-
         A place where the server's word settled something in place of a player. `seat` is null if it
@@ -6613,7 +6805,9 @@ components:
         kind:
           enum:
           - default
+          - key_changed
           - no_own_entropy
+          - other_key
           - pack_retired
           - share_withheld
           - token_reissued
@@ -6879,8 +7073,8 @@ components:
     NewTableOptions:
       type: object
       description: The options to set, each of which must be one that the `game` has. The defaults here
-        are a table's. A room also defaults to `shuffle_every_round` in the private game, and to `joint_cut`
-        in the casino game if its other options allow that.
+        are a table's. A room also defaults to `signed_moves`, to `shuffle_every_round` in the private
+        game, and to `joint_cut` in the casino game if its other options allow that.
       properties:
         min_stake:
           type: integer
@@ -6959,6 +7153,10 @@ components:
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
+        signed_moves:
+          type: boolean
+          description: A seat may set a key, which must then sign each of its answers. Off unless set.
+            A table that sets it has `rules_version` 3 or later.
         bonus:
           type: string
           enum:
@@ -7098,6 +7296,7 @@ components:
             - invite_ended
             - seat_taken
             - token_reissued
+            - key_set
             - seat_sat_out
             - seat_sat_in
             - leave_announced
@@ -7335,6 +7534,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -7355,6 +7558,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -7475,6 +7682,10 @@ components:
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
+        signed_moves:
+          type: boolean
+          description: A seat may set a key, which must then sign each of its answers. Off unless set.
+            A table that sets it has `rules_version` 3 or later.
         decks:
           type: integer
           minimum: 1
@@ -7812,7 +8023,8 @@ components:
     PromptView:
       description: |-
         Your decision. Send one of `actions`, with this `id` as `prompt_id`. For a `hand` prompt,
-        `hand` is an index into your seat's `hands`.
+        `hand` is an index into your seat's `hands`. With `signed_moves`, `hash` is that of the prompt's
+        `prompt_opened`, which a signature covers.
       type: object
       properties:
         id:
@@ -7842,12 +8054,18 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
+        hash:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-f]{64}$
+          - type: 'null'
       required:
       - id
       - kind
       - deadline
       - actions
       - hand
+      - hash
     PromptWithdrawnData:
       description: The prompt needs no answer any more.
       type: object
@@ -7946,6 +8164,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -7966,6 +8188,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -8091,7 +8317,7 @@ components:
     Room:
       description: |-
         A room's settings, and how many `tables` and `players` it has now, bots apart.
-        In `options`, `joint_cut` is false where it would be on by default and is not.
+        In `options`, `joint_cut` and `signed_moves` are false where a new room would have them.
       type: object
       properties:
         name:
@@ -8236,6 +8462,10 @@ components:
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
+        signed_moves:
+          type: boolean
+          description: A seat may set a key, which must then sign each of its answers. Off unless set.
+            A table that sets it has `rules_version` 3 or later.
         bonus:
           type: string
           enum:
@@ -8564,6 +8794,23 @@ components:
       - seat
       - player_id
       - net
+    RoundResults:
+      description: How a player did in some rounds. A round is a win or a loss by its own net.
+      type: object
+      properties:
+        rounds:
+          type: integer
+          description: 'Default: `0`.'
+        wins:
+          type: integer
+          description: 'Default: `0`.'
+        losses:
+          type: integer
+          description: 'Default: `0`.'
+        net:
+          type: integer
+          description: 'Default: `0`.'
+      required: []
     RoundSummary:
       description: One round. `banker` is a seat. `ended_at` is null while it is being played.
       type: object
@@ -8933,6 +9180,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -8953,9 +9204,53 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
+    SetKeyAction:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - set_key
+        key:
+          type:
+          - string
+          - 'null'
+          pattern: ^[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=$
+      required:
+      - key
+      - type
+      additionalProperties: false
+      description: |-
+        At a `signed_moves` table, set the key that must sign this seat's answers, or null for none.
+        It lasts for the sitting. A seat may send this at any time, though no view offers it.
+      examples:
+      - type: set_key
+        key: O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=
+    SetKeyCause:
+      description: |-
+        At a `signed_moves` table, set the key that must sign this seat's answers, or null for none.
+        It lasts for the sitting. A seat may send this at any time, though no view offers it.
+      type: object
+      properties:
+        type:
+          enum:
+          - set_key
+          type: string
+        key:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=$
+          - type: 'null'
+      required:
+      - type
+      - key
     ShareGivenData:
       description: The seat opened its pledge. This `entropy` goes into the joint cut.
       type: object
@@ -9365,6 +9660,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -9385,6 +9684,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -9409,6 +9712,10 @@ components:
           - 'null'
           pattern: ^[0-9a-f]{64}$
           description: 'Default: `null`.'
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - amount
       - prompt_id
@@ -9443,6 +9750,10 @@ components:
             pattern: ^[0-9a-f]{64}$
           - type: 'null'
           description: 'Default: `null`.'
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -9564,6 +9875,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -9584,6 +9899,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -9704,6 +10023,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
       - prompt_id
       - type
@@ -9724,6 +10047,10 @@ components:
           type: integer
           minimum: 1
           maximum: 9007199254740991
+        signature:
+          description: 'Needed exactly when the seat has a key: see `set_key`.'
+          type: string
+          pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
       required:
       - type
       - prompt_id
@@ -9827,8 +10154,8 @@ components:
             $ref: '#/components/schemas/TableCreatedData'
     TableOptions:
       description: The options of the table's game, with the defaults filled in. One that version 1 of
-        the rules lacks is here only if it is on, except that a room which could have `joint_cut` and
-        has not lists it as false.
+        the rules lacks is here only if it is on, except that a room which could have `joint_cut` or `signed_moves`
+        and has not lists it as false.
       anyOf:
       - $ref: '#/components/schemas/FullRotatingBankOptions'
       - $ref: '#/components/schemas/FullPermanentBankOptions'
@@ -10111,6 +10438,7 @@ components:
             - AH
             - 6S
             total: 17
+            soft: true
             stake: 20
             outcome: banker_bust
             net: 20
@@ -10139,6 +10467,8 @@ components:
               max: 100
               step: 1
             hand: null
+            hash: null
+          key: null
     TakeSeatCause:
       description: The cause of a seating. Null means the lowest free seat, or `starting_chips`.
       type: object
@@ -10476,7 +10806,7 @@ components:
       - disabled_at
       - held_until
     You:
-      description: Your seat. `actions` need no prompt.
+      description: Your seat. `actions` need no prompt. While it has a `key`, that must sign its answers.
       type: object
       properties:
         seat:
@@ -10489,7 +10819,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/PromptView'
           - type: 'null'
+        key:
+          anyOf:
+          - type: string
+            pattern: ^[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]=$
+          - type: 'null'
       required:
       - seat
       - actions
       - prompt
+      - key

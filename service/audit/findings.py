@@ -18,7 +18,12 @@ _MARKS: dict[MarkKind, str] = {
     "share_withheld": "a pledged share was left out of the cut",
     "unfinished": "the log stops before play does",
     "no_own_entropy": "the player had no part in the shuffle",
+    "key_changed": "the seat's key changed after it had staked or had cards",
+    "other_key": "played under no key that you gave: on another device, or not by you",
 }
+_BEYOND_LUCK = (
+    "Rounds in which another seat withheld its share were lost more often than luck explains."
+)
 
 
 def findings(report: LogReport) -> Iterator[str]:
@@ -38,6 +43,7 @@ def findings(report: LogReport) -> Iterator[str]:
     if report.fault is None or report.signature != "none":
         yield _row("Signature", _SIGNATURES[report.signature])
     yield from _remarks(report)
+    yield from _results(report)
     yield from _marks(report)
 
 
@@ -48,7 +54,23 @@ def _figures(report: LogReport) -> str:
     if report.rounds_played is None:
         return f" It has {marks}." if report.marks.count else ""
     played = f"{report.player_id} played {_counted(report.rounds_played, 'round')}"
-    return f" {played}: {report.rounds_protected:,} protected, {marks}."
+    warning = f" {_BEYOND_LUCK}" if report.luck and report.luck.beyond_luck else ""
+    return f" {played}: {report.rounds_protected:,} protected, {marks}.{warning}"
+
+
+def _results(report: LogReport) -> Iterator[str]:
+    if (keys := report.player_keys) and keys.first:
+        yield _row("Keys logged as the player's", _some(keys.first, len(keys.first)))
+    for title, it in (("Protected rounds", report.protected), ("Marked rounds", report.marked)):
+        if it:
+            yield _row(
+                title, f"{it.rounds:,}: won {it.wins:,}, lost {it.losses:,}, net {it.net:+,}"
+            )
+    if (luck := report.luck) and luck.withheld:
+        lost = f"lost {luck.withheld_lost:,} of {luck.withheld:,}"
+        others = f"against {luck.others_lost:,} of the other {luck.others:,}"
+        verdict = "beyond luck" if luck.beyond_luck else "not shown to be beyond luck"
+        yield _row("When another's share was withheld", f"{lost}, {others}: {verdict}")
 
 
 def _marks(report: LogReport) -> Iterator[str]:

@@ -132,6 +132,9 @@ class Narrator:
         match event:
             case e.SeatTaken():
                 return f"{who} takes seat {event.seat}."
+            case e.KeySet():
+                signs = f"with the key {event.key:.12}" if event.key else "nothing"
+                return f"{who} will sign {signs}."
             case e.SeatSatOut():
                 return f"{who} sits out{', having been absent' * (event.reason == 'absent')}."
             case e.LeaveAnnounced():

@@ -18,6 +18,8 @@ MarkKind = Literal[
     "share_withheld",
     "unfinished",
     "no_own_entropy",
+    "key_changed",
+    "other_key",
 ]
 
 
@@ -69,6 +71,34 @@ class MarkTally(Struct):
     first: list[Mark]
 
 
+class KeyTally(Struct):
+    """How many times a player's seat changed to a key, and the first 100 such keys, each once."""
+
+    count: int
+    first: list[str]
+
+
+class RoundResults(Struct):
+    """How a player did in some rounds. A round is a win or a loss by its own net."""
+
+    rounds: int = 0
+    wins: int = 0
+    losses: int = 0
+    net: int = 0
+
+
+class Luck(Struct):
+    """The `joint_cut` rounds to which a player gave a share: those in which another seat `withheld`
+    its own, and the `others`. `beyond_luck` is true if luck would put so many of the losses among
+    the first less than once in a million. The counts of several logs may be added."""
+
+    withheld: int = 0
+    withheld_lost: int = 0
+    others: int = 0
+    others_lost: int = 0
+    beyond_luck: bool = False
+
+
 class LogReport(Struct):
     """The audit of one table's log.
 
@@ -87,6 +117,8 @@ class LogReport(Struct):
     the file's own key did, which proves nothing. `receipts_unchecked` are signed receipts for
     events after an open log's last. With `--player`, `marks` has only those that could have touched
     `player_id`, and `rounds_protected` are those played at a `joint_cut` table with no such mark.
+    `protected` has the results of those, and `marked` of the rounds with one. `player_keys` are the
+    keys that the log says were the player's, which only they can confirm.
     """
 
     verdict: Verdict
@@ -113,3 +145,7 @@ class LogReport(Struct):
     player_id: str | None = None
     rounds_played: int | None = None
     rounds_protected: int | None = None
+    protected: RoundResults | None = None
+    marked: RoundResults | None = None
+    luck: Luck | None = None
+    player_keys: KeyTally | None = None

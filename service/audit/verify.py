@@ -1,7 +1,7 @@
 """The audit of one log, in one pass and flat memory."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 
 from service.audit.attestation import Attestation
@@ -15,6 +15,7 @@ from service.audit.remarks import Remarks, tally_of
 from service.audit.replaying import Replayer
 from service.audit.report import LogFault, LogReport, Verdict
 from service.audit.share_count import ShareCount
+from service.audit.signatures import Signatures
 from service.audit.steps import Step, at_every_event, in_turn
 from service.log.commits import Head
 from service.log.entries import Entry, entries_of
@@ -36,12 +37,13 @@ def verify(
     receipts: Sequence[Head | Receipt] = (),
     keys: Sequence[SigningKey] = (),
     player_id: str | None = None,
+    player_keys: Collection[str] = (),
 ) -> LogReport:
     """Judge a log, given as its lines with or without their ends. No content makes it raise."""
     heads = [each for each in receipts if isinstance(each, Head)]
     attestation = Attestation(lines, [it for it in receipts if isinstance(it, Receipt)], keys)
     with closing(Conduct()) as conduct:
-        audit = _Audit(conduct, heads, attestation, player_id)
+        audit = _Audit(conduct, heads, attestation, player_id, player_keys)
         try:
             fault = attestation.judge(audit.first_fault())
         except Unreadable as error:
@@ -60,9 +62,11 @@ class _Audit:
         receipts: Sequence[Head],
         attestation: Attestation,
         player_id: str | None,
+        player_keys: Collection[str],
     ) -> None:
         self._conduct, self._cards, self._remarks = conduct, LoggedCards(), Remarks()
-        self._attestation, self._player_id, self._marks = attestation, player_id, Marks(player_id)
+        self._attestation, self._player_id = attestation, player_id
+        self._marks = Marks(player_id, player_keys)
         self._replayer, self._card_count = Replayer(self._cards), CardCount()
         self._created: e.TableCreated | None = None
         self._last: Entry | None = None
@@ -105,6 +109,7 @@ class _Audit:
         self._created = created
         return in_turn(
             {e.ShuffleRevealed: lambda entry, event: self._cards.forget(event.shuffle)},
+            *(Signatures().parts if created.options.get("signed_moves") else ()),
             ShareCount().steps,
             self._card_count.steps,
             *ChipCount(created).parts,
@@ -152,7 +157,12 @@ class _Audit:
         )
         if marks.player_was_seated:
             report.player_id, report.rounds_played = self._player_id, marks.rounds_played
-            report.rounds_protected = 0 if fault else marks.rounds_protected
+            report.rounds_protected = 0 if fault else marks.results.protected.rounds
+            report.player_keys = marks.own_keys
+        if marks.player_was_seated and not fault:
+            results = marks.results
+            report.protected, report.marked = results.protected, results.marked
+            report.luck = results.luck()
         return report
 
 

@@ -9,17 +9,19 @@ APP = "vingtun-practice"
 _GUEST_CHIPS = 1000
 # A seat is kept long enough to send a friend the link, and for them to come.
 _PATIENCE = {"decision_seconds": 45, "unseat_after_seconds": 600}
+# It is named, since a stored room gains no default by being put again unchanged.
+_SIGNED = {"signed_moves": True}
 _ROOMS = {
     "casino": RoomWish(
         game="permanent_bank",
-        options={**_PATIENCE, "wallet": True, "round_down": True},
+        options={**_PATIENCE, **_SIGNED, "wallet": True, "round_down": True},
         buy_in={"default": 250},
         bots=0,
         private=False,
     ),
     "private": RoomWish(
         game="rotating_bank",
-        options=_PATIENCE,
+        options=_PATIENCE | _SIGNED,
         buy_in={"default": 500},
         bots=2,
         private=False,

@@ -14,6 +14,7 @@ from service.audit.findings import findings
 from service.audit.report import Verdict
 from service.cli.parsing import Parsed
 from service.log.commits import Head
+from service.log.moves import parse_player_key
 from service.log.ndjson import lines_of
 from service.log.receipts import Receipt, SigningKey, parse_key, parse_receipt
 
@@ -43,6 +44,14 @@ _LONG_FILE_BYTES = 2**22
     help="A signing key of the house, from a source that you trust. May be repeated.",
 )
 @click.option("--player", metavar="ID", help="Keep only the marks that could have touched them.")
+@click.option(
+    "--player-key",
+    "player_keys",
+    metavar="KEY",
+    multiple=True,
+    type=Parsed(parse_player_key),
+    help="A key of that player's own. Rounds played under any other are marked. May be repeated.",
+)
 @click.option("--strict", is_flag=True, help="Exit with 4 if there is a mark and no fault.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def verify(
@@ -50,6 +59,7 @@ def verify(
     receipts: list[Head | Receipt],
     keys: list[SigningKey],
     player: str | None,
+    player_keys: list[str],
     strict: bool,
     as_json: bool,
 ) -> None:
@@ -58,10 +68,12 @@ def verify(
     Exits with 0 if the log is sound, 1 if unsound, 2 if it is unreadable or not the house's word,
     and 3 if it is incomplete: no fault was found, but the table is not closed.
     """
+    if player_keys and player is None:
+        raise click.UsageError("--player-key needs --player, to say whose key it is.")
     try:
         # A fault ends the reading early, and the bar must be gone before the report is printed.
         with closing(_with_progress(file)) as lines:
-            report = audit.verify(lines, receipts, keys, player)
+            report = audit.verify(lines, receipts, keys, player, player_keys)
     except OSError as error:
         raise click.BadParameter(f"It cannot be read: {error}", param_hint="'FILE'") from None
     if player is not None and report.player_id is None and report.fault is None:

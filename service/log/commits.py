@@ -7,6 +7,7 @@ import msgspec
 
 from service.log.decoding import decoder
 from service.log.envelope import GENESIS, LOG_VERSION, Body, Line, canonical, wrap
+from service.log.moves import note_prompt_hashes
 from service.rules import engine
 from service.rules.actions import Cause
 from service.rules.events import EVENT_TYPES, TYPE_NAMES, Event, RoundOpened, TableCreated
@@ -103,4 +104,6 @@ def fold(table_id: str, table: Table | None, commit: Commit, events: Sequence[Ev
         assert isinstance(events[0], TableCreated)
         return engine.new_table(table_id, events[0], commit.at)
     engine.apply(table, commit.read_cause(), commit.at, events)
+    if table.options.signed_moves and table.prompts:
+        note_prompt_hashes(table, commit.lines(table_id))
     return table

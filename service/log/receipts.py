@@ -9,17 +9,12 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from service.log.commits import Head
+from service.rules.player_keys import is_weak
 
 _ED25519 = b"\x01"
 _ID_BYTES = 4
 _KEY = re.compile(r"vingtun\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})")
 _RECEIPT = re.compile(r"([1-9][0-9]{0,15}):([0-9a-fA-F]{64})(?::([A-Za-z0-9+/]{91}=))?")
-
-# The y of each point of small order. Anyone can sign for such a key, so its owner could disown
-# every receipt.
-_PRIME = 2**255 - 19
-_ORDER_8 = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
-_WEAK = (0, 1, _PRIME - 1, _ORDER_8, _PRIME - _ORDER_8)
 
 
 class Receipt(NamedTuple):
@@ -70,7 +65,7 @@ def parse_key(text: str) -> SigningKey:
     key = SigningKey(Ed25519PublicKey.from_public_bytes(raw))
     if key.text != text:
         raise ValueError("The key's id does not fit the rest of it. Copy it again.")
-    if int.from_bytes(raw, "little") % 2**255 % _PRIME in _WEAK:
+    if is_weak(raw):
         raise ValueError("Anyone could sign with this key, which is a point of small order.")
     return key
 

@@ -1,6 +1,7 @@
 """Setting a room up, with defaults that make it playable, and listing an app's rooms."""
 
 import hashlib
+from collections.abc import Set
 from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
@@ -20,16 +21,17 @@ MOST_ROOMS = 1000
 _UNSEAT_AFTER_SECONDS = 120
 _DEFAULT_STAKES = 10
 # A room matches strangers. Without these, one could count a carried pack and name another's
-# face-down card, or steer the casino's shoe from a seat of the house's.
-_SAFEGUARDS: dict[GameName, str] = {
-    "rotating_bank": "shuffle_every_round",
-    "permanent_bank": "joint_cut",
+# face-down card, or steer the casino's shoe from a seat of the house's, and the house could log a
+# move that nobody sent.
+_SAFEGUARDS: dict[GameName, tuple[str, ...]] = {
+    "rotating_bank": ("shuffle_every_round", "signed_moves"),
+    "permanent_bank": ("joint_cut", "signed_moves"),
 }
 
 
 class Room(Struct):
     """A room's settings, and how many `tables` and `players` it has now, bots apart.
-    In `options`, `joint_cut` is false where it would be on by default and is not."""
+    In `options`, `joint_cut` and `signed_moves` are false where a new room would have them."""
 
     name: str
     game: GameName
@@ -67,11 +69,12 @@ class Directory:
 
     def put(self, app: App, name: str, wish: RoomWish) -> Room:
         record = _record(app, name, wish)
-        safeguard = _safeguard(record)
-        if safeguard in wish.options:
-            record = structs.replace(record, opted_out=True)
-        elif safeguard and not self._stored_without_safeguard(app, record):
-            record = _record(app, name, wish._replace(options=wish.options | {safeguard: True}))
+        lacking = _lacking_safeguards(record)
+        defaults = {it: True for it in lacking if it not in wish.options}
+        if defaults and not self._is_stored_without(defaults.keys(), app, record):
+            record = _record(app, name, wish._replace(options=wish.options | defaults))
+        turned_off = tuple(it for it in lacking if it in wish.options)
+        record = structs.replace(record, turned_off=turned_off)
         if not self._rooms.put(app.name, record, MOST_ROOMS):
             raise Refusal("limit_reached", f"An app may have {MOST_ROOMS:,} rooms. Delete one.")
         return self._described(app.name, [record])[0]
@@ -83,13 +86,15 @@ class Directory:
         records = [room for room in self._rooms.of_app(app) if with_private or not room.private]
         return RoomList(app, self._described(app, records))
 
-    def _stored_without_safeguard(self, app: App, record: RoomRecord) -> bool:
-        """Whether this very room is already stored with the safeguard off, though nobody chose so.
+    def _is_stored_without(self, safeguards: Set[str], app: App, record: RoomRecord) -> bool:
+        """Whether this very room is already stored with these off, though nobody turned them off.
 
         Sending the same PUT again must not change such a room.
         """
         stored = self._rooms.get(app.name, record.name)
-        return stored is not None and stored.edition == record.edition and not stored.opted_out
+        if stored is None or stored.edition != record.edition:
+            return False
+        return safeguards.isdisjoint(stored.turned_off)
 
     def _described(self, app: str, records: list[RoomRecord]) -> list[Room]:
         counts = self._places.occupancy(app, [room.name for room in records])
@@ -99,22 +104,23 @@ class Directory:
         ]
 
 
-def _safeguard(room: RoomRecord) -> str | None:
-    """The option that protects strangers from each other, if the room could have it and has not."""
-    name = _SAFEGUARDS[room.game]
-    if room.options.get(name):
-        return None
+def _lacking_safeguards(room: RoomRecord) -> list[str]:
+    """The options that protect strangers, and that the room could have but has not."""
+    lacking = (name for name in _SAFEGUARDS[room.game] if not room.options.get(name))
+    return [name for name in lacking if _allows(room, name)]
+
+
+def _allows(room: RoomRecord, option: str) -> bool:
     try:
-        read_options(room.game, room.options | {name: True}).check(room.sandbox)
+        read_options(room.game, room.options | {option: True}).check(room.sandbox)
     except Refusal:
-        return None
-    return name
+        return False
+    return True
 
 
 def _listed_options(room: RoomRecord) -> dict[str, Any]:
     """Options that give the same room when they are put back."""
-    safeguard = _safeguard(room)
-    return room.options | {safeguard: False} if safeguard else room.options
+    return room.options | dict.fromkeys(_lacking_safeguards(room), False)
 
 
 def _record(app: App, name: str, wish: RoomWish) -> RoomRecord:

@@ -4,7 +4,7 @@ An ordinary join to a wallet room takes five round trips to Redis:
 
 1. `read_join_state` reads the room, and the player's name, wallet and count of opened tables.
 2. `_reserve_place` reserves a place at a table, or finds the one that the player has.
-3. `_check_table` makes sure that the table's only player is not away.
+3. `_check_table` makes sure that the table would have the player, and is not unattended.
 4. `_pay_and_sit` debits the wallet,
 5. and then takes the seat.
 
@@ -27,6 +27,7 @@ from service.rooms.table_limit import TableLimit
 from service.rules.events import SeatTaken
 from service.rules.refusals import Refusal, bad_field
 from service.rules.seating import check_player_id
+from service.rules.state import Table
 from service.store.connection import Client
 from service.store.coordination.locks import busy
 from service.store.durability import Durability
@@ -159,19 +160,15 @@ class RoomJoiner:
     def _check_table(
         self, join: Join, claim: Claim, room: RoomRecord | None, passed_over: list[str]
     ) -> None:
-        """Give the place up if the room has changed since, or if the table is unattended."""
+        """Give the place up if the room has changed since, or if the table will not do."""
         table_id = claim.place.table_id
         if room is None or room.edition != claim.place.edition:
             self._give_up(join, claim)
             raise _StartAgain
-        if claim.how != "opened_table" and self._is_unattended(join, table_id):
-            # The timekeeper cashes that player out, since only it knows if there was an outage.
+        if claim.how != "opened_table" and (refusal := self._why_not_at(join, table_id)):
             self._give_up(join, claim)
             if join.table_id == table_id:
-                detail = (
-                    "This table's only player is away. It takes no joins unless they come back."
-                )
-                raise Refusal("table_closed", detail)
+                raise refusal
             passed_over.append(table_id)
             raise _StartAgain
 
@@ -215,13 +212,23 @@ class RoomJoiner:
         assert isinstance(taken, SeatTaken)
         return Joined(new, taken.seat, SeatToken(table.id, player_id, sitting), loaded)
 
-    def _is_unattended(self, join: Join, table_id: str) -> bool:
-        """Whether a table's lone seat is another player's, who has given no sign for too long."""
+    def _why_not_at(self, join: Join, table_id: str) -> Refusal | None:
         if self._cache.find(table_id) is None:
-            return False
+            return None
         table = self._cache.current(table_id).table
+        if table.is_staller(join.holder.player_id):
+            detail = "This player left two pledges running unopened at this table. Join another."
+            return Refusal("forbidden", detail)
+        if self._is_unattended(join, table):
+            # The timekeeper cashes that player out, since only it knows if there was an outage.
+            detail = "This table's only player is away. It takes no joins unless they come back."
+            return Refusal("table_closed", detail)
+        return None
+
+    def _is_unattended(self, join: Join, table: Table) -> bool:
+        """Whether a table's lone seat is another player's, who has given no sign for too long."""
         # A player who names the table may join a friend who is only slow to decide.
-        seat = idle_lone_seat(table) if join.table_id == table_id else lone_seat(table)
+        seat = idle_lone_seat(table) if join.table_id == table.id else lone_seat(table)
         if seat is None or table.seat_of(join.holder.player_id):
             return False
         return self._presence.is_overdue(table, seat)

@@ -37,8 +37,8 @@ class RoomRecord(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     private: bool
     # A digest of the game, options and bots. A join goes only to a table of the same edition.
     edition: str
-    # Its operator turned off the `shuffle_every_round` or `joint_cut` that it would have had.
-    opted_out: bool = False
+    # The options that it would have had by default, and that its operator turned off.
+    turned_off: tuple[str, ...] = ()
 
 
 read_room = decoder(RoomRecord, "a room")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, cast
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from service.rules.terms import (
     Amount,
@@ -11,6 +11,8 @@ from service.rules.terms import (
     Entropy,
     GameName,
     Label,
+    MoveSignature,
+    PlayerKey,
     SeatNumber,
     Seq,
 )
@@ -24,7 +26,11 @@ class Action(Struct, frozen=True, tag_field="type"):
         return cast(str, cls.__struct_config__.tag)
 
 
-class Answer(Action, frozen=True):
+class _Signable(Action, frozen=True, kw_only=True):
+    signature: MoveSignature | UnsetType = UNSET
+
+
+class Answer(_Signable, frozen=True):
     """An action that answers the seat's open prompt."""
 
     prompt_id: Seq
@@ -119,6 +125,13 @@ class SitIn(Action, frozen=True, tag="sit_in"):
 
 class Leave(Action, frozen=True, tag="leave"):
     """Give up the seat. In a round, its defaults are played and it goes when the round ends."""
+
+
+class SetKey(Action, frozen=True, tag="set_key"):
+    """At a `signed_moves` table, set the key that must sign this seat's answers, or null for none.
+    It lasts for the sitting. A seat may send this at any time, though no view offers it."""
+
+    key: PlayerKey | None
 
 
 class BuyIn(Action, frozen=True, tag="buy_in"):
@@ -222,7 +235,7 @@ AnyAnswer = (
     Cut | Deal | Stake | Double | Redouble | Pass | Hit | Stand
     | DoubleDown | Split | Surrender | Insure | SellBank | Bid | AcceptBid | KeepBank
 )  # fmt: skip
-SeatAction = AnyAnswer | Start | SitOut | SitIn | Leave
+SeatAction = AnyAnswer | Start | SitOut | SitIn | Leave | SetKey
 OperatorAction = Start | BuyIn | RemovePlayer | Pause | Resume | Close | VoidRound | RetirePack
 Admission = TakeSeat | ReissueToken | OpenInvite | EndInvite
 ClockAction = TimeOut | ExtendDeadlines | EndIntermission | Unseat | CloseIdle | ExtendIdle

@@ -6,7 +6,7 @@ from typing import assert_never
 import msgspec
 
 from service.rules import actions as a
-from service.rules import closing, prompts, rounds, seating, timers
+from service.rules import closing, player_keys, prompts, rounds, seating, timers
 from service.rules import events as e
 from service.rules.evolve import begin, evolve, finish
 from service.rules.games import find_game, read_options
@@ -121,6 +121,9 @@ def _obey(play: Play, game: Game, cause: a.Cause) -> None:
 def _obey_seat(play: Play, game: Game, seat: Seat, action: a.SeatAction) -> None:
     if isinstance(action, a.Answer):
         prompts.answer(play, game, seat.number, action)
+        return
+    if isinstance(action, a.SetKey):
+        player_keys.set_key(play, seat, action.key)
         return
     if isinstance(action, a.Start):
         _check_start(play.table)

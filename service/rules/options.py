@@ -67,6 +67,10 @@ class Options(Struct, frozen=True, kw_only=True):
             "`credit_limit` is 0, and there is no invite and no bot.",
         ),
     ] = UNSET
+    signed_moves: Annotated[
+        bool | UnsetType,
+        since(3, "A seat may set a key, which must then sign each of its answers."),
+    ] = UNSET
 
     @property
     def rules_version(self) -> int:

@@ -2,6 +2,7 @@
 
 from service.rules.actions import AcceptBid, AnyAnswer, Bid, Cut, Offer, Stake
 from service.rules.play import Game, Play
+from service.rules.player_keys import check_signed
 from service.rules.refusals import Refusal, bad_field, illegal
 from service.rules.state import Prompt, Table
 
@@ -16,6 +17,7 @@ def answer(play: Play, game: Game, seat: int, action: AnyAnswer) -> None:
         raise bad_field("pledge", "Only a table with joint_cut takes a pledge.")
     question = game.questions[prompt.kind]
     _check_bounds(action, chosen_offer(question.offers(play, prompt), action.name()))
+    check_signed(play.table.seats[seat], action)
     question.answer(play, prompt, action, False)
 
 

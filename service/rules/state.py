@@ -29,6 +29,8 @@ from service.rules.terms import (
 )
 
 UNLIMITED = sys.maxsize
+# A player who withholds this many shares running is a staller at that table for good.
+_STALLER_AFTER = 2
 
 
 class Dealt(Struct, frozen=True, array_like=True):
@@ -87,6 +89,8 @@ class Seat(Struct, omit_defaults=True, forbid_unknown_fields=True):
     pledge: str | None = None
     share: str | None = None
     late_chips: int = 0
+    # Only with `signed_moves`.
+    key: str | None = None
 
     @property
     def account(self) -> str:
@@ -103,6 +107,8 @@ class Prompt(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     deadline: str | None
     extended: bool = False
     hand: int = 0
+    # Only with `signed_moves`: the hash of its `prompt_opened`, which the log fills in.
+    hash: str | None = None
 
 
 class Pack(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -164,6 +170,9 @@ class Table(Struct, omit_defaults=True, forbid_unknown_fields=True):
     # Only where the house banks: its dealer's hand, and the seat from which the cut goes round.
     dealer: Hand | None = None
     last_cutter: int = 0
+    # Only with `joint_cut`: for the latest players to withhold a share, how many running. It is
+    # replaced, never changed in place.
+    stalls: dict[str, int] = {}
 
     banker: int | None = None
     # Where the bank last was, which outlasts the banker's leaving.
@@ -240,6 +249,9 @@ class Table(Struct, omit_defaults=True, forbid_unknown_fields=True):
             if seat.player_id == player_id:
                 return seat
         return None
+
+    def is_staller(self, player_id: str) -> bool:
+        return self.stalls.get(player_id, 0) >= _STALLER_AFTER
 
     def cards_in_round(self) -> tuple[Dealt, ...]:
         holders = (*self.round_seats, DEALER) if self.round_seats else ()

@@ -32,6 +32,19 @@ Card = Annotated[
     ),
 ]
 Digest = Annotated[str, _text("^[0-9a-f]{64}$", "a SHA-256, as 64 hex digits in lower case")]
+# Base64 has several spellings of its last letter, and these patterns allow only the proper one.
+PLAYER_KEY_PATTERN = "[A-Za-z0-9+/]{42}[AEIMQUYcgkosw048]="
+PlayerKey = Annotated[
+    str, _text(f"^{PLAYER_KEY_PATTERN}$", "a raw Ed25519 public key, as 44 characters of base64")
+]
+MoveSignature = Annotated[
+    str,
+    _text(
+        "^[A-Za-z0-9+/]{85}[AQgw]==$",
+        "an Ed25519 signature, as 88 characters of base64",
+        "Needed exactly when the seat has a key: see `set_key`.",
+    ),
+]
 Instant = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 
 # The log cannot be erased, so it takes no free text.

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from service.rules import engine
 from service.rules.actions import Offer, SeatAmount
-from service.rules.cards import total
+from service.rules.cards import is_soft, total
 from service.rules.instants import to_instant
 from service.rules.seeds import Cards, faces
 from service.rules.state import Hand, Insurance, Pack, Prompt, Seat, Table
@@ -17,6 +17,7 @@ from service.rules.terms import (
     Instant,
     Outcome,
     Phase,
+    PlayerKey,
     PromptKind,
     SeatStatus,
     Status,
@@ -24,10 +25,12 @@ from service.rules.terms import (
 
 
 class HandView(Struct):
-    """A card that the viewer may not see is null, and then so is `total`."""
+    """A card that the viewer may not see is null, and then so are `total` and `soft`. A hand is
+    `soft` if an ace in it counts 11."""
 
     cards: list[Card | None]
     total: int | None
+    soft: bool | None
     stake: int | None
     outcome: Outcome | None
     net: int | None
@@ -68,21 +71,24 @@ class WaitingOn(Struct):
 
 class PromptView(Struct):
     """Your decision. Send one of `actions`, with this `id` as `prompt_id`. For a `hand` prompt,
-    `hand` is an index into your seat's `hands`."""
+    `hand` is an index into your seat's `hands`. With `signed_moves`, `hash` is that of the prompt's
+    `prompt_opened`, which a signature covers."""
 
     id: int
     kind: PromptKind
     deadline: Instant | None
     actions: list[Offer]
     hand: int | None
+    hash: Digest | None
 
 
 class You(Struct):
-    """Your seat. `actions` need no prompt."""
+    """Your seat. `actions` need no prompt. While it has a `key`, that must sign its answers."""
 
     seat: int
     actions: list[Offer]
     prompt: PromptView | None
+    key: PlayerKey | None
 
 
 class TableView(Struct):
@@ -190,8 +196,8 @@ def _seat_view(table: Table, seat: Seat, names: Names, own_cards: Cards | None) 
 
 def _hand_view(table: Table, hand: Hand, own_cards: Cards | None) -> HandView:
     seen: list[Any] = faces(table, hand, own_cards) if own_cards else [c.face for c in hand.cards]
-    count = total(seen) if seen and None not in seen else None
-    return HandView(seen, count, hand.stake, hand.outcome, hand.net)
+    count, soft = (total(seen), is_soft(seen)) if seen and None not in seen else (None, None)
+    return HandView(seen, count, soft, hand.stake, hand.outcome, hand.net)
 
 
 def _hand_of(prompt: Prompt) -> int | None:
@@ -202,5 +208,6 @@ def _you(table: Table, seat: Seat, cards: Cards) -> You:
     view = None
     if prompt := table.prompts.get(seat.number):
         offers = engine.prompt_offers(table, seat.number, cards)
-        view = PromptView(prompt.id, prompt.kind, prompt.deadline, offers, _hand_of(prompt))
-    return You(seat.number, engine.unprompted_offers(table, seat), view)
+        hand = _hand_of(prompt)
+        view = PromptView(prompt.id, prompt.kind, prompt.deadline, offers, hand, prompt.hash)
+    return You(seat.number, engine.unprompted_offers(table, seat), view, seat.key)

@@ -1,9 +1,9 @@
-"""What the service does at a room's table in the operator's place: start, close, top up bots."""
+"""What the service does at a room's table in the operator's place, such as start and close it."""
 
 from typing import NamedTuple
 
 from service.rules import engine
-from service.rules.actions import BuyIn, Close, OperatorAction, Start
+from service.rules.actions import BuyIn, Close, OperatorAction, RemovePlayer, Start
 from service.rules.state import Table
 
 # A short wait before a chore, so that players who join together share the first round.
@@ -27,6 +27,8 @@ def next_chore(table: Table) -> Chore | None:
         someone_left = table.sittings > len(table.seats)
         return Chore(soon if someone_left else table.created_at + _FIRST_PERSON_MILLIS, Close())
     for seat in table.seats.values():
+        if table.is_staller(seat.player_id) and not seat.leaving:
+            return Chore(table.at, RemovePlayer(seat.player_id))
         broke = seat.bot and table.seat_status(seat) == "cannot_cover"
         if broke and seat.number not in table.round_seats:
             lacking = table.options.min_stake - table.cover(seat)

@@ -10,6 +10,7 @@ from service.auth.sealing import Sealer
 from service.books.absentee import restore_absentee
 from service.log.commits import EMPTY, Head, make_commit
 from service.log.envelope import Line
+from service.log.moves import check_signature, note_prompt_hashes
 from service.rules import engine
 from service.rules.actions import Cause, CreateTable, RetirePack, TakeSeat
 from service.rules.events import ChipsMoved, Event, SeatTaken, ShuffleCommitted
@@ -201,10 +202,12 @@ class Writer:
         if isinstance(cause.action, TakeSeat):
             restore_absentee(table, cause.action.player_id, loaded.recall)
         events = engine.decide(table, cause, at, seeds)
+        check_signature(loaded.table, cause)
         end_step()
         commit, lines = make_commit(
             _commit_id(), table.id, loaded.head, loaded.table.round, at, cause, events
         )
+        note_prompt_hashes(table, lines)
         names, metadata = loaded.names, {}
         for event in events:
             if isinstance(event, ShuffleCommitted) and event.shuffle in seeds.known:

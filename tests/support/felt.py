@@ -5,6 +5,7 @@ from random import Random
 import msgspec
 
 from service.log.commits import EMPTY, make_commit
+from service.log.moves import check_signature, note_prompt_hashes
 from service.rules import engine, timers
 from service.rules import events as e
 from service.rules.actions import AnyAction, Cause, CreateTable
@@ -15,6 +16,7 @@ TABLE_ID = "tbl_00000000000000000000"
 OPENING = 1_800_000_000_000
 # `msgspec.convert` would work out the union anew each time, which costs more than most commands.
 _ACTION = msgspec.json.Decoder(AnyAction)
+_UNPROMPTED = ("start", "sit_out", "sit_in", "leave", "set_key")
 
 
 def cause_of(by, seat, kind, /, **arguments):
@@ -36,7 +38,9 @@ class Felt:
     def run(self, cause):
         table, seeds = self.table.fork(), self.seeds.fork()
         events = engine.decide(table, cause, self.now, seeds)
+        check_signature(self.table, cause)
         self._record(self.table.round, cause, events)
+        note_prompt_hashes(table, self.lines[-len(events) :])
         self.table, self.seeds = table, seeds
         return events
 
@@ -51,7 +55,7 @@ class Felt:
         return self.run(cause_of("operator", None, kind, **arguments))
 
     def act(self, seat, kind, /, **arguments):
-        if kind not in ("start", "sit_out", "sit_in", "leave") and seat in self.table.prompts:
+        if kind not in _UNPROMPTED and seat in self.table.prompts:
             arguments.setdefault("prompt_id", self.table.prompts[seat].id)
         by = "bot" if self.table.seats[seat].bot else "seat"
         return self.run(cause_of(by, seat, kind, **arguments))

@@ -11,8 +11,9 @@ from service.log.signature_line import write_signature
 from service.rules import events as e
 from tests.support.casino import casino, shoe
 from tests.support.felt import TABLE_ID, Felt, cause_of, stack
-from tests.support.joint_cut import joint_table, opened, pledged, stood
+from tests.support.joint_cut import entropy, joint_table, opened, pledge, pledged, stood
 from tests.support.random_play import random_play, random_table
+from tests.support.signing import ANN, ANNS_PHONE
 
 
 def lines(felt):
@@ -109,6 +110,20 @@ def eventful_joint_cut():
     opened(pledged(felt), 3, 1).time_out()
     stood(felt).time_out()
     stood(_cut(felt.play("1 stake 10, 3 pass"))).time_out()
+    return closed(stood(opened(pledged(felt))))
+
+
+@cache
+def eventful_signed():
+    """A short closed table with signed moves, a change of key, and none. Do not play on."""
+    felt = joint_table(2, seed=1, signed_moves=True)
+    felt.act(1, "set_key", key=ANN.key)
+    ANN.answer(felt, 1, "stake", amount=10, pledge=pledge(felt, 1))
+    ANN.answer(pledged(felt, 2), 1, "cut", entropy=entropy(1, 1))
+    opened(felt, 2).act(1, "set_key", key=ANNS_PHONE.key)
+    ANNS_PHONE.answer(felt, 1, "stand")
+    stood(felt).act(1, "set_key", key=None)
+    felt.time_out()
     return closed(stood(opened(pledged(felt))))
 
 

@@ -6,6 +6,7 @@ from service.bots.strategies import choose
 from service.rules.refusals import Refusal
 from tests.support.felt import Felt
 from tests.support.joint_cut import pledge, share_of
+from tests.support.signing import PENS
 
 
 def _private_options(luck):
@@ -90,7 +91,12 @@ def _answer(felt, luck):
     choice = share_of(felt, seat) or choose(strategy, felt.view(seat), luck)
     if choice["type"] == "stake" and felt.table.options.lanes and luck.random() < 0.7:
         choice["pledge"] = pledge(felt, seat)
-    felt.act(seat, choice.pop("type"), **choice)
+    if felt.table.options.signed_moves and luck.random() < 0.2:
+        felt.act(seat, "set_key", key=luck.choice([None, *PENS]))
+    if key := felt.table.seats[seat].key:
+        PENS[key].answer(felt, seat, choice.pop("type"), **choice)
+    else:
+        felt.act(seat, choice.pop("type"), **choice)
 
 
 def _interfere(felt, luck):

@@ -16,7 +16,7 @@ from service.api.schemas import ACTION_SCHEMAS, ACTIONS, OPTION_SCHEMAS, NewBuyI
 from service.api.socket_messages import FROM_CLIENT, FROM_SERVER
 from service.api.sse import EndMessage, HeartbeatMessage
 from service.log.envelope import LOG_VERSION
-from service.rules.actions import AnyAction, BuyIn, Cause, SeatAction
+from service.rules.actions import AnyAction, BuyIn, Cause, SeatAction, SetKey
 from service.rules.events import EVENT_TYPES
 from service.rules.games import GAMES
 from service.rules.options import later_options
@@ -69,7 +69,7 @@ class Components:
         for name, schema in schemas.items():
             if "options" in schema.get("properties", ()) and name not in _WITH_ASKED_OPTIONS:
                 schema["properties"]["options"] = ref("TableOptions")
-        offered = get_args(SeatAction | BuyIn)
+        offered = [each for each in get_args(SeatAction | BuyIn) if each is not SetKey]
         schemas["Offer"]["properties"]["type"]["enum"] = [each.name() for each in offered]
         for name, schema in schemas.items():
             if _WITH_EXAMPLES.fullmatch(name):
@@ -107,7 +107,7 @@ class Components:
         found["TableOptions"] = {
             "description": "The options of the table's game, with the defaults filled in. One "
             "that version 1 of the rules lacks is here only if it is on, except that a room which "
-            "could have `joint_cut` and has not lists it as false.",
+            "could have `joint_cut` or `signed_moves` and has not lists it as false.",
             "anyOf": [ref(f"Full{component}") for component in options],
         }
         found["SocketAct"]["properties"]["action"] = ref("Action")
@@ -130,8 +130,9 @@ def _options_of_any_game(games: dict[str, Json]) -> Json:
     return {
         "type": "object",
         "description": "The options to set, each of which must be one that the `game` has. The "
-        "defaults here are a table's. A room also defaults to `shuffle_every_round` in the private "
-        "game, and to `joint_cut` in the casino game if its other options allow that.",
+        "defaults here are a table's. A room also defaults to `signed_moves`, to "
+        "`shuffle_every_round` in the private game, and to `joint_cut` in the casino game if its "
+        "other options allow that.",
         "properties": {name: _option_of_any_game(by_game) for name, by_game in uses.items()},
         "additionalProperties": False,
     }

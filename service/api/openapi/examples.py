@@ -46,6 +46,7 @@ _VALUES: dict[str, Any] = {
     "hash": _DIGEST,
     "id": _TABLE_ID,
     "insurance": None,
+    "key": "O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=",
     "name": "East",
     "net": 20,
     "new_hand": 1,
@@ -70,6 +71,7 @@ _VALUES: dict[str, Any] = {
     "seq": 118,
     "shuffle": 2,
     "size": 52,
+    "soft": True,
     "stake": 20,
     "to": "player:p2",
     "token": "vt_...",
@@ -129,7 +131,9 @@ _WHOLE: dict[str, Any] = {
             "deadline": _AT,
             "actions": [{"type": "stake", "min": 10, "max": 100, "step": 1}],
             "hand": None,
+            "hash": None,
         },
+        "key": None,
     },
 }
 

@@ -60,6 +60,7 @@ def send_action(call: Call, table_id: str) -> ActionResult:
     """Act
 
     A seat sends any entry of `you.prompt.actions`, with the prompt's id, or of `you.actions`.
+    At a `signed_moves` table it may also send `set_key`, and must then sign its answers.
     The operator sends `start`, `buy_in`, `remove_player`, `pause`, `resume`, `close`,
     `void_round` and `retire_pack`. The answer comes only once the events are durable. A seat's
     409 carries its open `prompt`, or null. Removing a player who is leaving, or has left, gives no

@@ -13,6 +13,7 @@ from service.rules.terms import (
     LeaveReason,
     PaymentReason,
     Phase,
+    PlayerKey,
     PromptKind,
 )
 
@@ -80,6 +81,14 @@ class TokenReissued(Event, frozen=True):
 
     seat: int
     player_id: Label
+
+
+class KeySet(Event, frozen=True):
+    """For the rest of the sitting, this key must sign the seat's answers. Null: none need be."""
+
+    seat: int
+    player_id: Label
+    key: PlayerKey | None
 
 
 class SeatSatOut(Event, frozen=True):

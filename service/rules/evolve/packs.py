@@ -5,6 +5,9 @@ from service.rules.evolve.changes import change
 from service.rules.state import Dealt, Pack, Table
 from service.rules.terms import DEALER
 
+# So that a snapshot stays small, however many have walked away from a pledge.
+_STALLS_KEPT = 50
+
 
 def _pack(table: Table) -> Pack:
     assert table.pack is not None
@@ -19,12 +22,18 @@ def _shuffle_committed(table: Table, event: e.ShuffleCommitted) -> None:
 
 @change
 def _share_given(table: Table, event: e.ShareGiven) -> None:
-    table.seats[event.seat].share = event.entropy
+    seat = table.seats[event.seat]
+    seat.share = event.entropy
+    if seat.player_id in table.stalls and not table.is_staller(seat.player_id):
+        table.stalls = {it: count for it, count in table.stalls.items() if it != seat.player_id}
 
 
 @change
 def _share_withheld(table: Table, event: e.ShareWithheld) -> None:
-    table.seats[event.seat].hands = ()
+    seat, stalls = table.seats[event.seat], table.stalls.copy()
+    seat.hands = ()
+    stalls[seat.player_id] = stalls.pop(seat.player_id, 0) + 1
+    table.stalls = dict(list(stalls.items())[-_STALLS_KEPT:])
 
 
 @change

@@ -69,6 +69,11 @@ def _token_reissued(table: Table, event: e.TokenReissued) -> None:
 
 
 @change
+def _key_set(table: Table, event: e.KeySet) -> None:
+    table.seats[event.seat].key = event.key
+
+
+@change
 def _seat_sat_out(table: Table, event: e.SeatSatOut) -> None:
     table.seats[event.seat].sitting_out = True
 

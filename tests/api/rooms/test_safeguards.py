@@ -7,7 +7,8 @@ import pytest
 from service.store import keys
 from tests.support.rooms import Player, work
 
-GAMES = [("rotating_bank", "shuffle_every_round"), ("permanent_bank", "joint_cut")]
+FRESH_PACKS = [("rotating_bank", "shuffle_every_round"), ("permanent_bank", "joint_cut")]
+GAMES = [*FRESH_PACKS, ("rotating_bank", "signed_moves"), ("permanent_bank", "signed_moves")]
 _COMMON = {
     "min_stake": 10,
     "max_stake": 100,
@@ -61,7 +62,7 @@ def store_as_released(redis, game):
     redis.client.hset(keys.rooms("test"), "main", json.dumps(room))
 
 
-@pytest.mark.parametrize(("game", "option"), GAMES)
+@pytest.mark.parametrize(("game", "option"), FRESH_PACKS)
 @pytest.mark.parametrize("bots", [0, 2])
 def test_each_round_has_a_new_pack_and_no_share_is_waited_for(
     api, service, wind, game, option, bots
@@ -130,3 +131,10 @@ def test_a_stored_room_gains_it_when_that_is_asked_or_its_tables_change(api, red
     for change in ({option: True}, {"min_stake": 20}):
         store_as_released(redis, game)
         assert put(api, game, options=change)["options"][option] is True
+
+
+def test_a_stored_room_that_turned_one_off_gains_no_other_however_often_it_is_put(api, redis):
+    store_as_released(redis, "permanent_bank")
+    for _ in range(3):
+        room = put(api, "permanent_bank", options={"joint_cut": False})
+        assert (room["options"]["joint_cut"], room["options"]["signed_moves"]) == (False, False)
