@@ -8,7 +8,7 @@ so at an honest table that has no bearing on the result.
 from math import exp, lgamma
 
 # Small, because a player verifies again and again, and each time is another chance.
-_TOO_UNLIKELY = 1e-6
+_TOO_UNLIKELY = 1e-5
 
 
 def is_beyond_luck(withheld: int, withheld_lost: int, others: int, others_lost: int) -> bool:
