@@ -54,11 +54,12 @@ def test_marked_and_protected_rounds_are_added_up_apart():
     assert report.marked.net + report.protected.net == felt.table.seats[1].balance
 
 
-def test_a_house_that_withholds_only_to_turn_a_win_into_a_loss_is_beyond_luck():
+def test_a_house_that_withholds_now_and_then_to_turn_a_win_into_a_loss_is_beyond_luck():
     felt = joint_table(2)
     while len(felt.all(e.ShareWithheld)) < 30:
         opened(pledged(felt), 1)
-        finish(felt, trial(felt, True) < 0 < trial(felt, False))
+        tempted = felt.table.round % 3 == 0
+        finish(felt, tempted and trial(felt, True) < 0 < trial(felt, False))
     report = report_of(felt)
     assert (report.marked.rounds, report.marked.losses, report.luck.beyond_luck) == (30, 30, True)
     assert "more often than luck explains" in next(findings(report))
