@@ -6771,7 +6771,7 @@ components:
       description: |-
         The `joint_cut` rounds to which a player gave a share: those in which another seat `withheld`
         its own, and the `others`. `beyond_luck` is true if luck would put so many of the losses among
-        the first less than once in a million. The counts of several logs may be added.
+        the first less than once in 100,000. The counts of several logs may be added.
       type: object
       properties:
         withheld:
