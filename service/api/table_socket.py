@@ -3,8 +3,10 @@
 One greenlet sends updates as the table changes, and another reads acts and answers them in order.
 """
 
+import logging
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from contextvars import copy_context
 from typing import NamedTuple
 
@@ -34,9 +36,14 @@ from service.server.connections import Connection
 from service.server.websocket import WebSocket
 from service.wiring import Service
 
+log = logging.getLogger(__name__)
+
 HELLO_SECONDS = 10.0
 # A client that has been sent pings, and has said nothing for this long, is gone.
 SILENCE_SECONDS = 40.0
+# At a closed table, acts are awaited this long. A client that has reconnected sends again those
+# that had no answer, and the end must not overtake them.
+_LINGER_SECONDS = 1.0
 _NO_HELLO = Refusal("bad_request", "No `hello` came in time. Send it as soon as the socket opens.")
 
 _encode = msgspec.json.Encoder().encode
@@ -48,10 +55,13 @@ def serve_socket(service: Service, table_id: str, connection: Connection, receiv
         connection.drop_if_slow()
         socket = WebSocket(connection, received, MAX_READ_BYTES)
         session = _Session(service, table_id, socket)
-        if greeted := session.greet():
-            connection.allow_silence()
-            session.follow(*greeted)
-        socket.close(CloseCode.NORMAL_CLOSURE if greeted else CloseCode.POLICY_VIOLATION)
+        with session.noting_bugs():
+            if greeted := session.greet():
+                connection.allow_silence()
+                session.follow(*greeted)
+            else:
+                session.close_code = CloseCode.POLICY_VIOLATION
+        socket.close(session.close_code)
 
 
 class _Greeted(NamedTuple):
@@ -68,6 +78,18 @@ class _Session:
         self._table_id = table_id
         self._socket = socket
         self._pinged_at: float | None = None
+        self.close_code = CloseCode.NORMAL_CLOSURE
+
+    @contextmanager
+    def noting_bugs(self) -> Iterator[None]:
+        """Make a bug close the socket with 1011. gunicorn would write an HTTP 500 into it."""
+        try:
+            yield
+        except OSError:
+            raise
+        except Exception:
+            self.close_code = CloseCode.INTERNAL_ERROR
+            log.exception("Unhandled error in a socket of table %s", self._table_id)
 
     def greet(self) -> _Greeted | None:
         """Take the hello. None if the client was refused, or has gone."""
@@ -117,13 +139,17 @@ class _Session:
                     service.pacer.never_refuse()
                     self._send_updates(following)
             finally:
+                following.stop()
                 # A move that has begun is not cut short.
                 with following.own_move():
                     acting.kill()
 
     def _send_updates(self, following: Following) -> None:
-        with closing(following.updates()) as updates:
+        with closing(following.updates(_LINGER_SECONDS)) as updates:
             for update in updates:
+                if self.close_code is CloseCode.INTERNAL_ERROR:
+                    # An answer failed, and its events may be missing.
+                    return
                 if isinstance(update, Batch):
                     self._socket.send(_encode(SocketUpdate(as_json(update.lines), update.view)))
                 elif isinstance(update, Heartbeat):
@@ -141,10 +167,10 @@ class _Session:
 
     def _answer_acts(self, following: Following) -> None:
         try:
-            with suppress(OSError):
+            with suppress(OSError), self.noting_bugs():
                 while (message := self._socket.receive()) is not None:
                     with following.own_move():
-                        if not following.is_over:
+                        if following.takes_moves:
                             self._answer(following, message)
                     # Updates would otherwise get no turn while the client has more acts waiting.
                     time.sleep(0)
@@ -164,7 +190,7 @@ class _Session:
             self._refuse("socket_act", began, act_id, error)
             return
         self._count("socket_act", began, 200)
-        for lines, view in following.answer(done.loaded.head.seq):
+        for lines, view in following.answer(done.loaded):
             update = SocketUpdate(as_json(lines), view, key if view else msgspec.UNSET)
             self._socket.send(_encode(update))
 

@@ -146,23 +146,37 @@ class Following:
         self._turn = threading.Lock()
         # Why `updates` has ended, or is about to.
         self._reason: EndReason | None = None
+        self._stopped = False
 
     @property
-    def is_over(self) -> bool:
+    def takes_moves(self) -> bool:
+        """Whether a move can still be answered. At a closed table, one that is sent again can."""
+        ending = self._stopped or self._follower.hub.closed
+        return not ending and self._reason in (None, "table_closed")
+
+    @property
+    def _is_over(self) -> bool:
         """Whether `updates` has ended, or is about to."""
         return self._reason is not None or self._follower.hub.closed
 
-    def updates(self) -> Generator[Batch | Heartbeat | End]:
-        """The events from the cursor on, with heartbeats, and at last the reason for ending."""
+    def updates(self, linger: float = 0) -> Generator[Batch | Heartbeat | End]:
+        """The events from the cursor on, with heartbeats, and at last the reason for ending.
+
+        At a closed table, the end waits until the client has made no move for `linger` seconds.
+        """
         with self._ending_on_failure():
             yield from self._until_the_end()
+        if linger:
+            self._await_last_moves(linger)
+        self._stopped = True
         reason = self._reason = self._reason or "shutdown"
         # A move that has begun is answered first.
         with self._turn:
             yield End(reason)
 
     def stop(self) -> None:
-        """Make `updates` end, since the client has gone."""
+        """Make `updates` end, since the client has gone or cannot be served."""
+        self._stopped = True
         self._reason = self._reason or "shutdown"
         self._listener.wake()
 
@@ -180,13 +194,24 @@ class Following:
                 if self._reason or topic.announced or not level:
                     self._listener.wake()
 
-    def answer(self, seq: int) -> Iterator[Batch]:
-        """The batches that take the client past its own move, which reached `seq`.
+    def answer(self, moved: Loaded) -> Iterator[Batch]:
+        """The batches that take the client past its own move, which left the table as `moved`.
 
         If they cannot be read, `updates` ends. A refusal would say that the move was not made.
         """
+        news = self._listener.topic.news
+        # Other news may seem to be later, and yet be of events that Redis has lost.
+        told = news and news.loaded.known == moved.known
         with self._ending_on_failure():
-            yield from self._catch_up(seq)
+            yield from self._catch_up(moved.head.seq if told else _BEYOND_ANY_NEWS)
+
+    def _await_last_moves(self, linger: float) -> None:
+        # Nothing checks on the client any more, so it may not stay past a heartbeat's time.
+        latest = time.monotonic() + HEARTBEAT_SECONDS
+        while self.takes_moves and (now := time.monotonic()) < latest:
+            # Each move wakes the listener as it ends.
+            if not (self._listener.wait(now + linger) or self._turn.locked()):
+                return
 
     @contextmanager
     def _ending_on_failure(self) -> Iterator[None]:
@@ -211,17 +236,17 @@ class Following:
         follower, who = self._follower, self._who
         pulse = follower.presence.seconds_between_signs(who, HEARTBEAT_SECONDS)
         beat, at_least = time.monotonic() + pulse, _BEYOND_ANY_NEWS
-        while not self.is_over:
+        while not self._is_over:
             if self._listener.topic.announced and not at_least:
                 follower.refresh(self._listener.topic, self._table_id)
             with self._turn:
                 for batch in self._catch_up(at_least):
                     yield batch
-                    if self.is_over:
+                    if self._is_over:
                         return
             at_least = 0
             while time.monotonic() >= beat or not self._listener.wait(beat):
-                if self.is_over:
+                if self._is_over:
                     return
                 if follower.is_revoked(who):
                     raise Refusal("token_revoked", "This key was revoked.")

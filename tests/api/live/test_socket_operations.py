@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
+from websockets.exceptions import ConnectionClosed
 
+from tests.support import buggy
 from tests.support.api import Api
 from tests.support.nginx import write_certificate
 from tests.support.processes import (
@@ -198,3 +200,22 @@ def test_each_message_is_logged_and_counted_and_no_credential_is(api, redis, tmp
         ("socket_hello", 200, table.id),
         *(("socket_act", status, table.id) for status in (200, 422, 422)),
     ]
+
+
+def test_a_bug_closes_the_socket_with_1011_and_is_logged(api, redis, tmp_path):
+    path = tmp_path / "log"
+    settings = {"VINGTUN_ACCESS_LOG": "off", **buggy.SETTINGS}
+    with path.open("w") as log, web_server(redis.url, stderr=log, **settings) as (url, _):
+        table = Api(url, api.key).table(1)
+        with greeted(table) as mover, greeted(table, 1) as watcher:
+            mover.send(act(BUY | {"amount": buggy.UNLUCKY}))
+            with suppress(ConnectionClosed):
+                mover.send(act(BUY))
+            assert mover.rest() == watcher.rest() == ([], 1011)
+        with opened(table) as late:
+            late.send(hello(table, after="0"))
+            assert late.rest() == ([], 1011)
+        assert table.view()["seq"] == 3
+    lines = path.read_text().splitlines()
+    assert [json.loads(it)["logger"] for it in lines] == ["service.api.table_socket"] * 3
+    assert all("ZeroDivisionError" in it for it in lines)

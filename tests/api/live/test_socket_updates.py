@@ -4,7 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from random import Random
 
-from tests.support.services import new_key
+from tests.support.api import Api
+from tests.support.processes import web_server
+from tests.support.services import new_key, project
 from tests.support.sockets import BUY, act, end, greeted, hello, opened, problem_of
 
 ROUND = "2 stake 10, 1 pass, 2 stand, 1 stand, 1 deal"
@@ -125,3 +127,40 @@ def test_a_reissue_ends_the_old_tokens_sockets_before_another_card(apis):
         table.post("/players/p2/token").ok()
         table.play("1 deal")
         assert [near.rest(), far.rest()] == [([end("token_revoked")], 1000)] * 2
+
+
+def test_acts_at_a_closed_table_are_answered_as_posts_are_before_the_end(apis):
+    table, close = apis[0].table(1), {"type": "close"}
+    table.post("/actions", BUY, idempotency_key="made").ok()
+    table.post("/actions", close, idempotency_key="close").ok()
+    with opened(table.via(apis[1])) as client:
+        client.send(hello(table))
+        client.send(act(BUY, "made"))
+        # The rest are sent only once the table is known to be closed.
+        assert '"status":"closed"' in client.link.recv(30)
+        client.send(act(close, "close"))
+        client.send(act(BUY, "new"))
+        (made, closed, new, last), code = client.rest()
+    for act_id, answer in (("made", made), ("close", closed)):
+        assert (answer["id"], answer["events"]) == (act_id, [])
+        assert timeless(answer["table"]) == timeless(table.view())
+    assert new == {"type": "problem", "id": "new", "problem": table.post("/actions", BUY).json}
+    assert (last, code) == (end("table_closed"), 1000)
+
+
+def test_an_act_that_is_overtaken_by_the_close_is_refused_before_the_end(apis):
+    with greeted(apis[0].table(1)) as client:
+        client.send(act({"type": "close"}))
+        client.send(act(BUY))
+        (_, refused, last), _ = client.rest()
+    assert (problem_of(refused), last) == ((409, "table_closed"), end("table_closed"))
+
+
+def test_an_answer_has_the_table_that_the_act_found_and_no_older_copy(api, redis):
+    with web_server(redis.url) as (url, _):
+        table = Api(url, api.key).table(1)
+        with greeted(table) as client:
+            assert client.act(BUY, "it")["table"]["seats"][0]["name"] == "Player 1"
+            project(redis.client)
+            assert api.call("DELETE", "/v1/players/p1/name").status == 204
+            assert client.act(BUY, "it")["table"]["seats"][0]["name"] is None
