@@ -3,7 +3,12 @@
 import logging
 import re
 import signal
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
+
+from gunicorn.errors import HaltServer
 
 from service.server.open_files import allow_sockets
 from service.settings import Settings
@@ -45,9 +50,24 @@ def on_starting(server: Any) -> None:
 on_reload = on_starting
 
 
+def when_ready(server: Any) -> None:
+    server.stop = partial(_stop_every_worker, server.stop)
+
+
 def post_fork(server: Any, worker: Any) -> None:
     # gunicorn sets this later. Until then the master's handler would swallow a SIGTERM.
     signal.signal(signal.SIGTERM, worker.handle_exit)
+
+
+def _stop_every_worker(stop: Callable[[bool], None], graceful: bool = True) -> None:
+    """Run the master's `stop` to its end.
+
+    Each worker that refuses to start raises `HaltServer` in the master. gunicorn catches only the
+    first, and would die of the next with a traceback, leaving the other workers behind.
+    """
+    while True:
+        with suppress(HaltServer):
+            return stop(graceful)
 
 
 def _not_a_slow_client(record: logging.LogRecord) -> bool:

@@ -38,6 +38,8 @@ def migrate(**overrides: bool) -> None:
     with find_store(wanted, may_be_new=bool(wanted.redis_url)) as settings:
         if StoreVersion(connect(settings.require_redis_url())).read() is None:
             click.echo("That Redis is empty, so there is nothing to migrate.", err=True)
+            # It is no error, since a deployment may migrate before its first start.
+            return
         migrate_store(settings, Overrides(**overrides))
     click.echo(f"The store has version {VERSION}.")
 

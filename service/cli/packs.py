@@ -2,6 +2,8 @@
 
 import click
 
+from service.auth.signing import private_key
+from service.auth.signing_keys import SigningKeys
 from service.cli.stores import open_service
 from service.cli.sweeps import report
 from service.settings import Settings, SetupError
@@ -26,12 +28,19 @@ def retire_packs(app: str | None, dry_run: bool) -> None:
 
 @click.command()
 def reseal() -> None:
-    """Seal the seeds in play again under VINGTUN_SECRET_KEY, so that old secrets can go."""
+    """Seal the seeds in play again under VINGTUN_SECRET_KEY, so that old secrets can go.
+
+    From then on, a process that has only the old ones is refused.
+    """
     with open_service(Settings.from_env()) as service:
-        if len(set(service.settings.require_secrets())) == 1:
+        new, *old = (private_key(it).public.text for it in service.settings.require_secrets())
+        if set(old) <= {new}:
             # If that is the old secret, this would report success and have sealed nothing again.
             raise SetupError(
                 "This command has only one secret; set VINGTUN_SECRET_KEY and "
                 "VINGTUN_OLD_SECRET_KEYS here as the service has them."
             )
-        report(service.live_packs.reseal(), "Tables sealed again")
+        with service.durability.of_any_write():
+            SigningKeys(service.client).replace(old, new)
+            outcomes = list(service.live_packs.reseal())
+        report(outcomes, "Tables sealed again")

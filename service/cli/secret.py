@@ -53,16 +53,24 @@ def replace_secret() -> None:
 
 
 def _swap_keys(stored: SigningKeys, new: str, leaked: set[str]) -> None:
-    new_key = private_key(new).public
+    new_key, known = private_key(new).public, stored.newest_first()
+    leaked_keys = [private_key(secret).public for secret in leaked]
     if new_key.text in stored.withdrawn():
         raise SetupError("VINGTUN_SECRET_KEY was withdrawn after a leak. Make a new one.")
-    if not leaked and new_key.text in stored.newest_first():
+    if not leaked and new_key.text in known:
         raise SetupError(
             "The store has this secret already. Set VINGTUN_SECRET_KEY to a new one, and "
             "VINGTUN_OLD_SECRET_KEYS to the one that leaked."
         )
+    if leaked and known and not any(key.text in known for key in leaked_keys):
+        # Going on would report success, and leave the secret that did leak in force.
+        raise SetupError(
+            "This store does not know any of VINGTUN_OLD_SECRET_KEYS. Set that to the secret that "
+            "leaked, and VINGTUN_SECRET_KEY to a new one. If the secret is lost, give no old one."
+        )
     stored.add([new_key.text], clock.now())
+    stored.replace(known, new_key.text)
     click.echo(f"The signing key is now {new_key.text}.")
-    for key in (private_key(secret).public for secret in leaked):
+    for key in leaked_keys:
         stored.withdraw(key.text)
         click.echo(f"Withdrew {key.text}. Tell players that anyone may now sign with it.")

@@ -7,9 +7,10 @@ import click
 
 from service.cli.private_redis import has_private_store, private_redis, running_private_redis
 from service.settings import Settings, SetupError
-from service.store.connection import Client, connect, describe
+from service.store.connection import Client, connect
 from service.store.durability import Durability
 from service.store.probing import fault_of
+from service.store.urls import describe
 from service.store.version import StoreVersion
 from service.wiring import Service
 

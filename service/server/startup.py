@@ -15,15 +15,21 @@ from service.store.version import StoreVersion
 log = logging.getLogger(__name__)
 
 RECHECK_MILLIS = 2000
-_UNKNOWN = (
-    "This store does not know VINGTUN_SECRET_KEY, or any of VINGTUN_OLD_SECRET_KEYS. Give this "
-    "process the secret that the others have. If that has leaked or is lost, run "
-    "`vingtun replace-secret`."
-)
-_WITHDRAWN = (
-    "VINGTUN_SECRET_KEY, or one of VINGTUN_OLD_SECRET_KEYS, was withdrawn after a leak. Give this "
-    "process only the secret that replaced it."
-)
+_REFUSALS = {
+    "unknown": (
+        "This store does not know VINGTUN_SECRET_KEY, or any of VINGTUN_OLD_SECRET_KEYS. Give this "
+        "process the secret that the others have. If that has leaked or is lost, run "
+        "`vingtun replace-secret`."
+    ),
+    "replaced": (
+        "This process has only an earlier secret of this store. Set VINGTUN_SECRET_KEY to the one "
+        "that `vingtun reseal` or `vingtun replace-secret` was last run with."
+    ),
+    "withdrawn": (
+        "VINGTUN_SECRET_KEY, or one of VINGTUN_OLD_SECRET_KEYS, was withdrawn after a leak. Give "
+        "this process only the secret that replaced it."
+    ),
+}
 
 
 class StoreCheck:
@@ -61,7 +67,7 @@ class StoreCheck:
         if self._own_keys:
             outcome = self._signing_keys.introduce(self._own_keys, clock.now())
             if outcome != "known":
-                raise SetupError(_UNKNOWN if outcome == "unknown" else _WITHDRAWN)
+                raise SetupError(_REFUSALS[outcome])
 
 
 def start_on_store(durability: Durability, check: StoreCheck) -> None:

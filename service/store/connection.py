@@ -1,14 +1,12 @@
 """The Redis client for a URL: one server, a master behind Sentinel, or a cluster."""
 
-import os
 import threading
 import time
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, TypeAlias
-from urllib.parse import unquote, urlsplit
+from typing import Any, Literal, TypeAlias
 
 import redis
 from redis.backoff import NoBackoff
@@ -16,10 +14,11 @@ from redis.commands.core import Script
 from redis.exceptions import ClusterError, RedisClusterException
 from redis.retry import Retry
 
-from service.settings import MOST_CONNECTIONS, QUEUE_WAITS, SetupError
+from service.settings import MOST_CONNECTIONS, QUEUE_WAITS
 from service.store import keys
 from service.store.pools import FairPool, ServerPool
 from service.store.progress import OnProgress, report_pages
+from service.store.urls import Address, check_options, parse
 
 # redis-py types each reply as a union of its sync, async, RESP2 and RESP3 forms.
 Client: TypeAlias = Any
@@ -34,39 +33,8 @@ OutOfMemory = redis.OutOfMemoryError
 TIMEOUT_SECONDS = 4
 _SENTINEL_SECONDS = 1
 _FOLLOW_SECONDS = 0.25
-_PORTS = {"cluster": 6379, "sentinel": 26379}
-# redis-py has more, but they change the form of its replies, or cannot be given as text.
-_OPTIONS = {
-    *("db", "username", "password", "connection_class", "client_name", "protocol"),
-    *("max_connections", "timeout", "health_check_interval", "retry_on_timeout"),
-    *("socket_timeout", "socket_connect_timeout", "socket_read_size"),
-    *("ssl_ca_certs", "ssl_ca_path", "ssl_ca_data", "ssl_certfile", "ssl_keyfile", "ssl_password"),
-    *("ssl_cert_reqs", "ssl_check_hostname", "ssl_min_version", "ssl_ciphers"),
-    *("ssl_include_verify_flags", "ssl_exclude_verify_flags"),
-}
-_OPTIONS_OF = {
-    "unix": {"path"},
-    "tcp": {"host", "port", "socket_keepalive"},
-    "sentinel": {"socket_keepalive", "sentinel_username", "sentinel_password"},
-    "cluster": {"socket_keepalive"},
-}
-# A wait for replicas takes up to 2 seconds, and one for events 1.
-_LEAST = {"socket_timeout": 3, "socket_connect_timeout": 0.1, "timeout": 0.1, "socket_read_size": 1}
-_UNIX = redis.UnixDomainSocketConnection
 # CLIENT LIST shows this, which is how a migration tells its own connections from an old process's.
 _DRIVER = redis.DriverInfo(name="redis-py(vingtun)")
-_FILE_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
-
-
-class _Address(NamedTuple):
-    topology: str
-    hosts: list[tuple[str, int]]
-    master_name: str
-    options: dict[str, Any]
-
-    @property
-    def transport(self) -> str:
-        return "unix" if self.options.get("connection_class") is _UNIX else "tcp"
 
 
 def connect(
@@ -77,21 +45,21 @@ def connect(
     Nothing is opened before it is needed, so a process can start while Redis is away. `on_progress`
     is told the size of each page that it reads: see `report_pages`.
     """
-    address = _parse(url)
+    address = parse(url)
     size = _size(address, connections)
     return _client(address, size, on_progress, timeout=TIMEOUT_SECONDS, retry=_resend())
 
 
 def connect_for_feeds(url: str) -> Client:
     """A client for blocking reads of the feeds. Only a cluster needs one for each partition."""
-    address = _parse(url)
+    address = parse(url)
     size = len(keys.PARTITIONS) if address.topology == "cluster" else 1
     return _client(address, size, timeout=TIMEOUT_SECONDS, retry=_resend())
 
 
 def connect_for_queue(url: str, connections: int) -> Client:
     """A client for RQ, which blocks while it waits for a job, and sets the timeout to suit."""
-    address = _parse(url)
+    address = parse(url)
     return _client(address, _size(address, connections) + QUEUE_WAITS)
 
 
@@ -117,19 +85,6 @@ def address_of(client: Client, master: Client) -> str:
         case "cluster":
             return "{host}:{port}".format(**pool.connection_kwargs)
     return ""
-
-
-def describe(url: str) -> str:
-    """A URL with no login, and no option but the database."""
-    address, scheme = _parse(url), urlsplit(url).scheme
-    options, db = address.options, address.options.get("db", 0)
-    if scheme == "unix":
-        return f"unix://{options.get('path', '')}" + f"?db={db}" * bool(db)
-    hosts = address.hosts or [(options.get("host", "localhost"), options.get("port", 6379))]
-    listed = ",".join(
-        f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in hosts
-    )
-    return f"{scheme}://{listed}" + f"/{address.master_name}" * bool(address.master_name) + f"/{db}"
 
 
 def socket_path(client: Client) -> str | None:
@@ -186,16 +141,16 @@ def _resend() -> Retry:
     return Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,))
 
 
-def _size(address: _Address, connections: int) -> int:
+def _size(address: Address, connections: int) -> int:
     """The size of a pool for commands: at least two, and within its share of any cap."""
     asked = max(int(address.options.get("max_connections") or connections), 2)
     return min(asked, connections) if connections < MOST_CONNECTIONS else asked
 
 
 def _client(
-    address: _Address, size: int, on_progress: OnProgress | None = None, **defaults: Any
+    address: Address, size: int, on_progress: OnProgress | None = None, **defaults: Any
 ) -> Client:
-    _check_options(address)
+    check_options(address)
     timeouts = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
     options = {"protocol": 2, **timeouts, **defaults, **address.options}
     options |= {"max_connections": size, "driver_info": _DRIVER}
@@ -208,50 +163,6 @@ def _client(
     if on_progress:
         report_pages(client, on_progress)
     return client
-
-
-def _check_options(address: _Address) -> None:
-    options = address.options
-    for name in options.keys() - _OPTIONS - _OPTIONS_OF[address.topology or address.transport]:
-        raise SetupError(f"This kind of Redis URL has no option {name[:40]!a} that works here.")
-    if options.get("protocol", 2) != 2:
-        raise SetupError("Vingtun speaks only Redis's protocol 2. Take `protocol` out of the URL.")
-    for name, least in _LEAST.items():
-        if not options.get(name, least) >= least:
-            raise SetupError(f"A Redis URL's {name} must be at least {least}.")
-    if isinstance(options.get("connection_class"), str):
-        raise SetupError("A Redis URL's scheme sets its connection_class.")
-    if address.topology == "cluster" and options.pop("db", 0):
-        raise SetupError("A cluster has only database 0. Take the number out of the URL.")
-    tls = options.get("connection_class") is redis.SSLConnection
-    for name in (name for name in options if name.startswith("ssl_")):
-        if not tls:
-            raise SetupError(f"The option {name} needs a Redis URL that begins with rediss.")
-        if name in _FILE_OPTIONS and not os.access(options[name], os.R_OK):
-            raise SetupError(f"The file that a Redis URL gives as {name} cannot be read.")
-
-
-def _parse(url: str) -> _Address:
-    """A URL's parts. redis-py reads all of it but the list of hosts and the master's name."""
-    try:
-        parts = urlsplit(url)
-        scheme, _, topology = parts.scheme.partition("+")
-        if not topology:
-            return _Address("", [], "", _redis.connection.parse_url(url))
-        login, at, listed = parts.netloc.rpartition("@")
-        name, _, db = parts.path.strip("/").partition("/")
-        options = _redis.connection.parse_url(f"{scheme}://{login}{at}/{db}?{parts.query}")
-        each = [urlsplit(f"//{host}") for host in listed.split(",")]
-        hosts = [(it.hostname or "localhost", it.port or _PORTS[topology]) for it in each]
-    except ValueError:
-        # Its message may quote a piece of the password.
-        raise SetupError(
-            "The Redis URL is malformed. Check its ports and options, and percent-encode "
-            "any punctuation in its password."
-        ) from None
-    if topology == "sentinel" and not name:
-        raise SetupError("A Sentinel URL ends in the master's name: redis+sentinel://HOSTS/NAME.")
-    return _Address(topology, hosts, unquote(name), options)
 
 
 class _SentinelPool(_redis.SentinelConnectionPool, FairPool):  # type: ignore[misc]
@@ -280,7 +191,7 @@ def _follow_master(pool_ref: "weakref.ref[_SentinelPool]") -> None:
         time.sleep(_FOLLOW_SECONDS)
 
 
-def _behind_sentinel(address: _Address, options: dict[str, Any]) -> Client:
+def _behind_sentinel(address: Address, options: dict[str, Any]) -> Client:
     tls = options.pop("connection_class", None) is not None
     asking = {name: value for name, value in options.items() if name.startswith("ssl_")} | {
         "ssl": tls,

@@ -24,6 +24,7 @@ STORE_VERSION = "vingtun:{apps}:store_version"
 STALLED = "vingtun:{apps}:books:stalled"
 SIGNING_KEYS = "vingtun:{apps}:signing_keys"
 WITHDRAWN_KEYS = "vingtun:{apps}:withdrawn_signing_keys"
+REPLACED_KEYS = "vingtun:{apps}:replaced_signing_keys"
 # Never stored.
 PROBE = "vingtun:{apps}:probe"
 TOTALS = "vingtun:{metrics}:totals"

@@ -5,7 +5,8 @@ import os
 import pytest
 
 from service.settings import Settings, SetupError
-from service.store.connection import connect, describe
+from service.store.connection import connect
+from service.store.urls import describe
 from tests.support.api import Api
 from tests.support.commands import vingtun, vingtun_up
 from tests.support.processes import SECRET, eventually

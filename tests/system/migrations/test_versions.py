@@ -90,7 +90,8 @@ def test_running_processes_notice_that_the_store_has_moved_on(api, redis, wind):
 def test_migrate_says_so_when_it_is_given_an_empty_redis(redis):
     result = vingtun("migrate", "--yes", REDIS_URL=redis.url)
     assert (result.returncode, "nothing to migrate" in result.stderr) == (0, True)
-    assert redis.client.get(keys.STORE_VERSION) == b"3"
+    # A store made here would let `rebuild --check` pass on the wrong Redis.
+    assert (result.stdout, redis.client.dbsize()) == ("", 0)
 
 
 def test_migrate_leaves_a_later_store_alone(api, redis):

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from service.settings import SetupError
 from tests.golden.dump import dump
 from tests.support.commands import vingtun
 from tests.support.processes import SECRET, eventually, free_port, procfile_process
@@ -56,6 +57,35 @@ def test_a_lost_secret_can_be_replaced_and_its_receipts_still_count(api, redis):
     assert vingtun("replace-secret", "--yes", **settings).returncode == 0
     assert len(vingtun("signing-keys", "list", **settings).stdout.split()) == 2
     assert "has this secret already" in vingtun("replace-secret", "--yes", **settings).stderr
+
+
+@pytest.mark.parametrize(("command", "old"), [("reseal", SECRET), ("replace-secret --yes", "")])
+def test_a_process_left_with_the_secret_before_a_change_is_refused(api, redis, command, old):
+    api.table()
+    settings = {"VINGTUN_SECRET_KEY": STRANGER, "VINGTUN_OLD_SECRET_KEYS": old}
+    assert vingtun(*command.split(), REDIS_URL=redis.url, **settings).returncode == 0
+    before = dump(redis.client)
+    for stale in ({}, {"VINGTUN_OLD_SECRET_KEYS": "one-that-nobody-else-has"}):
+        with pytest.raises(SetupError, match="only an earlier secret"):
+            new_service(redis.url, **stale).store_check.require()
+    assert dump(redis.client) == before
+    new_service(redis.url, VINGTUN_SECRET_KEY=STRANGER).store_check.require()
+
+    back = {"VINGTUN_SECRET_KEY": SECRET, "VINGTUN_OLD_SECRET_KEYS": STRANGER}
+    assert vingtun("reseal", REDIS_URL=redis.url, **back).returncode == 0
+    new_service(redis.url).store_check.require()
+
+
+@pytest.mark.parametrize(
+    ("new", "leaked"), [(STRANGER, f"{SECRET}x"), (SECRET, STRANGER)], ids=["mistyped", "swapped"]
+)
+def test_a_leak_is_not_reported_mended_while_its_secret_still_counts(api, redis, new, leaked):
+    api.table()
+    before = dump(redis.client)
+    settings = {"VINGTUN_SECRET_KEY": new, "VINGTUN_OLD_SECRET_KEYS": leaked}
+    refused = vingtun("replace-secret", "--yes", REDIS_URL=redis.url, **settings)
+    assert (refused.returncode, "does not know any" in refused.stderr) == (1, True)
+    assert dump(redis.client) == before
 
 
 def test_the_private_redis_gets_a_new_secret_and_forgets_the_leaked_one(tmp_path):

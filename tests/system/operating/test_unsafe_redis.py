@@ -1,5 +1,6 @@
 """With nothing set, the service does not write to a Redis that is known to lose data."""
 
+import signal
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,7 +12,7 @@ from service.auth.api_keys import create_public_key
 from service.store.durability import UnsafeToWrite
 from tests.golden.dump import dump
 from tests.support.api import Api
-from tests.support.commands import vingtun
+from tests.support.commands import run, vingtun
 from tests.support.processes import (
     SECRET,
     RedisServer,
@@ -38,6 +39,26 @@ def test_no_process_starts_on_a_stock_redis(process):
             assert started.wait() != 0
         assert "\n  appendonly yes\n  appendfsync always\n" in said
         assert ("Traceback" in said, redis.client.dbsize()) == (False, 0)
+
+
+def test_gunicorn_stops_cleanly_when_every_web_process_has_refused():
+    def children():
+        listed = run("ps", "-A", "-o", "ppid=", "-o", "stat=", cwd="/").splitlines()
+        return [state[0] for parent, state in map(str.split, listed) if int(parent) == master.pid]
+
+    with (
+        RedisServer("--appendonly", "no") as redis,
+        procfile_process("web", redis.url, subprocess.PIPE, PORT=free_port()) as master,
+    ):
+        # Held up, the master finds that both have exited before it can stop either.
+        eventually(lambda: len(children()) == 2)
+        master.send_signal(signal.SIGSTOP)
+        try:
+            eventually(lambda: children() == ["Z", "Z"])
+        finally:
+            master.send_signal(signal.SIGCONT)
+        assert "Traceback" not in master.stderr.read().decode()
+        assert master.wait() == 4
 
 
 @pytest.mark.parametrize(

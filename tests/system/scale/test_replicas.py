@@ -136,6 +136,13 @@ def test_the_options_that_sentinel_takes_work():
     ("url", "advice"),
     [
         ("redis://:hunter/2@127.0.0.1", "percent-encode"),
+        ("redis://:1/hunter@127.0.0.1", "percent-encode"),
+        ("redis://:1#hunter@127.0.0.1", "percent-encode"),
+        ("redis://:1?hunter@127.0.0.1", "percent-encode"),
+        ("redis://:hunter@127.0.0.1/db1", "database"),
+        ("redis://:hunter@127.0.0.1?ssl", "options"),
+        ("redis+sentinel://:hunter@127.0.0.1/main/db1", "database"),
+        ("redis+cluster://:hunter@127.0.0.1/1", "only database 0"),
         ("redis+cluster://:hunter@127.0.0.1:7000,127.0.0.1:port", "ports"),
         ("redis://:hunter@127.0.0.1?pasword=hunter", "no option 'pasword'"),
         ("redis+cluster://:hunter@127.0.0.1?typo=1", "no option 'typo'"),
