@@ -13,6 +13,7 @@ from service.cli.stores import open_store
 from service.cli.sweeps import report
 from service.server.startup import RECHECK_MILLIS
 from service.settings import Settings, SetupError
+from service.store.connection import connect
 from service.wiring import Service
 
 _LEFT_TO_DO = (
@@ -35,6 +36,8 @@ def replace_secret() -> None:
     wanted = Settings.from_env()
     private, makes_secret = not wanted.redis_url, not (wanted.redis_url or wanted.secret)
     with open_store(wanted) as settings:
+        stored = SigningKeys(connect(settings.require_redis_url()))
+        _require_one_known(stored, set(wanted.old_secrets) - {wanted.secret or ""})
         if makes_secret:
             settings = settings.with_new_secret(secrets.token_hex(32))
             # Saved first, so that a crash cannot lose it. The old ones stay until their packs go.
@@ -42,7 +45,7 @@ def replace_secret() -> None:
         new, *old = settings.require_secrets()
         service = Service(settings)
         with service.durability.of_any_write():
-            _swap_keys(SigningKeys(service.client), new, set(old) - {new})
+            _swap_keys(stored, new, set(old) - {new})
         # Wait until any process that still has the leaked secret has noticed, and stopped.
         time.sleep(RECHECK_MILLIS / 1000)
         outcomes = list(service.live_packs.retire(None, dry_run=False))
@@ -52,9 +55,21 @@ def replace_secret() -> None:
         report(outcomes, "Packs retired")
 
 
+def _require_one_known(stored: SigningKeys, named: set[str]) -> None:
+    """Refuse a mistyped leak, which would be reported as mended while the real one still counted.
+
+    The private Redis's file of secrets is not asked this, since a lost secret is not in it.
+    """
+    known = stored.newest_first()
+    if named and known and not any(private_key(it).public.text in known for it in named):
+        raise SetupError(
+            "This store does not know any of VINGTUN_OLD_SECRET_KEYS. Set that to the secret that "
+            "leaked, and VINGTUN_SECRET_KEY to a new one. If the secret is lost, give no old one."
+        )
+
+
 def _swap_keys(stored: SigningKeys, new: str, leaked: set[str]) -> None:
     new_key, known = private_key(new).public, stored.newest_first()
-    leaked_keys = [private_key(secret).public for secret in leaked]
     if new_key.text in stored.withdrawn():
         raise SetupError("VINGTUN_SECRET_KEY was withdrawn after a leak. Make a new one.")
     if not leaked and new_key.text in known:
@@ -62,15 +77,9 @@ def _swap_keys(stored: SigningKeys, new: str, leaked: set[str]) -> None:
             "The store has this secret already. Set VINGTUN_SECRET_KEY to a new one, and "
             "VINGTUN_OLD_SECRET_KEYS to the one that leaked."
         )
-    if leaked and known and not any(key.text in known for key in leaked_keys):
-        # Going on would report success, and leave the secret that did leak in force.
-        raise SetupError(
-            "This store does not know any of VINGTUN_OLD_SECRET_KEYS. Set that to the secret that "
-            "leaked, and VINGTUN_SECRET_KEY to a new one. If the secret is lost, give no old one."
-        )
     stored.add([new_key.text], clock.now())
     stored.replace(known, new_key.text)
     click.echo(f"The signing key is now {new_key.text}.")
-    for key in leaked_keys:
+    for key in (private_key(secret).public for secret in leaked):
         stored.withdraw(key.text)
         click.echo(f"Withdrew {key.text}. Tell players that anyone may now sign with it.")

@@ -99,5 +99,16 @@ def test_the_private_redis_gets_a_new_secret_and_forgets_the_leaked_one(tmp_path
     assert "withdrawn" in refused.stderr
 
 
+def test_the_private_redis_outlives_a_file_that_has_the_wrong_secret(tmp_path):
+    home = {"VINGTUN_DATA_DIR": tmp_path}
+    vingtun("keys", "create", "--app", "mine", **home)
+    [lost_key] = listed(home)
+    (tmp_path / "secret").write_text(STRANGER)
+    refused = vingtun("replace-secret", "--yes", **home, VINGTUN_OLD_SECRET_KEYS=SECRET)
+    assert (refused.returncode, (tmp_path / "secret").read_text()) == (1, STRANGER)
+    assert vingtun("replace-secret", "--yes", **home).returncode == 0
+    assert [key == lost_key for key in listed(home)] == [False, True]
+
+
 def listed(home):
     return vingtun("signing-keys", "list", **home).stdout.split()
