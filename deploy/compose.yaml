@@ -17,7 +17,7 @@ x-vingtun: &vingtun
   environment:
     REDIS_URL: redis://default:${REDIS_PASSWORD:?see docs/deploying.md}@redis:6379
     VINGTUN_SECRET_KEY: ${VINGTUN_SECRET_KEY:?see docs/deploying.md}
-    VINGTUN_ARCHIVE_URL: ${VINGTUN_ARCHIVE_URL-/var/lib/vingtun/archive}
+    VINGTUN_ARCHIVE_URL: ${VINGTUN_ARCHIVE_URL:-/var/lib/vingtun/archive}
     VINGTUN_HOST: 0.0.0.0
     PORT: "8000"
   volumes:

@@ -72,8 +72,9 @@ def test_the_compose_file_has_no_default_for_a_secret(missing, tmp_path):
     assert missing in result.stderr
 
 
-def test_compose_archives_to_a_volume_that_every_process_has(tmp_path):
-    services, image = compose_services(tmp_path), (DEPLOY / "Dockerfile").read_text()
+@pytest.mark.parametrize("settings", [{}, {"VINGTUN_ARCHIVE_URL": ""}], ids=["unset", "blank"])
+def test_compose_archives_to_a_volume_that_every_process_has(tmp_path, settings):
+    services, image = compose_services(tmp_path, **settings), (DEPLOY / "Dockerfile").read_text()
     for name in PROCESSES:
         [volume] = services[name]["volumes"]
         place = Settings.from_env(services[name]["environment"]).archive
@@ -81,7 +82,7 @@ def test_compose_archives_to_a_volume_that_every_process_has(tmp_path):
         assert f"--mode 0700 --owner vingtun --group vingtun {place.path}\n" in image
 
 
-@pytest.mark.parametrize("url", ["s3://logs/old", ""])
+@pytest.mark.parametrize("url", ["s3://logs/old", "off"])
 def test_compose_keeps_an_operators_own_choice_of_archive(tmp_path, url):
     services = compose_services(tmp_path, VINGTUN_ARCHIVE_URL=url)
     assert {services[name]["environment"]["VINGTUN_ARCHIVE_URL"] for name in PROCESSES} == {url}
