@@ -27,7 +27,12 @@ _OPTIONS_OF = {
     "cluster": {"socket_keepalive"},
 }
 # A wait for replicas takes up to 2 seconds, and one for events 1.
-_LEAST = {"socket_timeout": 3, "socket_connect_timeout": 0.1, "timeout": 0.1, "socket_read_size": 1}
+_RANGES = {
+    "socket_timeout": (3, 86_400),
+    "socket_connect_timeout": (0.1, 86_400),
+    "timeout": (0.1, 86_400),
+    "socket_read_size": (1, 100_000_000),
+}
 _UNIX = redis.UnixDomainSocketConnection
 _FILE_OPTIONS = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
@@ -64,9 +69,9 @@ def check_options(address: Address) -> None:
         raise SetupError(f"This kind of Redis URL has no option {name[:40]!a} that works here.")
     if options.get("protocol", 2) != 2:
         raise SetupError("Vingtun speaks only Redis's protocol 2. Take `protocol` out of the URL.")
-    for name, least in _LEAST.items():
-        if not options.get(name, least) >= least:
-            raise SetupError(f"A Redis URL's {name} must be at least {least}.")
+    for name, (least, most) in _RANGES.items():
+        if not least <= options.get(name, least) <= most:
+            raise SetupError(f"A Redis URL's {name} must be at least {least} and at most {most:,}.")
     if isinstance(options.get("connection_class"), str):
         raise SetupError("A Redis URL's scheme sets its connection_class.")
     if address.topology == "cluster" and options.pop("db", 0):

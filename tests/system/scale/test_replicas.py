@@ -141,6 +141,8 @@ def test_the_options_that_sentinel_takes_work():
         ("redis://:1?hunter@127.0.0.1", "percent-encode"),
         ("redis://:hunter@127.0.0.1/db1", "database"),
         ("redis://:hunter@127.0.0.1?ssl", "options"),
+        ("redis://:hunter@127.0.0.1?socket_timeout=inf", "at most 86,400"),
+        ("redis://:hunter@127.0.0.1?socket_read_size=99999999999999", "at most"),
         ("redis+sentinel://:hunter@127.0.0.1/main/db1", "database"),
         ("redis+cluster://:hunter@127.0.0.1/1", "only database 0"),
         ("redis+cluster://:hunter@127.0.0.1:7000,127.0.0.1:port", "ports"),
