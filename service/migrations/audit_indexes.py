@@ -10,12 +10,11 @@ from service.migrations.scanning import keys_starting_with
 from service.players.wallet_index import rows_of
 from service.players.wallet_state import Owner, StoredEntry
 from service.store import keys
-from service.store.archive.blob_store import ArchiveError
 from service.store.archive.logs import Archive
-from service.store.connection import Client
+from service.store.connection import Client, StoreError
 from service.store.events.feeds import Feeds
 from service.store.events.lifetimes import Lifetime
-from service.store.events.streams import PAGE, Streams
+from service.store.events.streams import APP, PAGE, Streams
 
 
 def build_audit_indexes(client: Client, archive: Archive) -> None:
@@ -28,11 +27,13 @@ def _list_tables(client: Client, streams: Streams) -> None:
     heads = every_head(Feeds(client))
     while page := dict(islice(heads, PAGE)):
         pipe = client.pipeline(transaction=False)
-        for (table_id, head), app in zip(page.items(), streams.apps_of(list(page)), strict=True):
-            key = keys.lifetimes(keys.partition_of(table_id), app)
-            lifetime = _lifetime(streams, table_id, head.seq)
-            pipe.zrem(key, lifetime.open_row)
-            pipe.zadd(key, {lifetime.row: 0})
+        for table_id, head in page.items():
+            # Only a table that was skipped as unreadable can have no app.
+            if app := streams.metadata(table_id, [APP])[0]:
+                key = keys.lifetimes(keys.partition_of(table_id), app)
+                lifetime = _lifetime(streams, table_id, head.seq)
+                pipe.zrem(key, lifetime.open_row)
+                pipe.zadd(key, {lifetime.row: 0})
         pipe.execute()
 
 
@@ -42,8 +43,10 @@ def _lifetime(streams: Streams, table_id: str, last_seq: int) -> Lifetime:
             return Lifetime(table_id, log.contents.created_at, log.contents.closed_at)
         first, last = streams.commits_at([(table_id, 1), (table_id, last_seq)])
         closed = last.bodies[-1].type == "table_closed"
-    except (IndexError, msgspec.DecodeError, ArchiveError):
-        # A log too damaged to date is the last one to leave out, so it is in every period.
+    except StoreError:
+        raise
+    except Exception:
+        # A log whose dates cannot be read is listed in every period, so that no audit misses it.
         return Lifetime(table_id, 0)
     return Lifetime(table_id, first.at, last.at if closed else None)
 
@@ -67,7 +70,7 @@ def _rows(client: Client, owner: Owner) -> list[str]:
     while entries := client.xrange(keys.wallet_stream(*owner), start, count=PAGE):
         for _, fields in entries:
             # A damaged entry has no time. Any audit that comes to its wallet reports it.
-            with suppress(msgspec.DecodeError):
+            with suppress(KeyError, msgspec.DecodeError):
                 rows += rows_of(owner, msgspec.json.decode(fields[b"e"], type=StoredEntry))
         start = b"(" + entries[-1][0]
     return rows

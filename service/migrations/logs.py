@@ -10,7 +10,7 @@ from service.store import keys
 from service.store.archive.blob_store import BlobStoreAway
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
-from service.store.events.streams import Streams
+from service.store.events.streams import APP, Streams
 
 _FAULTS_LISTED = 20
 GO_ON_WITHOUT = (
@@ -48,6 +48,8 @@ def unreadable_logs(
 ) -> Iterator[tuple[str, Exception]]:
     for table_id, head in every_head(feeds):
         try:
+            if not streams.metadata(table_id, [APP])[0]:
+                raise ValueError("Its metadata, which names its app, is missing.")
             if archived := streams.archive.log(table_id):
                 archived.check()
             else:

@@ -6,7 +6,6 @@ Do it once for a release that changes a format. A folder that was released is ne
 import json
 import sys
 from itertools import product
-from pathlib import Path
 from unittest.mock import patch
 
 from service import clock
@@ -14,7 +13,7 @@ from service.rules.events import ShuffleCommitted
 from service.rules.games import GAMES
 from service.store.version import StoreVersion
 from tests.golden.dump import dump
-from tests.golden.recordings import SETTINGS
+from tests.golden.recordings import HERE, SETTINGS
 from tests.support.felt import Felt, played
 from tests.support.long_games import play_rounds
 from tests.support.processes import RedisServer
@@ -32,11 +31,18 @@ def record_logs(folder):
         list(random_play(games[-1], seed, moves=100))
     logs = [b"".join(line.json + b"\n" for line in felt.lines) for felt in games]
     covers = {log: features(log) for log in logs}
-    missing, number = set().union(*covers.values()), 0
+    missing = set().union(*covers.values())
     while missing:
-        best, number = max(logs, key=lambda log: len(covers[log] & missing) / len(log)), number + 1
-        (folder / f"log-{number:02}.ndjson").write_bytes(best)
+        best = max(logs, key=lambda log: len(covers[log] & missing) / len(log))
+        save_log(folder, best)
         missing -= covers[best]
+
+
+def save_log(folder, log):
+    """Add a log to the folder, unless some recording already has the same bytes."""
+    if all(path.read_bytes() != log for path in HERE.glob("*/*.ndjson")):
+        number = len(list(folder.glob("*.ndjson"))) + 1
+        (folder / f"log-{number:02}.ndjson").write_bytes(log)
 
 
 def features(log):
@@ -148,7 +154,7 @@ def save(folder, known, redis, indent=1):
 
 
 if __name__ == "__main__":
-    target = Path(__file__).parent / sys.argv[1]
+    target = HERE / sys.argv[1]
     target.mkdir()
     record_logs(target)
     with RedisServer() as server:

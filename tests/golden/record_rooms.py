@@ -11,7 +11,8 @@ import pytest
 
 from service import clock
 from service.auth.api_keys import create_public_key
-from tests.golden.record import features, save
+from service.store.version import StoreVersion
+from tests.golden.record import features, save, save_log
 from tests.support.casino import shoe
 from tests.support.processes import RedisServer
 from tests.support.random_play import random_play, random_table
@@ -28,10 +29,9 @@ TABLES = [
 
 
 def record_logs(folder):
-    for number, (game, options, wanted) in enumerate(TABLES, 1):
+    for game, options, wanted in TABLES:
         logs = (_random_log(seed, game, options) for seed in range(500))
-        log = next(log for log in logs if wanted <= features(log))
-        (folder / f"log-{number:02}.ndjson").write_bytes(log)
+        save_log(folder, next(log for log in logs if wanted <= features(log)))
 
 
 def _random_log(seed, game, options):
@@ -41,6 +41,7 @@ def _random_log(seed, game, options):
 
 
 def record_store(folder, redis):
+    StoreVersion(redis.client).require()
     service = new_service(redis.url)
     api, public_key = api_of(service), create_public_key(service.apps, "test", False, 500)
     put_room(api, options={"stacked_packs": [shoe("T 9 T 8")]}).ok()

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from service.migrations.migration import Migration, Overrides
+from service.store import keys
 from tests.golden.dump import load
 from tests.support.api import Table
 
@@ -13,10 +14,18 @@ SETTINGS = {"VINGTUN_WEBHOOK_ALLOW_PRIVATE": "on"}
 PASSING = ("now", "next_cursor")
 
 
+def load_as_after_restart(client, store):
+    """Load a store so that it is not taken for a restored backup, which voids rounds in hand."""
+    load(client, store)
+    # An append-only file leaves a canary stored as text, and SET leaves it as an integer.
+    for canary in store.keys() & map(keys.canary, keys.PARTITIONS):
+        client.append(canary, "")
+
+
 def restored(folder, redis, wind):
     """Load a recorded store as it was, set the clock to its time, and give what is known of it."""
     known, store = (json.loads((folder / f"{n}.json").read_text()) for n in ("known", "store"))
-    load(redis.client, store)
+    load_as_after_restart(redis.client, store)
     wind((known["now"] - wind(0)) / 1000)
     return known
 

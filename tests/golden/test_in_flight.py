@@ -12,8 +12,16 @@ from rq.serializers import JSONSerializer
 from service.api.app import create_app
 from service.audit.verify import verify
 from service.store.connection import connect_for_queue
-from tests.golden.dump import load
-from tests.golden.recordings import HERE, SETTINGS, changed_answers, holds, migrate, reopened
+from service.store.version import StoreVersion
+from tests.golden.recordings import (
+    HERE,
+    SETTINGS,
+    changed_answers,
+    holds,
+    load_as_after_restart,
+    migrate,
+    reopened,
+)
 from tests.support.api import Api
 from tests.support.receiver import receiver
 from tests.support.services import new_service, project
@@ -38,11 +46,15 @@ def known(folder, server, redis, wind, service):
     """The recording, migrated, with this test's receiver in place of the one that is gone."""
     known, store = ((folder / f"{name}.json").read_text() for name in ("known", "store"))
     gone = json.loads(known)["webhook"]["url"]
-    load(redis.client, json.loads(store.replace(gone, server.url)))
+    load_as_after_restart(redis.client, json.loads(store.replace(gone, server.url)))
     known = json.loads(known)
     known["answers"] = json.loads(json.dumps(known["answers"]).replace(gone, server.url))
     wind((known["now"] - wind(0)) / 1000)
-    migrate(service)
+    if StoreVersion(redis.client).is_older():
+        migrate(service)
+    else:
+        # The projector was behind, and there is no migration to bring the books level.
+        project(redis.client, service.settings.archive)
     return known
 
 

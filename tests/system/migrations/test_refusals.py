@@ -58,7 +58,27 @@ def gone(redis, table):
     redis.client.delete(keys.stream(table.id))
 
 
-@pytest.mark.parametrize("damage", [altered, cut_short, garbled, gone])
+def with_a_stray_entry(redis, table):
+    [(last, _)] = redis.client.xrevrange(keys.stream(table.id), count=1)
+    gone(redis, table)
+    redis.client.xadd(keys.stream(table.id), {"not": "a commit"}, last)
+
+
+def without_metadata(redis, table):
+    redis.client.delete(keys.metadata(table.id))
+
+
+@pytest.mark.parametrize("damage", [cut_short, garbled, gone, with_a_stray_entry, without_metadata])
+def test_damage_to_a_rooms_open_table_is_refused_and_can_be_skipped(old_store, redis, damage):
+    store = old_store()
+    table = reopened(None, *store.known["room_tables"][1])
+    damage(redis, table)
+    assert table.id in store.refusal()
+    store.migrate("--skip-unreadable")
+    assert store.api().get("/v1/ledger/entries").status == 200
+
+
+@pytest.mark.parametrize("damage", [altered, cut_short, garbled, gone, with_a_stray_entry])
 def test_a_damaged_log_is_named_and_skipping_it_stops_only_its_apps_books(old_store, redis, damage):
     store = old_store()
     table = reopened(None, *store.known["tables"]["closed"])
