@@ -37,7 +37,7 @@ class Absentees:
         last, first = f"({player_id} {forgotten + 1:07d}", f"[{player_id} "
         pipe.hget(TABLE.key_of(table_id), Ledger.name)
         ledger, rows, members = pipe.zcard(key).zrevrangebylex(key, last, first, 0, 1).execute()
-        # The ledger's count too, or later departures could make up for rows that were lost.
+        # Compare with the ledger's count too, or later departures could hide rows that were lost.
         if rows < max(forgotten, decode_ledger(ledger).forgotten):
             # To miss a row would forgive a debt, or revive a token.
             return self._find_in_log(table_id, forgotten, player_id)

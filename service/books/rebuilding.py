@@ -84,7 +84,7 @@ class Reconciler:
             found = self._compare(partition, heads[partition])
             if repair:
                 self._repair(found)
-                # Setting it back does no harm, and with no projector running it is all there is.
+                # Needed when no projector runs. If one is further on, this does no harm.
                 self._runner.set_checkpoint(partition, ends[partition])
             yield from _comparisons(found)
         if repair:
@@ -103,7 +103,7 @@ class Reconciler:
                 found.parts_keys.add(totals.parts_key(key))
             if not (totals.holds_totals(key) and self._client.type(key) == b"hash"):
                 stored |= without_versions(dict(rows_in(self._client, key)))
-        # Asked again, since a table that was made before the scan may have rows in it.
+        # List the tables again: one made just before the scan may have rows among those found.
         for table_id in self._heads(partition):
             expected = Expected(self._client, self._streams, table_id)
             found.apps[table_id] = expected.home.app

@@ -40,7 +40,7 @@ class Segments:
         self._client = client
         self._archive = archive
         self.absentees = Absentees(client, Streams(client, archive))
-        # By its milestone too, so that what came from a wrong one does not outlast a rebuild.
+        # The cache's key includes the milestone, so a rebuild that corrects one takes effect.
         self._folded = lru_cache(_CACHED_SEGMENTS)(self._fold)
 
     def milestone(self, table_id: str, number: int) -> bytes | None:
