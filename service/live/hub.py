@@ -5,6 +5,7 @@ by the feed, and the first listener to wake fetches it for them all. The hub kee
 latest change, and no queue. A slow listener that has missed a change reads the table's stream.
 """
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,6 +19,8 @@ from service.store import keys
 from service.store.connection import StoreError
 from service.store.events.feeds import Feeds
 from service.tables.cache import News
+
+log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 0.5
 # A read of the feeds costs as much as half a move. So the busier they are, the more commits are
@@ -93,7 +96,10 @@ class Hub:
                 self._skip_to_end([it for it in group if it not in positions], positions)
                 commits = self._announce_changes(positions)
                 time.sleep(min(commits * _REST_SECONDS_EACH, _LONGEST_REST_SECONDS))
-            except StoreError:
+            except Exception as error:
+                # If this thread ended, every listener would wait for ever.
+                if not isinstance(error, StoreError):
+                    log.exception("The hub could not follow the feeds, and starts again.")
                 positions.clear()
                 time.sleep(RETRY_SECONDS)
 

@@ -11,6 +11,7 @@ from service.server.connections import Timeouts
 
 SETTINGS = {"GUNICORN_CMD_ARGS": "--worker-class tests.support.impatient.WebWorker"}
 SOCKET_SETTINGS = {"GUNICORN_CMD_ARGS": "--worker-class tests.support.impatient.SocketWorker"}
+COUNTING_SETTINGS = {"GUNICORN_CMD_ARGS": "--worker-class tests.support.impatient.CountingWorker"}
 
 
 class WebWorker(worker.WebWorker):
@@ -18,19 +19,11 @@ class WebWorker(worker.WebWorker):
         return Timeouts(to_begin=4, to_send=1, to_read=2)
 
 
-class SocketWorker(worker.WebWorker):
-    """It also says at /census what it holds."""
+class CountingWorker(worker.WebWorker):
+    """It has the usual limits, and says at /census what it holds."""
 
     def load_wsgi(self):
         super().load_wsgi()
-        # Not at the top: the master imports this module before gevent has patched anything.
-        from service.api import table_socket
-        from service.live import following
-
-        table_socket.HELLO_SECONDS = 1
-        table_socket.SILENCE_SECONDS = 2
-        following.HEARTBEAT_SECONDS = 0.2
-        connections.SLOW_READER_SECONDS = 2
         self.wsgi.add_url_rule("/census", view_func=self._census)
 
     def _census(self):
@@ -43,3 +36,16 @@ class SocketWorker(worker.WebWorker):
                 "descriptors": len(os.listdir("/dev/fd")),
             }
         )
+
+
+class SocketWorker(CountingWorker):
+    def load_wsgi(self):
+        super().load_wsgi()
+        # Not at the top: the master imports this module before gevent has patched anything.
+        from service.api import table_socket
+        from service.live import following
+
+        table_socket.HELLO_SECONDS = 1
+        table_socket.SILENCE_SECONDS = 2
+        following.HEARTBEAT_SECONDS = 0.2
+        connections.SLOW_READER_SECONDS = 2

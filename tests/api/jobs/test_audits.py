@@ -10,6 +10,7 @@ from service.jobs import audits
 from service.rules.instants import to_instant
 from service.store import keys
 from tests.support.books import rewrite
+from tests.support.counting import commands_run
 from tests.support.processes import eventually, procfile_process
 from tests.support.rooms import Player
 from tests.support.services import api_of, project
@@ -97,9 +98,9 @@ def test_a_period_costs_no_more_for_what_happened_before_and_after_it(api, servi
         project(service.client)
 
     def commands():
-        service.client.config_resetstat()
-        assert audited(api, service, **period)["verdict"] == "sound"
-        return {name: it["calls"] for name, it in service.client.info("commandstats").items()}
+        with commands_run(service.client) as run:
+            assert audited(api, service, **period)["verdict"] == "sound"
+        return run
 
     history()
     period = {"since": to_instant(wind(100)), "until": to_instant(wind(100))}

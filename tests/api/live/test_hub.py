@@ -82,6 +82,14 @@ def test_a_commit_of_another_process_is_fetched_once_for_all(api, service, redis
     assert audience.fetches == 5
 
 
+def test_an_entry_that_cannot_be_read_does_not_end_the_following(api, service, redis, stack):
+    table = api.table(1)
+    audience, elsewhere = Audience(service, table, stack), table.via(api_of(new_service(redis.url)))
+    redis.client.xadd(keys.feed(keys.partition_of(table.id)), {"stray": "entry"})
+    elsewhere.buy()
+    assert audience.next_seqs() == [[3]] * 3
+
+
 def test_a_commit_that_lands_during_a_fetch_is_not_missed(api, service, redis, stack, monkeypatch):
     table = api.table(1)
     audience, elsewhere = Audience(service, table, stack), table.via(api_of(new_service(redis.url)))

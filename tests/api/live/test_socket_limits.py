@@ -34,9 +34,18 @@ from tests.support.streams import stream
 
 @pytest.fixture(scope="module")
 def hasty(durable_redis, tmp_path_factory):
-    """A web process with short limits, which must log no error."""
-    key, path = new_key(durable_redis.client), tmp_path_factory.mktemp("hasty") / "log"
-    settings = {"VINGTUN_ACCESS_LOG": "off", **impatient.SOCKET_SETTINGS}
+    yield from quiet_server(durable_redis, tmp_path_factory, impatient.SOCKET_SETTINGS)
+
+
+@pytest.fixture
+def patient(durable_redis, tmp_path_factory):
+    yield from quiet_server(durable_redis, tmp_path_factory, impatient.COUNTING_SETTINGS)
+
+
+def quiet_server(durable_redis, tmp_path_factory, worker):
+    """A web process that must log no error."""
+    key, path = new_key(durable_redis.client), tmp_path_factory.mktemp("quiet") / "log"
+    settings = {"VINGTUN_ACCESS_LOG": "off", **worker}
     with path.open("w") as log, web_server(durable_redis.url, stderr=log, **settings) as (url, _):
         yield Api(url, key)
     assert path.read_text() == ""
@@ -121,8 +130,8 @@ def test_a_socket_that_keeps_us_waiting_is_dropped_and_no_other(hasty):
     eventually(lambda: census(hasty)["listeners"] == 0)
 
 
-def test_clients_that_vanish_leave_nothing_behind(hasty):
-    table = hasty.table(1)
+def test_clients_that_vanish_leave_nothing_behind(patient):
+    table = patient.table(1)
     greeting = frame(hello(table))
     stages = (b"", greeting[:9], frame(b"?"), greeting, greeting + frame(act(BUY))[:9])
 
@@ -135,11 +144,11 @@ def test_clients_that_vanish_leave_nothing_behind(hasty):
                     if number % 2:
                         reset = struct.pack("ii", 1, 0)
                         client.link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, reset)
-            return census(hasty)
+            return census(patient)
 
     def idle():
         # The one connection is the census's own.
-        return (now := census(hasty))["connections"] == 1 and not now["listeners"] and now
+        return (now := census(patient))["connections"] == 1 and not now["listeners"] and now
 
     before = eventually(idle)
     during = come_and_vanish(20)

@@ -123,7 +123,7 @@ def test_streams_share_the_hubs_connections_and_leave_room_for_commands(api, red
         assert table.get("/stream").problem == (503, "unavailable")
         assert table.get("/events?after=2&wait=1").status == 503
         event = table.buy()
-        assert [next(messages).data for messages in streams] == [event] * 200
+        assert [until_seq(messages, event["seq"]) for messages in streams] == [[event]] * 200
 
 
 def test_shutdown_ends_streams_and_polls_and_they_resume_after_the_restart(api, redis, tmp_path):

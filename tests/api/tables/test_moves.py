@@ -38,7 +38,7 @@ def test_a_move_made_with_no_request_is_repeated_over_http(api, service):
     table = api.table(2)
     made = move(service, table, 1, {"type": "sit_out"}, "k")
     again = table.post("/actions", {"type": "sit_out"}, 1, idempotency_key="k").ok()
-    assert (made.table.you.seat, again["table"]["seq"]) == (1, made.table.seq)
+    assert ([it.seq for it in made.lines], again["table"]["seq"]) == ([4], made.loaded.head.seq)
     assert again["events"] == table.events(kind="seat_sat_out")
     assert refusal_of(service, table, 1, {"type": "leave"}, "k").code == "idempotency_key_reused"
 

@@ -55,7 +55,8 @@ def test_hanging_receivers_delay_nobody_else_and_a_lost_job_runs_again(api, serv
             jobs.kill()
         release.set()
         with procfile_process("jobs", redis.url, **PRIVATE):
-            eventually(lambda: all(len(deliveries(api, hook)) == 3 for hook in hanging[api]))
+            # A lost job's lease and its next prompt take 10 seconds each.
+            eventually(lambda: all(len(deliveries(api, it)) == 3 for it in hanging[api]), 60)
 
 
 def test_a_receiver_that_drips_its_answer_is_cut_off(api, redis):
