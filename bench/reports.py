@@ -60,6 +60,8 @@ def _played(times: range, tables: int) -> Iterator[tuple[Service, FlaskClient]]:
     """A service with a Redis of its own, where this many tables were played at each time."""
     with tempfile.TemporaryDirectory() as folder:
         env = {"VINGTUN_DATA_DIR": folder, "VINGTUN_ACCESS_LOG": "off", "VINGTUN_RATE_LIMIT": "off"}
+        # An fsync for each of these moves would only make the setting up slow.
+        env["VINGTUN_ACCEPT_DATA_LOSS"] = "on"
         with private_redis(Settings.from_env(env)) as (settings, _):
             service = Service(settings)
             service.client.config_set("appendonly", "no")

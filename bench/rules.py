@@ -11,7 +11,6 @@ import click
 from service.rules.terms import GameName
 from service.simulation.playing import BATCH_ROUNDS, make_plan, play_batch
 
-_TARGET = 5_000
 _TABLES: dict[str, tuple[GameName, dict[str, Any]]] = {
     "casino game": ("permanent_bank", {}),
     "casino game, shuffled every round": ("permanent_bank", {"shuffle_every_round": True}),
@@ -29,7 +28,6 @@ def main(batches: int) -> None:
         for number in range(batches):
             play_batch(plan, number)
         click.echo(f"{title:36}{plan.rounds / (time.process_time() - began):8,.0f} rounds/s")
-    click.echo(f"The target is {_TARGET:,} rounds/s.")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ class Site:
     async def _play_one_round(self, game: Game, link: Connection) -> None:
         await game.send(link, self._key, {"type": "start"})
         # A table that is closed before the deal does not play the round.
-        while game.view.round <= 1 and game.view.waiting_on[0].kind in ("cut", "stake"):
+        while any(it.kind in ("cut", "stake") for it in game.view.waiting_on):
             await game.move(link)
         await game.send(link, self._key, {"type": "close"})
         while game.view.waiting_on:
