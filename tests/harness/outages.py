@@ -26,7 +26,8 @@ from typing import Any, NamedTuple
 import click
 import requests
 
-from bench.harness import Connection, Game, start_games
+from bench.games import Game, start_games
+from bench.harness import Connection
 from service.cli.stack import http_session
 from service.rules.instants import to_millis
 from service.server.open_files import allow_open_files

@@ -1,6 +1,8 @@
-"""No test imports another test's module. What tests share belongs in tests/support."""
+"""No test imports another test's module, and every harness that is run by hand still imports."""
 
 import ast
+import importlib
+import pkgutil
 from pathlib import Path
 
 import pytest
@@ -42,3 +44,8 @@ def test_no_test_imports_another_tests_module():
 )
 def test_each_form_of_import_is_noticed(line):
     assert list(imported_tests(f"from tests.support import api\n{line}")) == [2]
+
+
+def test_every_harness_imports():
+    found = pkgutil.walk_packages([str(TESTS / "harness")], "tests.harness.")
+    assert "tests.harness.outages" in [importlib.import_module(it.name).__name__ for it in found]
