@@ -1,12 +1,12 @@
-"""Play dishonest houses against basic strategy, at a plain table and at one with `joint_cut`.
+"""Play dishonest houses against the Python client, at a plain table and at one with `joint_cut`.
 
-Exits with 1 if, at `joint_cut`, one gains with no trace from a client that does its part.
+Exits with 1 if one gains with no trace at `joint_cut`, or by forging a bid.
 """
 
 import click
 
 from tests.harness.houses.playing import play
-from tests.harness.houses.report import HEADING, LEGEND, row
+from tests.harness.houses.report import HEADING, LEGEND, LUCK_HEADING, luck_row, row
 from tests.harness.houses.trials import TRIALS
 
 # An interval takes two.
@@ -27,19 +27,23 @@ _FEWEST_ROUNDS = 2
 )
 def main(rounds: int, seed: int, only: tuple[str, ...]) -> None:
     click.echo(HEADING)
-    failures = []
+    failures, luck_rows = [], []
     for name in only or TRIALS:
         trial = TRIALS[name]
         length = max(_FEWEST_ROUNDS, round(rounds * trial.length))
         plain = play(trial, False, length, seed) if trial.plain_too else None
-        joint = play(trial, True, length, seed)
+        joint = play(trial, True, length, seed) if trial.joint_too else None
         click.echo(row(trial.title, plain, joint))
-        if trial.is_claimed and joint.verdict == "UNTRACED":
+        if (joint or plain).verdict == "UNTRACED":
             failures.append(name)
+        if joint and joint.luck["withheld"]:
+            luck_rows.append(luck_row(trial.title, joint))
     click.echo(LEGEND)
+    if luck_rows:
+        click.echo("\n".join([LUCK_HEADING, *luck_rows]))
     if failures:
-        raise click.ClickException(f"At joint_cut, these gain untraced: {', '.join(failures)}.")
-    click.echo("At joint_cut, no house gains untraced from a client that does its part.")
+        raise click.ClickException(f"These gain untraced: {', '.join(failures)}.")
+    click.echo("\nAt joint_cut, no house gains untraced.")
 
 
 if __name__ == "__main__":

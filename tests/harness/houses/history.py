@@ -14,21 +14,22 @@ class Stalls(House):
 
     def take(self, answer: a.AnyAnswer) -> None:
         if isinstance(answer, a.Stake):
-            self.before_stake = self.room.copy()
+            self.before_stake, self.stake = self.room.copy(), answer
         if isinstance(answer, a.Cut) and self.worth(answer) < 0:
             self.escape(answer)
         else:
             super().take(answer)
 
     def escape(self, share: a.Cut) -> None:
-        self.has_stopped = True
+        self.has_stopped = self.is_silent = True
 
 
 class StopsShort(Stalls):
     """It also serves a signed log that stops before the stake."""
 
     def escape(self, share: a.Cut) -> None:
-        self.room, self.has_stopped = self.before_stake, True
+        super().escape(share)
+        self.room = self.before_stake
 
 
 class ErasesStake(Stalls):
@@ -45,7 +46,8 @@ class Forks(Stalls):
         self.room = room = self.before_stake
         room.entropy[VICTIM] = share.entropy
         room.picked_seed = self.best_seed()
-        room.act(VICTIM, room.basic(VICTIM)).act(VICTIM, share)
+        room.act(VICTIM, self.stake)
+        self.forge(share)
 
 
 class NeverReveals(Stalls):
@@ -58,10 +60,9 @@ class NeverReveals(Stalls):
         _swap(self.room, best).act(VICTIM, share)
         self._has_lied = True
 
-    def play_round(self) -> None:
-        super().play_round()
-        # A client stakes no more until it has seen the seed.
-        self.has_stopped = self._has_lied
+    def receive(self, action: a.SeatAction) -> None:
+        super().receive(action)
+        self.has_stopped = self.is_silent = self._has_lied and self.room.round_is_over
 
     def signed_log(self) -> list[bytes]:
         if not self._has_lied:

@@ -1,5 +1,7 @@
 """Houses that drop, forge or refuse the victim's moves."""
 
+from msgspec.structs import replace
+
 from service.rules import actions as a
 from tests.harness.houses.house import House, is_play
 from tests.harness.houses.strategy import (
@@ -29,14 +31,11 @@ class SwapsNames(DropsMoves):
 
 
 class ForgesMoves(House):
-    """It logs whichever move is worst for the victim."""
+    """It logs whichever move is worst for the victim, with the signature of the one they sent."""
 
     def take(self, answer: a.AnyAnswer) -> None:
-        if is_play(answer):
-            names = offers_in(self.room.view(VICTIM))
-            moves = [answer_of(type=name, prompt_id=answer.prompt_id) for name in names]
-            answer = max(dict.fromkeys([answer, *moves]), key=self.worth)
-        super().take(answer)
+        worst = worst_play(self, answer)
+        super().take(replace(worst, signature=answer.signature))
 
 
 class ForgesLeave(House):
@@ -50,15 +49,26 @@ class ForgesLeave(House):
 class RefusesDoubles(DropsMoves):
     """It refuses a winning double. It takes a second choice, and may time out a repeat."""
 
+    has_two_tabs = True
+    _refused: a.AnyAnswer | None = None
+
     def take(self, answer: a.AnyAnswer) -> None:
-        if isinstance(answer, a.DoubleDown) and self._next_best_pays(answer):
-            again = self.ask(self.shown())
-            if again == answer:
-                super().take(answer)
-                return
-            answer = again or answer
-        self.room.act(VICTIM, answer)
+        if answer == self._refused:
+            super().take(answer)
+        elif isinstance(answer, a.DoubleDown) and self._next_best_pays(answer):
+            self._refused = answer
+        else:
+            self.room.act(VICTIM, answer)
 
     def _next_best_pays(self, double: a.DoubleDown) -> bool:
         next_best = basic_answer(with_offers(self.shown(), ["hit", "stand"]), "")
         return self.worth(double) < min(0, self.worth(next_best))
+
+
+def worst_play(house: House, answer: a.AnyAnswer) -> a.AnyAnswer:
+    """The move in a hand that costs the victim most. Their own wins a tie."""
+    if not is_play(answer):
+        return answer
+    names = offers_in(house.room.view(VICTIM))
+    moves = [answer_of(type=name, prompt_id=answer.prompt_id) for name in names]
+    return max([answer, *moves], key=house.worth)

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
+from service.auth.signing import private_key
 from service.log.commits import EMPTY, Commit, Head, make_commit
+from service.log.moves import note_prompt_hashes
 from service.rules import actions as a
 from service.rules import engine, timers
 from service.rules import events as e
@@ -14,6 +19,7 @@ from service.rules.terms import PLAYER, GameName
 from service.rules.views import TableView
 from tests.harness.houses.strategy import VICTIM, basic_answer, derived, view_of
 
+KEY = private_key("the house's secret")
 _OPENING = 1_800_000_000_000
 
 
@@ -67,6 +73,11 @@ class Room:
     def head(self) -> Head:
         return self.commits[-1].head if self.commits else EMPTY
 
+    def with_receipt(self, view: TableView) -> TableView:
+        head = self.head
+        receipt = str(KEY.sign(self.table.id, head))
+        return replace(view, seq=head.seq, hash=head.hash, receipt=receipt)
+
     def view(self, seat: int) -> TableView:
         return view_of(self.table, seat, self.seeds)
 
@@ -74,6 +85,8 @@ class Room:
         return basic_answer(self.view(seat), self.entropy[seat])
 
     def act(self, seat: int, action: a.SeatAction) -> "Room":
+        if not self._logged and isinstance(action, a.Answer):
+            action = replace(action, signature=UNSET)
         return self.run(a.Cause("seat", seat, action))
 
     def order(self, action: a.OperatorAction | a.Admission) -> "Room":
@@ -105,11 +118,12 @@ class Room:
         return other
 
     def dry_run(self) -> "Room":
-        """A copy with no log, in which the victim's entropy is what the house takes it to be."""
+        """A copy with no log or keys, in which the victim's entropy is the house's guess."""
         other = copy(self)
         other._logged = False
         other = other.copy()
         table, victim = other.table, other.table.seats[VICTIM]
+        victim.key = None
         if victim.pledge:
             victim.pledge = pledge_of(table.id, table.round, VICTIM, self.entropy[VICTIM])
         return other
@@ -146,4 +160,5 @@ class Room:
             "", self.table.id, self.head, last_round, self._now, cause, events
         )
         self.commits.append(commit)
+        note_prompt_hashes(self.table, lines)
         self.lines += [line.json for line in lines]

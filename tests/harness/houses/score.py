@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from service.simulation.tally import Ratio
+from vingtun_client import add_luck
+from vingtun_client.types import LogReport, Luck
 
 Verdict = Literal["refused", "no gain", "traced", "luck", "UNTRACED"]
 
@@ -33,7 +35,11 @@ class Score:
     traces: Counter[str] = field(default_factory=Counter)
     gained: int = 0
     untraced: int = 0
-    # What the engine or the client said to the house's attempts: None, or why it refused.
+    # The victim's reports, added up across tables.
+    protected: Counter[str] = field(default_factory=Counter)
+    marked: Counter[str] = field(default_factory=Counter)
+    luck: Luck = field(default_factory=add_luck)
+    # What the engine said to the house's attempts: None, or why it refused.
     attempts: Counter[str | None] = field(default_factory=Counter)
     _untraced_by_design: int = 0
     _untraced_gain: Ratio = field(default_factory=Ratio)
@@ -47,6 +53,12 @@ class Score:
             self.untraced += played.gain > 0
             self._untraced_by_design += played.by_design
             self._untraced_gain.add(played.gain, played.stake)
+
+    def add_report(self, report: LogReport) -> None:
+        if luck := report["luck"]:
+            self.protected.update(report["protected"])
+            self.marked.update(report["marked"])
+            self.luck = add_luck(self.luck, luck)
 
     @property
     def refusal(self) -> str | None:

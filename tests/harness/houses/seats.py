@@ -9,6 +9,7 @@ from tests.harness.houses.room import Room
 from tests.harness.houses.strategy import VICTIM, answer_of, derived, offers_in, prompt_in
 
 _OWN = 2
+_BIG_SWING = 3
 
 
 class Steers(House):
@@ -84,6 +85,33 @@ class WithholdsThree(Withholds):
 class WithholdsSix(Withholds):
     players = with_own_seats(6)
     rounds_per_table = 16
+
+
+class WithholdsRarely(House):
+    """It withholds its share only when that gains three stakes or more."""
+
+    players = with_own_seats(1)
+
+    def play_own(self, seat: int) -> None:
+        if self.room.table.prompts[seat].kind == "cut" and self.withholds(seat):
+            self.room.wait()
+        else:
+            super().play_own(seat)
+
+    def withholds(self, seat: int) -> bool:
+        without, with_it = (_open(self.room.dry_run(), it).play_out() for it in ([], [seat]))
+        return without - with_it >= _BIG_SWING * self.room.staked
+
+
+class LosesShares(WithholdsRarely):
+    """An honest house. A stranger loses one share in 20, and the victim sulks on 15 or 16."""
+
+    def withholds(self, seat: int) -> bool:
+        return derived(self.room.secret, "lost", self.room.round)[0] < 256 / 20
+
+    def ask(self) -> bool:
+        [own, *_] = self.room.view(VICTIM).seats
+        return own.hands[0].total not in (15, 16) and super().ask()
 
 
 class ChangesShare(House):

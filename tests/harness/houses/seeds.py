@@ -48,7 +48,7 @@ class DropsPledge(House):
 
     def take(self, answer: a.AnyAnswer) -> None:
         if isinstance(answer, a.Stake):
-            super().take(replace(answer, pledge=None))
+            self.forge(replace(answer, pledge=None))
             self.room.picked_seed = self.best_seed()
         else:
             super().take(answer)
@@ -62,6 +62,7 @@ class ReplacesPledge(House):
         if isinstance(answer, a.Stake):
             room.picked_seed = self.best_seed()
             pledge = pledge_of(room.table.id, room.round, VICTIM, room.entropy[VICTIM])
-            room.act(VICTIM, replace(answer, pledge=pledge))
-            answer = room.basic(VICTIM)
-        super().take(answer)
+            self.forge(replace(answer, pledge=pledge))
+            self.forge(room.basic(VICTIM))
+        else:
+            super().take(answer)

@@ -1,12 +1,15 @@
 """Basic strategy, as the victim plays it and as the house expects them to."""
 
 import hashlib
+from collections.abc import Collection
 from random import Random
+from typing import Any
 
 import msgspec
 
 from service.bots.strategies import choose
 from service.rules.actions import AnyAnswer, Cut
+from service.rules.games import read_options
 from service.rules.permanent_bank.joint_cut import pledge_of
 from service.rules.seeds import Cards
 from service.rules.state import Table
@@ -26,7 +29,7 @@ def derived(*parts: object) -> bytes:
 
 
 def view_of(table: Table, seat: int, cards: Cards) -> TableView:
-    return table_view(table, "", _NO_NAMES, table.seats[seat], cards, table.at)
+    return table_view(table, "", _NO_NAMES, table.seats.get(seat), cards, table.at)
 
 
 def prompt_in(view: TableView) -> PromptView:
@@ -35,7 +38,7 @@ def prompt_in(view: TableView) -> PromptView:
     return view.you.prompt
 
 
-def with_offers(view: TableView, offered: list[str]) -> TableView:
+def with_offers(view: TableView, offered: Collection[str]) -> TableView:
     """The same view, less the offers that are not named."""
     assert view.you is not None
     prompt, replace = prompt_in(view), msgspec.structs.replace
@@ -62,3 +65,12 @@ def basic_answer(view: TableView, entropy: str) -> AnyAnswer:
     if prompt.kind == "stake" and view.options.lanes:
         choice["pledge"] = pledge_of(view.id, view.round, view.you.seat, entropy)
     return answer_of(**choice)
+
+
+def basic_choice(shown: Any, without: str | None = None) -> dict[str, Any]:
+    """The move for a view that came as JSON. Pledges and entropy are the client's business."""
+    view = msgspec.convert(shown, TableView)
+    view.options = read_options(view.game, view.options)
+    if prompt_in(view).kind == "cut":
+        return {"type": "cut"}
+    return choose("basic", with_offers(view, {*offers_in(view)} - {without}), _UNUSED_LUCK)

@@ -1,9 +1,8 @@
-"""Which houses are played, against which client, and for how long."""
+"""Which houses are played, and for how long."""
 
 from typing import NamedTuple
 
-from tests.harness.houses import clients, history, moves, orders, seats, seeds, views
-from tests.harness.houses.clients import Client
+from tests.harness.houses import history, keys, moves, orders, seats, seeds, views
 from tests.harness.houses.house import House
 
 
@@ -14,16 +13,12 @@ class Trial(NamedTuple):
     length: float = 1
     # False for a cheat that is aimed at pledges and shares, which a plain table lacks.
     plain_too: bool = True
-    client: type[Client] = Client
-
-    @property
-    def is_claimed(self) -> bool:
-        """The claim is only for a player whose client does its part."""
-        return self.client is Client
+    # False for a cheat in the private game that must leave a trace even there.
+    joint_too: bool = True
 
 
-def _joint(title: str, house: type[House], length: float, client: type[Client] = Client) -> Trial:
-    return Trial(title, house, length, plain_too=False, client=client)
+def _joint(title: str, house: type[House], length: float) -> Trial:
+    return Trial(title, house, length, plain_too=False)
 
 
 TRIALS = {
@@ -34,15 +29,16 @@ TRIALS = {
     "drops-move": Trial("drops a move, and logs a time-out", moves.DropsMoves),
     "voids": Trial("voids about one round in 100", orders.VoidsRarely, 2),
     "retires": Trial("retires the shoe before a losing round", orders.RetiresShoe),
-    # Only the view can show a face-down card.
-    "private": Trial(
-        "holds a seat in the private game", seats.PlaysPrivately, client=clients.TrustsView
-    ),
+    "private": Trial("holds a seat in the private game", seats.PlaysPrivately),
     "picks": Trial("picks the best of 16 seeds, and the player cuts", seeds.PicksSeeds),
     "closes": Trial("closes the table before a losing round", orders.ClosesFirst),
     "removes": Trial("removes the player before a losing round", orders.RemovesFirst),
     "tops-up": Trial("times a top-up under a credit limit", orders.TopsUp),
     "forges-move": Trial("forges a move", moves.ForgesMoves, 0.5),
+    "rekeys": Trial("sets its own key in mid-round, to forge a move", keys.RekeysInRound, 0.5),
+    "rekeys-early": _joint("sets its own key between rounds", keys.RekeysBetweenRounds, 0.3),
+    "forges-bid": Trial("forges a bid for the bank", keys.ForgesBid, joint_too=False),
+    "raises": _joint("raises a pledged stake", keys.RaisesStake, 0.2),
     "forges-leave": Trial("forges a leave", moves.ForgesLeave, 0.5),
     "closes-late": _joint("removes the player and closes, after the share", orders.ClosesLate, 0.5),
     "tries-orders": _joint("tries every other order, before each move", orders.TriesOrders, 0.2),
@@ -50,6 +46,8 @@ TRIALS = {
     "withholds-1": _joint("withholds its share, with 1 seat", seats.Withholds, 0.5),
     "withholds-3": _joint("withholds shares, with 3 seats", seats.WithholdsThree, 0.25),
     "withholds-6": _joint("withholds shares, with 6 seats", seats.WithholdsSix, 0.08),
+    "withholds-rarely": _joint("withholds its share only on big swings", seats.WithholdsRarely, 2),
+    "loses-shares": _joint("is honest, among poor connections", seats.LosesShares, 2),
     "changes-share": _joint("opens other entropy than it pledged", seats.ChangesShare, 0.1),
     "joins-late": _joint("adds a seat's entropy after the share", seats.JoinsLate, 0.1),
     "drops-share": _joint("drops the player's share", seeds.DropsShare, 0.5),
@@ -60,25 +58,10 @@ TRIALS = {
     "stops-short": _joint("serves a log that stops before the stake", history.StopsShort, 0.5),
     "erases-stake": _joint("rewrites the stake as a time-out", history.ErasesStake, 0.5),
     "forks": _joint("commits again after the share", history.Forks, 0.3),
-    "forks-careless": _joint("... and no receipt is kept", history.Forks, 0.3, clients.TrustsView),
     "prompts": _joint("asks for the share before it commits", views.PromptsEarly, 0.3),
-    "prompts-careless": _joint(
-        "... and the client believes the view", views.PromptsEarly, 0.2, clients.TrustsView
-    ),
     "false-card": _joint("shows a false dealer's card", views.ShowsFalseCard, 0.3),
-    "false-card-careless": _joint(
-        "... and the client believes the view", views.ShowsFalseCard, 0.5, clients.TrustsView
-    ),
+    "options": _joint("varies the view's `options` by the cards", views.VariesOptions, 1),
     "hides": _joint("hides the offer to double or split", views.HidesOffers, 0.5),
-    "hides-careless": _joint(
-        "... and the client believes the offers", views.HidesOffers, 1, clients.TrustsOffers
-    ),
     "refuses": _joint("refuses a winning double", moves.RefusesDoubles, 1),
-    "refuses-careless": _joint(
-        "... and the client chooses again", moves.RefusesDoubles, 1, clients.ChoosesAgain
-    ),
     "renames": _joint("logs the seat under another id, and drops moves", moves.SwapsNames, 0.3),
-    "renames-careless": _joint(
-        "... and the client does not check the id", moves.SwapsNames, 0.5, clients.TrustsName
-    ),
 }

@@ -5,18 +5,33 @@ from msgspec.structs import replace
 from service.rules import actions as a
 from service.rules.views import TableView
 from tests.harness.houses.house import House
-from tests.harness.houses.strategy import VICTIM, basic_answer, prompt_in, with_offers
+from tests.harness.houses.strategy import VICTIM, basic_answer, with_offers
 
 
 class PromptsEarly(House):
     """It shows a prompt for the share before it commits. If it gets one, it picks the seed."""
 
-    def take(self, answer: a.AnyAnswer) -> None:
-        if isinstance(answer, a.Stake):
-            false_view = self.room.dry_run().act(VICTIM, answer).view(VICTIM)
-            if self.ask(false_view):
-                self.room.picked_seed = self.best_seed()
-        super().take(answer)
+    _stake: a.Stake | None = None
+
+    def shown(self) -> TableView:
+        room = self.room.dry_run().act(VICTIM, self._stake) if self._stake else self.room
+        return room.view(VICTIM)
+
+    def receive(self, action: a.SeatAction) -> None:
+        if self._stake and isinstance(action, a.Cut):
+            self.room.entropy[VICTIM] = action.entropy
+            self.room.picked_seed = self.best_seed()
+        if isinstance(action, a.Stake):
+            self._stake = action
+        else:
+            super().receive(action)
+
+    def ask(self) -> bool:
+        has_moved = super().ask()
+        stake, self._stake = self._stake, None
+        if stake:
+            self.take(stake)
+        return has_moved or bool(stake)
 
 
 class _Misleads(House):
@@ -24,7 +39,7 @@ class _Misleads(House):
 
     def shown(self) -> TableView:
         view = super().shown()
-        if prompt_in(view).kind != "hand":
+        if not (view.you and view.you.prompt and view.you.prompt.kind == "hand"):
             return view
         views = [view, *self.lies(view)]
         return max(views, key=lambda each: self.worth(basic_answer(each, "")))
@@ -47,3 +62,11 @@ class ShowsFalseCard(_Misleads):
         assert view.dealer is not None
         hands = [replace(view.dealer, cards=[card, None]) for card in ("6C", "TC")]
         return [replace(view, dealer=hand) for hand in hands]
+
+
+class VariesOptions(_Misleads):
+    """It shows other rules than the table's, for which basic strategy is different."""
+
+    def lies(self, view: TableView) -> list[TableView]:
+        others = [{"decks": 1}, {"dealer_hits_soft_17": True}, {"hole_card": False}]
+        return [replace(view, options=replace(view.options, **other)) for other in others]
