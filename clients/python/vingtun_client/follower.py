@@ -1,6 +1,7 @@
 """Following a table in the background: by its socket, or else by its stream."""
 
 import json
+import logging
 import threading
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
@@ -18,6 +19,10 @@ _OPEN_SECONDS = 5
 # A stream has a heartbeat at least every 15 seconds.
 _SILENT_SECONDS = 40
 _LOST = (OSError, WebSocketException, httpx2.HTTPError, json.JSONDecodeError)
+
+# At DEBUG, websockets logs each message, and so the token and face-down cards.
+_SOCKET_LOG = logging.getLogger("vingtun_client.socket")
+_SOCKET_LOG.setLevel(logging.INFO)
 
 _Updates = Generator[tuple[Json | None, list[Json]], None, None]
 
@@ -77,7 +82,10 @@ class Follower(threading.Thread):
     def _socket(self, after: str) -> _Updates:
         routes = self._routes
         url = f"ws{routes.connection.url.removeprefix('http')}{routes.path}/socket"
-        with suppress(*_LOST), connect(url, open_timeout=_OPEN_SECONDS, close_timeout=1) as socket:
+        with (
+            suppress(*_LOST),
+            connect(url, open_timeout=_OPEN_SECONDS, close_timeout=1, logger=_SOCKET_LOG) as socket,
+        ):
             self._hang_up = socket.close
             socket.send(json.dumps({"type": "hello", "token": routes.token, "after": after}))
             for message in map(json.loads, socket):

@@ -60,11 +60,13 @@ class Seat:
         follower, told = self._follow(), None
         while True:
             with self._changed:
-                while self._witness.head in (told, BEGINNING) and not follower.stopped.is_set():
+                while self._witness.head == told and not follower.stopped.is_set():
                     self._changed.wait()
                 self._raise_failure()
                 if self._witness.head == told or self._follower is not follower:
                     return
+                if self._witness.head == BEGINNING:
+                    self.refresh()
                 self.events = cast(list[Event], self._witness.take_events())
                 told, view = self._witness.head, self._show()
             yield view

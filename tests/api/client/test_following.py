@@ -99,6 +99,18 @@ def test_a_busy_loop_opens_its_share_and_then_gets_the_newest_view_and_every_eve
         assert seat.events == table.events()[start:]
 
 
+def test_no_token_reaches_a_debug_log(live, caplog):
+    caplog.set_level("DEBUG")
+    table = live.table(1)
+    with Vingtun(live.target).seat(table.id, table.tokens[1]) as seat:
+        views = iter(seat)
+        next(views)
+        table.buy()
+        next(views)
+    assert table.id in caplog.text
+    assert not any(part in caplog.text for part in ("hello", table.tokens[1][-12:]))
+
+
 def test_an_open_prompt_stays_in_view_until_it_is_answered(live):
     table = started(live, 2, **FAIR)
     with Vingtun(live.target).seat(table.id, table.tokens[1]) as seat:

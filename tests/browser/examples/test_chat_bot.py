@@ -14,7 +14,7 @@ from tests.support.casino import shoe
 from tests.support.processes import clean_env, eventually, running
 from tests.support.spec import ROOT
 
-COMMAND = (sys.executable, "-I", "-S", ROOT / "docs/examples/chat_bot.py")
+COMMAND = (sys.executable, "-I", ROOT / "docs/examples/chat_bot.py")
 # The player has 12, and draws to 19. The dealer has 18.
 HAND = "T 9 2 9 7 | "
 DEALT = "You have 10♣ 2♣ (12), and the dealer 9♣ ??. `hit` or `stand`?"
@@ -79,15 +79,15 @@ def test_the_bots_own_room_deals_with_no_cut_to_wait_for(start, api):
     assert "joint_cut" not in seat_of_ann(api).view()["options"]
 
 
-def test_hit_and_stand_take_two_calls_each(start, relay):
+def test_hit_and_stand_take_a_join_two_reads_and_the_move(start, relay):
     bot = start()
     assert bot.ask("bet 25") == DEALT
     for move, reply in (("hit", DRAWN), ("stand", WON)):
         relay.calls.clear()
         assert bot.ask(move) == reply
-        join, action = relay.calls
-        assert '"resume_only": true' in join
-        assert f'"type": "{move}"' in action
+        join, _, _, action = relay.calls
+        assert '"resume_only":true' in join
+        assert f'"type":"{move}"' in action
     assert bot.ask("daily") == "Today's 500 chips are claimed. You have 525 chips."
 
 

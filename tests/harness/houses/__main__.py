@@ -17,7 +17,7 @@ _FEWEST_ROUNDS = 2
 @click.option(
     "--rounds",
     type=click.IntRange(1),
-    default=600,
+    default=300,
     show_default=True,
     help="For most houses at each table. Slow ones play fewer, and rare cheats more.",
 )

@@ -88,6 +88,9 @@ def _traces(house: House, report: LogReport) -> dict[int, set[str]]:
     if marks is None or marks["count"] > len(marks["first"]):
         raise RuntimeError("The report does not list every mark. Play shorter tables.")
     for mark in marks["first"]:
+        # At a plain table, honest rounds have this too.
+        if mark["kind"] == "no_own_entropy" and not house.room.table.options.lanes:
+            continue
         # A shoe is retired between rounds too, and it is the next that gains.
         is_early = house.cheats_between_rounds or mark["kind"] == "pack_retired"
         traces[mark["round"] + is_early].add(mark["kind"])

@@ -22,7 +22,7 @@ def _joint(title: str, house: type[House], length: float) -> Trial:
 
 
 TRIALS = {
-    "honest": Trial("is honest", House, 4),
+    "honest": Trial("is honest", House, 3),
     "auto-cut": Trial("picks the best of 16 seeds, under `auto_cut`", seeds.PicksUncutSeeds),
     "steers": Trial("hits or stands in the last seat, to steer the dealer", seats.Steers),
     "stakes": Trial("also chooses when that seat stakes", seats.SteersAndStakes),
@@ -46,8 +46,8 @@ TRIALS = {
     "withholds-1": _joint("withholds its share, with 1 seat", seats.Withholds, 0.5),
     "withholds-3": _joint("withholds shares, with 3 seats", seats.WithholdsThree, 0.25),
     "withholds-6": _joint("withholds shares, with 6 seats", seats.WithholdsSix, 0.08),
-    "withholds-rarely": _joint("withholds its share only on big swings", seats.WithholdsRarely, 2),
-    "loses-shares": _joint("is honest, among poor connections", seats.LosesShares, 2),
+    "withholds-rarely": _joint("withholds its share only on big swings", seats.WithholdsRarely, 3),
+    "loses-shares": _joint("is honest, among poor connections", seats.LosesShares, 3),
     "changes-share": _joint("opens other entropy than it pledged", seats.ChangesShare, 0.1),
     "joins-late": _joint("adds a seat's entropy after the share", seats.JoinsLate, 0.1),
     "drops-share": _joint("drops the player's share", seeds.DropsShare, 0.5),
@@ -60,7 +60,7 @@ TRIALS = {
     "forks": _joint("commits again after the share", history.Forks, 0.3),
     "prompts": _joint("asks for the share before it commits", views.PromptsEarly, 0.3),
     "false-card": _joint("shows a false dealer's card", views.ShowsFalseCard, 0.3),
-    "options": _joint("varies the view's `options` by the cards", views.VariesOptions, 1),
+    "options": _joint("varies the view's `options` by the cards", views.VariesOptions, 2),
     "hides": _joint("hides the offer to double or split", views.HidesOffers, 0.5),
     "refuses": _joint("refuses a winning double", moves.RefusesDoubles, 1),
     "renames": _joint("logs the seat under another id, and drops moves", moves.SwapsNames, 0.3),

@@ -1,5 +1,7 @@
 """Houses that lie in the view, which is not signed, and keep a true log."""
 
+from itertools import product
+
 from msgspec.structs import replace
 
 from service.rules import actions as a
@@ -41,8 +43,11 @@ class _Misleads(House):
         view = super().shown()
         if not (view.you and view.you.prompt and view.you.prompt.kind == "hand"):
             return view
-        views = [view, *self.lies(view)]
-        return max(views, key=lambda each: self.worth(basic_answer(each, "")))
+        # The first view to give a move stands for it, so the truth wins a tie.
+        views: dict[a.AnyAnswer, TableView] = {}
+        for each in (view, *self.lies(view)):
+            views.setdefault(basic_answer(each, ""), each)
+        return views[max(views, key=self.worth)]
 
     def lies(self, view: TableView) -> list[TableView]:
         return []
@@ -68,5 +73,6 @@ class VariesOptions(_Misleads):
     """It shows other rules than the table's, for which basic strategy is different."""
 
     def lies(self, view: TableView) -> list[TableView]:
-        others = [{"decks": 1}, {"dealer_hits_soft_17": True}, {"hole_card": False}]
+        names = ("decks", "dealer_hits_soft_17", "hole_card", "double_after_split")
+        others = (dict(zip(names, it, strict=True)) for it in product((1, 6), *[(False, True)] * 3))
         return [replace(view, options=replace(view.options, **other)) for other in others]

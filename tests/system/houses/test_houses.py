@@ -3,18 +3,16 @@
 import pytest
 from click.testing import CliRunner
 
-from service.audit.card_count import CardCount
-from service.audit.marks import Marks
 from service.rules import dealing
 from service.rules import events as e
 from service.rules.evolve.changes import CHANGES
-from tests.harness.houses import house
 from tests.harness.houses.__main__ import main
-from tests.harness.houses.clients import Client
 from tests.harness.houses.playing import play
 from tests.harness.houses.room import Room
 from tests.harness.houses.score import Round, Score
 from tests.harness.houses.trials import TRIALS
+from vingtun_client.proof import cards, offers
+from vingtun_client.proof.marks import Marks
 
 
 def run(*arguments):
@@ -46,7 +44,6 @@ def test_a_seed_fixes_the_figures():
         ("private", "Only a table with joint_cut takes a pledge."),
         ("changes-share", "Does not match your pledge"),
         ("joins-late", "nothing to decide"),
-        ("renames", "another player in this seat"),
     ],
 )
 def test_a_house_that_cannot_exist_is_refused(name, words):
@@ -56,26 +53,49 @@ def test_a_house_that_cannot_exist_is_refused(name, words):
 
 
 @pytest.mark.parametrize(
-    ("name", "trace"),
+    ("name", "traces"),
     [
-        ("drops-share", "share_withheld"),
-        ("voids-undealt", "voided"),
-        ("forges-move", "not sent"),
-        ("stops-short", "unfinished"),
-        ("never-reveals", "unfinished"),
-        ("erases-stake", "fork"),
+        ("drops-share", {"share_withheld"}),
+        ("voids-undealt", {"voided"}),
+        ("forges-move", {"cheating", "unsound"}),
+        ("rekeys", {"key_changed", "other_key"}),
+        ("rekeys-early", {"other_key"}),
+        ("stops-short", {"unfinished"}),
+        ("never-reveals", {"unfinished"}),
+        ("erases-stake", {"fork", "history_changed"}),
     ],
 )
-def test_a_house_that_gains_leaves_its_trace(name, trace):
+def test_a_house_that_gains_leaves_its_trace(name, traces):
     score = joint(name, 6)
-    assert (score.verdict, list(score.traces)) == ("traced", [trace])
+    assert (score.verdict, score.traces.keys()) == ("traced", traces)
 
 
-def test_a_fork_that_is_found_a_round_later_counts_for_the_round_that_it_changed():
-    score = play(TRIALS["forks"], True, 12, seed=2)
-    # With no default, the client was asked nothing more in the round that forked.
-    assert score.traces["fork"] > score.traces["default"]
-    assert score.verdict == "traced"
+def test_a_forged_bid_marks_the_round_that_it_is_counted_in():
+    score = play(TRIALS["forges-bid"], False, 24, seed=1)
+    assert (score.verdict, score.traces) == ("traced", {"other_key": score.gained})
+
+
+def test_a_raised_stake_never_gets_the_share():
+    score = joint("raises", 4)
+    assert (score.edge.gain_squared, score.traces["share_withheld"]) == (0, 4)
+
+
+@pytest.mark.parametrize(("name", "rounds"), [("prompts", 2), ("hides", 12), ("options", 60)])
+def test_a_lie_in_a_view_is_caught(name, rounds):
+    score = joint(name, rounds)
+    assert (score.traces["cheating"] > 0, score.untraced) == (True, 0)
+
+
+def test_a_refused_double_gets_no_second_choice_from_either_tab():
+    score = joint("refuses", 24)
+    assert (score.verdict, score.traces) == ("traced", {"default": score.gained})
+
+
+def test_the_reports_of_several_tables_are_added():
+    score = joint("withholds-1", 30)
+    assert score.luck["withheld"] == score.marked["rounds"] == score.traces["share_withheld"] > 0
+    assert score.luck["others"] == score.protected["rounds"] == 30 - score.marked["rounds"]
+    assert score.protected["net"] + score.marked["net"] == -score.edge.gain
 
 
 def test_an_honest_house_gains_nothing_and_leaves_nothing():
@@ -89,22 +109,10 @@ def test_steering_fails_the_check_only_at_a_plain_table():
     assert joint("steers", 16).verdict == "no gain"
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("prompts", 10), ("hides", 24), ("refuses", 24)])
-def test_a_careless_client_fails_the_check(name, rounds):
-    assert joint(f"{name}-careless", rounds).verdict == "UNTRACED"
-    assert joint(name, rounds).untraced == 0
-
-
-class UnheededCardCount(CardCount):
-    def __init__(self):
-        super().__init__()
-        self.steps = {}
-
-
 def deal_from_the_top(monkeypatch):
     monkeypatch.setattr(dealing, "_next_in_lane", lambda table, pack, seat: pack.drawn)
-    # The verifier's own count of the cards would catch this first.
-    monkeypatch.setattr("service.audit.verify.CardCount", UnheededCardCount)
+    # The client's own count of the cards would catch this first.
+    monkeypatch.setattr(cards, "_next_in_lane", lambda table, pack, seat: len(pack.drawn))
 
 
 def count_late_chips(monkeypatch):
@@ -115,11 +123,17 @@ def count_late_chips(monkeypatch):
         for seat in table.seats.values():
             seat.late_chips = 0
 
+    def can_add(table, number, amount):
+        table.seats[number].late_chips = 0
+        return clients_own(table, number, amount)
+
+    clients_own = offers._can_add
     monkeypatch.setitem(CHANGES, e.ChipsMoved, with_none_late)
+    monkeypatch.setattr(offers, "_can_add", can_add)
 
 
-def overlook_withheld_shares(monkeypatch):
-    monkeypatch.setattr(Marks, "_share_withheld", lambda self, entry, event: None)
+def overlook_marks(monkeypatch):
+    monkeypatch.setattr(Marks, "_mark", lambda self, kind, seat=None: None)
 
 
 @pytest.mark.parametrize(
@@ -129,14 +143,14 @@ def overlook_withheld_shares(monkeypatch):
         (count_late_chips, "tops-up", 12),
         (count_late_chips, "tries-orders", 150),
         # Too few rounds for the sum to show it: a single one must be enough.
-        (overlook_withheld_shares, "withholds-3", 8),
+        (overlook_marks, "withholds-3", 8),
     ],
 )
 def test_a_planted_bug_fails_the_run(monkeypatch, plant, name, rounds):
     plant(monkeypatch)
     result = run("--only", name, "--rounds", rounds)
     assert result.exit_code == 1
-    assert f"these gain untraced: {name}." in result.output
+    assert f"These gain untraced: {name}." in result.output
 
 
 @pytest.mark.parametrize(("wins", "verdict"), [(55, "luck"), (75, "UNTRACED")])
@@ -150,7 +164,7 @@ def test_gains_on_other_deals_must_be_within_chance(wins, verdict):
 def test_a_house_picks_its_seed_without_the_victims_entropy():
     def deal(victims_secret):
         room = Room("house", "permanent_bank", {"joint_cut": True}, ["victim"])
-        TRIALS["picks"].house(room, Client(victims_secret, house.KEY.public)).play_round()
+        TRIALS["picks"].house(room, victims_secret).play_round()
         return room.deal
 
     commitments, mixes = zip(*map(deal, "abc"), strict=True)

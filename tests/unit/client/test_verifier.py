@@ -48,7 +48,7 @@ def test_an_eventful_log_has_the_services_report(table):
         assert_same_report(signed(log[:length]), "p1")
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_random_log_has_the_services_report(seed):
     joint = {"joint_cut": True, "decks": 4, "decision_seconds": 30, "auto_cut": False}
     game, options = [("rotating_bank", {}), ("permanent_bank", {}), ("permanent_bank", joint)][

@@ -4,16 +4,15 @@ from math import exp, lgamma
 
 from vingtun_client.types import Luck
 
-_COUNTS = ("withheld", "withheld_lost", "others", "others_lost")
 _TOO_UNLIKELY = 1e-5
 
 
 def add_luck(*counts: Luck) -> Luck:
     """The `luck` of several reports together, with `beyond_luck` judged afresh."""
-    withheld, withheld_lost, others, others_lost = (
-        sum(each[name] for each in counts)  # type: ignore[literal-required]
-        for name in _COUNTS
-    )
+    withheld = sum(each["withheld"] for each in counts)
+    withheld_lost = sum(each["withheld_lost"] for each in counts)
+    others = sum(each["others"] for each in counts)
+    others_lost = sum(each["others_lost"] for each in counts)
     rounds, lost = withheld + others, withheld_lost + others_lost
     # Fisher's exact test, on one side.
     chance = sum(
