@@ -15,6 +15,7 @@ class VingtunError(Exception):
       changed its secret, pass that to `Vingtun.trust`.
     - `history_changed`: the house signed both of `problem["receipts"]`, which disagree. An honest
       failover does that too. Iterate again to go on.
+    - `needs_newer_client`: the table has rules that this release cannot check.
     """
 
     def __init__(self, problem: Mapping[str, Any]) -> None:

@@ -121,10 +121,10 @@ class Seat:
 
     def close(self) -> None:
         """Stops following the table, and ends the loop. The seat is kept."""
-        follower, self._follower = self._follower, None
-        if follower:
-            follower.stop()
         with self._changed:
+            if self._follower:
+                self._follower.stop()
+            self._follower = None
             self._changed.notify_all()
 
     def verify(self) -> LogReport:
@@ -134,7 +134,7 @@ class Seat:
         receipts, key = receipts_in(record.table(self.table_id)), self.public_key
         return verify_log(
             routes.signed_log(),
-            keys=record.keys(routes.signing_keys),
+            keys=self._witness.trusted_keys(),
             receipts=receipts,
             player_id=self.player_id,
             player_keys=[key] if key else [],

@@ -41,6 +41,11 @@ class Witness:
     def table(self) -> Table:
         return self._audit.table
 
+    def trusted_keys(self) -> list[str]:
+        """The house's keys, read afresh since the user may have trusted another."""
+        self._keys = self.record.keys(lambda: self._keys)
+        return self._keys
+
     def look(self) -> None:
         at_least = self.head.seq
         self.see(self.routes.view(), at_least=at_least)
@@ -55,7 +60,7 @@ class Witness:
                 self._see(view, events, at_least)
                 return
             except NeedsNewerRelease as fault:
-                raise own_error("needs_newer_release", fault.detail) from None
+                raise own_error("needs_newer_client", fault.detail) from None
             except Fault as fault:
                 if not isinstance(fault, Unchained) or tries == _TRIES:
                     self.caught = self._accusation(fault, view)
@@ -106,13 +111,12 @@ class Witness:
             receipt, table_id = view["receipt"], self.routes.table_id
             head = head_of(receipt)
             require(head == Head.of(view), "signature", "The receipt is not for this view.")
-        if not signer_of(receipt, table_id, self._keys):
-            self._keys = self.record.keys(lambda: self._keys)
-            if not signer_of(receipt, table_id, self._keys):
-                key = signer_of(receipt, table_id, self.routes.signing_keys())
-                require(key, "signature", "The receipt's signature is false.")
-                detail = f"The house now signs with {key}, which this device has not pinned."
-                raise own_error("untrusted_key", detail, key=key)
+        signer = signer_of(receipt, table_id, self._keys)
+        if not (signer or signer_of(receipt, table_id, self.trusted_keys())):
+            key = signer_of(receipt, table_id, self.routes.signing_keys())
+            require(key, "signature", "The receipt's signature is false.")
+            detail = f"The house now signs with {key}, which this device has not pinned."
+            raise own_error("untrusted_key", detail, key=key)
         return head
 
     def _begin(self, view: Json) -> tuple[Json, list[Json]]:

@@ -59,6 +59,9 @@ def _may_ask(table: Table, prompt: Prompt) -> bool:
     seat, pack = table.seats[prompt.seat], table.pack
     if prompt.kind == "cut":
         return pack is not None and pack.cut is None and seat.share is None
+    # An `accept_bid` names a seat and no price, so a seat that could bid again could lower it.
+    if prompt.kind == "bid" and any(it.kind != "bid" for it in table.prompts.values()):
+        return False
     if prompt.kind in ("deal", "bid", "accept_bid"):
         return not (table.round_seats or table.is_casino)
     if prompt.seat not in table.round_seats:
