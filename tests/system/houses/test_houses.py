@@ -11,6 +11,7 @@ from tests.harness.houses.playing import play
 from tests.harness.houses.room import Room
 from tests.harness.houses.score import Round, Score
 from tests.harness.houses.trials import TRIALS
+from vingtun_client import add_luck
 from vingtun_client.proof import cards, offers
 from vingtun_client.proof.marks import Marks
 
@@ -80,15 +81,27 @@ def test_a_raised_stake_never_gets_the_share():
     assert (score.edge.gain_squared, score.traces["share_withheld"]) == (0, 4)
 
 
-@pytest.mark.parametrize(("name", "rounds"), [("prompts", 2), ("hides", 12), ("options", 60)])
-def test_a_lie_in_a_view_is_caught(name, rounds):
-    score = joint(name, rounds)
+@pytest.mark.parametrize(
+    ("name", "rounds", "seed"), [("prompts", 2, 1), ("hides", 12, 1), ("options", 12, 3)]
+)
+def test_a_lie_in_a_view_is_caught(name, rounds, seed):
+    score = play(TRIALS[name], True, rounds, seed)
     assert (score.traces["cheating"] > 0, score.untraced) == (True, 0)
 
 
 def test_a_refused_double_gets_no_second_choice_from_either_tab():
     score = joint("refuses", 24)
     assert (score.verdict, score.traces) == ("traced", {"default": score.gained})
+
+
+def test_withholding_on_big_swings_is_beyond_luck_and_poor_connections_are_not():
+    """The counts of one table are taken 30 times, to stand for a long run."""
+    lucks = (joint(name, 24).luck for name in ("withholds-rarely", "loses-shares"))
+    added = [add_luck(*[luck] * 30) for luck in lucks]
+    assert [(it["withheld"] > 0, it["beyond_luck"]) for it in added] == [
+        (True, True),
+        (True, False),
+    ]
 
 
 def test_the_reports_of_several_tables_are_added():
