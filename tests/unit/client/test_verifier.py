@@ -105,7 +105,7 @@ def test_a_move_that_its_key_did_not_sign_is_unsound(forge, check):
 
 def test_a_bidder_cannot_be_asked_again_while_the_seller_decides():
     log = events(logs.eventful())
-    asked = find(log, "prompt_opened", kind="accept_bid")
+    asked = next(it for it in log if it["data"].get("kind") == "accept_bid")
     again = {"prompt_id": asked["seq"] + 1, "seat": 3, "kind": "bid"}
     forged = [*log[: asked["seq"]], asked | {"data": asked["data"] | again}]
     assert "`bid` prompt" in verify_log(rehashed(forged))["summary"]
