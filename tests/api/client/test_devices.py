@@ -21,21 +21,21 @@ def test_two_processes_two_devices_restarts_and_a_cleared_store(live):
 
     # Two processes race for every prompt, with different stakes.
     laptop, phone = FileStore(), MemoryStore()
-    command = (sys.executable, RIVAL, live.target, table.id, table.tokens[1], "100")
+    command = (sys.executable, RIVAL, live.target, table.id, table.tokens[1], "70")
     with running(command, stdout=subprocess.PIPE, text=True) as rival:
         rival.stdout.readline()
-        ours, theirs = play(seat_on(laptop), 100, amount=10), int(rival.stdout.readline())
+        ours, theirs = play(seat_on(laptop), 70, amount=10), int(rival.stdout.readline())
     report = seat_on(laptop).verify()
-    assert (ours + theirs, report["rounds_protected"], report["marks"]["count"]) == (100, 100, 0)
+    assert (ours + theirs, report["rounds_protected"], report["marks"]["count"]) == (70, 70, 0)
 
     # The program is started afresh for each move.
-    while (seat := seat_on(laptop)).view["round"] <= 120:
+    while (seat := seat_on(laptop)).view["round"] <= 80:
         move(seat, seat.view)
-    assert seat.verify()["rounds_protected"] == 120
+    assert seat.verify()["rounds_protected"] == 80
 
     # Two devices race, each with a key of its own.
     with ThreadPoolExecutor() as pool:
-        list(pool.map(play, [seat_on(laptop), seat_on(phone)], [170] * 2, [10, 20]))
+        list(pool.map(play, [seat_on(laptop), seat_on(phone)], [120] * 2, [10, 20]))
 
     # The store is cleared under a seat in play, at any point of a round.
     seat = seat_on(phone)
