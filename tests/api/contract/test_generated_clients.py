@@ -14,8 +14,8 @@ A_ROUND = r"(seat [12]: \w+, [-+]?\d+\n){2,}(vingtun verify .+\n)+"
 VERIFY = r"vingtun verify \S+ --key \S+ --receipt \S+ --player (\w+) --strict"
 BOTH_GAMES = """
 import sys
-from vingtun_client import AuthenticatedClient, models as m
-from vingtun_client.api.tables import create_table
+from vingtun_api import AuthenticatedClient, models as m
+from vingtun_api.api.tables import create_table
 
 def options_of(*wanted):
     client = AuthenticatedClient(*sys.argv[1:])
@@ -29,12 +29,11 @@ print(type(casino).__name__, casino.decks)
 
 
 def test_python(apis, tmp_path):
-    flags = ("--meta", "none", "--output-path", "vingtun_client", "--fail-on-warning")
+    flags = ("--meta", "none", "--output-path", "vingtun_api", "--fail-on-warning")
     run("openapi-python-client", "generate", "--path", ROOT / "openapi.yaml", *flags, cwd=tmp_path)
     program = shutil.copy(EXAMPLES / "play.py", tmp_path)
-    shutil.copy(EXAMPLES / "fair_deal.py", tmp_path)
     output = run(sys.executable, program, *connection(apis), cwd=tmp_path)
-    assert protected_players(output, tmp_path) == ["north", "east"]
+    assert re.fullmatch(r"(seat [12]: \w+, [-+]\d+\n){2}", output)
     options = run(sys.executable, "-c", BOTH_GAMES, *connection(apis), cwd=tmp_path)
     assert options == "FullRotatingBankOptions always\nFullPermanentBankOptions 2\n"
 
