@@ -1,4 +1,4 @@
-"""What /docs gives Swagger UI to draw for a route. `python -m bench.reference` times it."""
+"""What /docs gives Swagger UI to draw for a route."""
 
 import json
 import subprocess
