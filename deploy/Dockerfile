@@ -7,6 +7,7 @@ RUN pip --python /opt/vingtun/bin/python install --no-cache-dir --only-binary :a
 COPY pyproject.toml README.md ./
 COPY service service
 COPY workers workers
+COPY clients/js clients/js
 COPY clients/web clients/web
 RUN pip --python /opt/vingtun/bin/python install --no-cache-dir --no-deps .
 

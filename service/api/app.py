@@ -20,7 +20,7 @@ from service.api.openapi import serve_reference
 from service.api.problems import handle_failures
 from service.api.routes import ENDPOINTS, PATH_PARTS
 from service.api.schemas import Nothing
-from service.api.web_client import serve_web_client
+from service.api.web_client import serve_library, serve_web_client
 from service.api.wrong_paths import why_no_route
 from service.auth.credentials import NarrowCredential, too_narrow
 from service.store.coordination.cohorts import end_step
@@ -44,6 +44,7 @@ def create_app(service: Service) -> Flask:
             # Werkzeug routes an upgrade apart from a plain request, which is told what it lacks.
             app.add_url_rule(rule, endpoint.handler.__name__, view, websocket=True, **options)
     serve_reference(app)
+    serve_library(app)
     if service.settings.web_client:
         serve_web_client(app)
     handle_failures(app, why_no_route)

@@ -1,11 +1,11 @@
-"""Serving the reference client, which is static files that use only the public API."""
+"""Serving the JavaScript library and the reference client, which use only the public API."""
 
 from pathlib import Path
 
-from flask import Flask, Response, send_from_directory
+from flask import Flask, Response, abort, send_from_directory
 
-# The wheel has it in the same place as a checkout does.
-_FOLDER = Path(__file__).parents[2] / "clients" / "web"
+# The wheel has them in the same place as a checkout does.
+_CLIENTS = Path(__file__).parents[2] / "clients"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -16,12 +16,23 @@ _HEADERS = {
 }
 
 
+def serve_library(app: Flask) -> None:
+    app.add_url_rule("/sdk/<path:name>", "library", _library_file)
+
+
 def serve_web_client(app: Flask) -> None:
     app.add_url_rule("/", "web_client", _file)
     app.add_url_rule("/web/<path:name>", "web_client", _file)
 
 
+def _library_file(name: str) -> Response:
+    if not name.endswith(".js"):
+        abort(404)
+    # Not the system's guess: browsers refuse a module that comes as anything else.
+    return send_from_directory(_CLIENTS / "js", name, mimetype="text/javascript")
+
+
 def _file(name: str = "index.html") -> Response:
-    response = send_from_directory(_FOLDER, name)
+    response = send_from_directory(_CLIENTS / "web", name)
     response.headers.update(_HEADERS)
     return response

@@ -1,14 +1,15 @@
-"""Whether a running service serves the reference client."""
+"""Whether a running service serves the reference client and the JavaScript library."""
 
 from service.cli.stack import http_session
 from tests.support.spec import ROOT
 
-_FOLDER = ROOT / "clients/web"
+_FOLDER, _LIBRARY = ROOT / "clients/web", ROOT / "clients/js"
 
 
 def assert_serves_the_page(url):
     paths = {f"/web/{file.relative_to(_FOLDER)}": file for file in _FOLDER.glob("*/**/*.*")}
-    assert "/web/js/main.js" in paths
+    paths |= {f"/sdk/{file.relative_to(_LIBRARY)}": file for file in _LIBRARY.glob("**/*.js")}
+    assert {"/web/js/main.js", "/sdk/vingtun.js"} <= paths.keys()
     with http_session() as session:
         for path, file in (paths | {"/": _FOLDER / "index.html"}).items():
             answer = session.get(url + path, headers={"Accept": "text/html"}, timeout=30)

@@ -1,0 +1,137 @@
+// The guests that this device has at a service. They are kept by app, to outlast a public key.
+
+import { fromHex, uuid } from "./bytes.js";
+import { isOurs } from "./errors.js";
+
+/**
+ * @typedef {object} Guest
+ * @property {string} app
+ * @property {string} key The public key that it came by.
+ * @property {string | null} name
+ * @property {string} [token] The only way to its wallet.
+ * @property {string} [request] The idempotency key with which it is being made.
+ * @property {boolean} [gone] It is kept even so, or adopting it again would bring it back.
+ */
+
+/** @typedef {{ id: string, token: string }} Identity */
+
+export class Guests {
+  /**
+   * @param {import("./records.js").Records} records
+   * @param {boolean} perName
+   */
+  constructor(records, perName) {
+    this.records = records;
+    this.http = records.http;
+    this.perName = perName;
+  }
+
+  /**
+   * @param {string} key
+   * @param {string | null} name
+   * @returns {Promise<Identity | null>}
+   */
+  async find(key, name) {
+    const app = await this.#appOf(key);
+    const known = this.#among(await this.#edit(), app, name);
+    // One who had a guest under each of two keys still reaches both wallets.
+    known.sort((a, b) => Number(b.key === key) - Number(a.key === key));
+    let refusal;
+    for (const token of known.flatMap((guest) => guest.token ?? [])) {
+      try {
+        return await identify(this.http, token);
+      } catch (error) {
+        if (!isOurs(error) || !error.problem || error.status !== 401) throw error;
+        await this.forget(token);
+        refusal = error;
+      }
+    }
+    if (refusal) throw refusal;
+    return null;
+  }
+
+  /**
+   * Every tab and process sends the request that the first one stored, and so gets the same guest.
+   * @param {string} key
+   * @param {string | null} name
+   * @returns {Promise<Identity>}
+   */
+  async make(key, name) {
+    const app = await this.#appOf(key);
+    const stored = await this.#edit((guests) => {
+      if (!this.#among(guests, app, name).length) guests.push({ app, key, name, request: uuid() });
+    });
+    const [{ token, request, name: first }] = this.#among(stored, app, name);
+    if (token) return identify(this.http, token);
+    /** @param {Guest[]} guests */
+    const indexIn = (guests) => guests.findIndex((guest) => guest.request === request);
+    const asking = { token: key, body: { name: first }, idempotencyKey: request };
+    /** @type {Schemas["Guest"]} */
+    const made = await this.http.request("POST", "/v1/guests", asking).catch(async (error) => {
+      if (!error.transient)
+        await this.#edit((all) => indexIn(all) < 0 || all.splice(indexIn(all), 1));
+      throw error;
+    });
+    // A new player has nothing to lose by the keys of today, as when a service has been reset.
+    const keys = await this.records.listedKeys();
+    await this.records.player(made.player_id, (it) => it.keys.length || it.keys.push(...keys));
+    const kept = await this.#edit((guests) => {
+      const guest = { app, key, name: first, token: made.token };
+      if (indexIn(guests) >= 0) guests[indexIn(guests)] = guest;
+      else if (!this.#among(guests, app, name).length) guests.push(guest);
+    });
+    const winner = this.#among(kept, app, name)[0].token ?? made.token;
+    return winner === made.token
+      ? { id: made.player_id, token: winner }
+      : identify(this.http, winner);
+  }
+
+  /**
+   * @param {string} key
+   * @param {string} token
+   * @param {string | null} name
+   */
+  async adopt(key, token, name) {
+    const [, app] = /^vpt_((?:[0-9a-f]{2})+)_/.exec(token) ?? [];
+    if (!app) throw new TypeError("That is not a player token.");
+    const guest = { app: new TextDecoder().decode(fromHex(app)), key, name, token };
+    await this.#edit((guests) => guests.some((it) => it.token === token) || guests.push(guest));
+  }
+
+  /** @param {string} token */
+  async forget(token) {
+    await this.#edit((guests) => {
+      for (const guest of guests) if (guest.token === token) guest.gone = true;
+    });
+  }
+
+  /** @param {string} key One that has since been revoked still leads to its guests. */
+  async #appOf(key) {
+    if (typeof key !== "string" || !key.trim().startsWith("vpk_"))
+      throw new TypeError("A guest needs a public key, which begins with vpk_.");
+    const known = (await this.#edit()).find((guest) => guest.key === key && guest.token);
+    return known?.app ?? (await this.http.request("GET", "/v1/rooms", { token: key })).app;
+  }
+
+  /** @type {(guests: Guest[], app: string, name: string | null) => Guest[]} */
+  #among(guests, app, name) {
+    return guests.filter((it) => it.app === app && !it.gone && (!this.perName || it.name === name));
+  }
+
+  /** @param {(guests: Guest[]) => unknown} [alter] */
+  async #edit(alter) {
+    const blank = { guests: /** @type {Guest[]} */ ([]) };
+    return (await this.records.edit("guests", blank, alter && ((it) => alter(it.guests)))).guests;
+  }
+}
+
+/**
+ * @param {import("./http.js").Http} http
+ * @param {string} token A player's.
+ * @returns {Promise<Identity>}
+ */
+export async function identify(http, token) {
+  // Unlike the player's own route, this one does not wait for the books.
+  const { player_id } = await http.request("GET", "/v1/players/me/wallet", { token });
+  return { id: player_id, token };
+}

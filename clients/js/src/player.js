@@ -1,0 +1,53 @@
+// A player: their wallet, and the rooms that they may join.
+
+/** @typedef {import("../types.js").Player} Public */
+
+/** @implements {Public} */
+export class Player {
+  #client;
+  #guests;
+
+  /**
+   * @param {import("./client.js").Vingtun} client
+   * @param {import("./guests.js").Guests} guests
+   * @param {import("./guests.js").Identity} identity
+   */
+  constructor(client, guests, { id, token }) {
+    this.#client = client;
+    this.#guests = guests;
+    this.id = id;
+    this.token = token;
+  }
+
+  /** @type {Public["request"]} */
+  request(method, path, options) {
+    return this.#client.request(method, path, { token: this.token, ...options });
+  }
+
+  wallet() {
+    return this.request("GET", "/v1/players/me/wallet");
+  }
+
+  async rooms() {
+    return (await this.request("GET", "/v1/rooms")).rooms;
+  }
+
+  async leaderboard(query = {}) {
+    return (await this.request("GET", "/v1/leaderboard", { query })).players;
+  }
+
+  async games() {
+    return (await this.request("GET", "/v1/players/me")).seats;
+  }
+
+  /** @type {Public["join"]} */
+  async join(room, body = {}) {
+    const path = `/v1/rooms/${encodeURIComponent(room)}/seats`;
+    const { table_id, token } = await this.request("POST", path, { body });
+    return this.#client.seat(table_id, token, { playerId: this.id });
+  }
+
+  forget() {
+    return this.#guests.forget(this.token);
+  }
+}

@@ -1,0 +1,70 @@
+// The shuffle of docs/log-format.md, with WebCrypto. It shares no code with the server's.
+
+import { fromHex, utf8 } from "../bytes.js";
+
+const PACK = [..."CDHS"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
+
+/**
+ * @param {number} decks
+ * @param {string[]} withheld Cards that were in a hand when the rest were shuffled.
+ */
+export function sortedPack(decks, withheld) {
+  const cards = PACK.flatMap((card) => Array(decks).fill(card));
+  for (const card of withheld) take(cards, card);
+  return cards;
+}
+
+/**
+ * @param {string[]} cards
+ * @param {{ table_id: string, shuffle: number, seed: string, entropy: string, position: number }} inputs
+ * @param {string[]} stacked A sandbox's cards for the top.
+ */
+export async function shuffled(
+  cards,
+  { table_id, shuffle, seed, entropy, position },
+  stacked = [],
+) {
+  const stream = words(seed, (block) => `${table_id}:${shuffle}:${block}:${entropy}`);
+  const order = [...cards];
+  for (let i = order.length - 1; i > 0; i--) {
+    const j = await below(i + 1, stream);
+    [order[i], order[j]] = [order[j], order[i]];
+  }
+  order.push(...order.splice(0, position));
+  return [...stacked.filter((card) => take(order, card)), ...order];
+}
+
+/**
+ * @param {string} seed
+ * @param {(block: number) => string} message
+ * @returns {AsyncGenerator<number, never>}
+ */
+async function* words(seed, message) {
+  const hmac = { name: "HMAC", hash: "SHA-256" };
+  const key = await crypto.subtle.importKey("raw", fromHex(seed), hmac, false, ["sign"]);
+  for (let block = 0; ; block++) {
+    const bytes = new DataView(await crypto.subtle.sign(hmac, key, utf8.encode(message(block))));
+    for (let offset = 0; offset < bytes.byteLength; offset += 4) yield bytes.getUint32(offset);
+  }
+}
+
+/**
+ * @param {number} bound
+ * @param {AsyncGenerator<number, never>} stream
+ */
+async function below(bound, stream) {
+  for (;;) {
+    const { value } = await stream.next();
+    if (value < 2 ** 32 - (2 ** 32 % bound)) return value % bound;
+  }
+}
+
+/**
+ * Remove the topmost copy, and say whether there was one.
+ * @param {string[]} cards
+ * @param {string} card
+ */
+function take(cards, card) {
+  const index = cards.indexOf(card);
+  return index >= 0 && cards.splice(index, 1).length > 0;
+}

@@ -1,0 +1,6 @@
+// Vingtun's client library. README.md shows how to use it, and types.d.ts describes every part.
+
+export { Vingtun } from "./src/client.js";
+export { Cheating, VingtunError } from "./src/errors.js";
+export { verifyLog } from "./src/proof/log.js";
+export { browserStore, memoryStore } from "./src/stores.js";
