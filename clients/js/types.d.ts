@@ -84,6 +84,9 @@ export interface RequestOptions {
   signal?: AbortSignal;
 }
 
+/** For a request that you store, to send again after a reload. It works over plain HTTP too. */
+export function newIdempotencyKey(): string;
+
 export interface AsPlayer {
   /** Needed only for a seat that has gone, since its view no longer says who had it. */
   playerId?: string;
@@ -193,13 +196,13 @@ type Shared =
   | "player_id"
   | "rounds_played"
   | "rounds_protected"
-  | "protected"
-  | "marked"
-  | "luck"
   | "player_keys";
 
 /** The report of `vingtun verify --json`, which also checks the rules of play. */
 export interface Report extends Required<Pick<Schemas["LogReport"], Shared>> {
+  protected: Required<Schemas["RoundResults"]> | null;
+  marked: Required<Schemas["RoundResults"]> | null;
+  luck: Required<Schemas["Luck"]> | null;
   options: Options | null;
   /** The key that signed the log. */
   signing_key: string | null;

@@ -4,14 +4,17 @@ from playwright.sync_api import expect
 
 
 def joint_table(api, seats, **options):
-    options = {"joint_cut": True, "decision_seconds": 600, "insurance": False, **options}
+    options = {"joint_cut": True, "signed_moves": True, "decision_seconds": 600, **options}
+    options.setdefault("insurance", False)
     table = api.table(seats, "permanent_bank", **options)
     table.order("start").ok()
     return table
 
 
 def sent(visitor):
-    return [it.post_data_json for it in visitor.requests if it.url.endswith("/actions")]
+    """Its answers to prompts."""
+    posted = [it.post_data_json for it in visitor.requests if it.url.endswith("/actions")]
+    return [action for action in posted if "prompt_id" in action]
 
 
 def stand_to_the_end(visitor):

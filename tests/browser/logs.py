@@ -1,4 +1,4 @@
-"""Giving logs to the page's Verify, signed as the test server would sign them."""
+"""Giving logs to the library's verifier in a browser, signed as the test server would sign them."""
 
 import hashlib
 import json
@@ -15,18 +15,9 @@ from tests.support.processes import SECRET
 HOUSE = private_key(SECRET)
 
 _CHECK_EACH = """async (input) => {
-    const { checkLog } = await import("./web/js/proof/log.js");
-    const { Fault, Unreadable } = await import("./web/js/proof/faults.js");
-    const { sightOf } = await import("./web/js/proof/sights.js");
-    const failed = (error) => {
-        if (error instanceof Fault) return { fault: error.message };
-        if (error instanceof Unreadable) return { unreadable: error.heading };
-        throw error;
-    };
-    const check = ({ text, views, ...kept }) =>
-        checkLog(text, { ...kept, sights: views.map(sightOf) }).catch(failed);
+    const { verifyLog } = await import("./sdk/vingtun.js");
     const cases = JSON.parse(await input.files[0].text());
-    return JSON.stringify(await Promise.all(cases.map(check)));
+    return JSON.stringify(await Promise.all(cases.map(({ text, ...it }) => verifyLog(text, it))));
 }"""
 
 
@@ -57,15 +48,14 @@ def serve_log(visitor, body):
 
 
 def case(events, **kept):
-    """A log, and the evidence of a browser that has kept only what is given."""
+    """A log, and the options of `verifyLog`."""
     events = list(events)
-    nothing = {"receipts": [], "disputed": [], "cuts": {}, "moves": [], "views": []}
     known = {"tableId": events[0]["table_id"], "keys": [HOUSE.public.text]}
-    return {"text": signed_text(events), **known, **nothing, **kept}
+    return {"text": signed_text(events), **known, **kept}
 
 
 def check_logs(page, cases):
-    """The findings for each case, or its `fault`, or why it is `unreadable`."""
+    """The report on each case."""
     page.evaluate("document.body.append(document.createElement('input'))")
     chooser = page.locator("body > input").last
     chooser.evaluate("(input) => { input.type = 'file'; }")

@@ -1,4 +1,4 @@
-"""The page's Verify beside `vingtun verify`, on the same true and forged logs."""
+"""The library's verifier beside `vingtun verify`, on the same true and forged logs."""
 
 import json
 from urllib.parse import urlsplit
@@ -6,26 +6,35 @@ from urllib.parse import urlsplit
 import msgspec
 import pytest
 
+from service.audit.luck import chance
 from service.audit.verify import verify
 from service.auth.signing import private_key
 from tests.browser.logs import case, chained, check_logs, receipt_for, signed_text
 from tests.support.felt import Felt, played, staked
-from tests.support.forgeries import TABLES, forgeries
+from tests.support.forgeries import TABLES as UNSIGNED_TABLES
+from tests.support.forgeries import forgeries
 from tests.support.joint_cut import joint_table, opened, pledged, stood
 from tests.support.logs import (
     eventful,
     eventful_casino,
+    eventful_signed,
     events,
+    fault_in,
     find,
     lines,
     rehashed,
     reshuffled_in_mid_hand,
 )
 from tests.support.random_play import random_play, random_table
+from tests.support.signing import ANN
 from tests.support.spec import ROOT, SPEC
 
 JOINT_CUT = {"joint_cut": True, "decks": 4, "decision_seconds": 30, "auto_cut": False}
 MATCH = {"max_rounds": 6, "unseat_after_seconds": 30}
+SIGNED = {"signed_moves": True}
+TABLES = (*UNSIGNED_TABLES, eventful_signed)
+SHARED = "verdict fault table_id game sandbox events rounds head marks player_id rounds_played"
+SHARED += " rounds_protected protected marked luck player_keys"
 RANDOM_TABLES = [
     ("rotating_bank", {}),
     ("rotating_bank", MATCH),
@@ -33,6 +42,8 @@ RANDOM_TABLES = [
     ("permanent_bank", MATCH | {"round_down": True, "natural_pays": "3:2", "min_stake": 5}),
     ("permanent_bank", JOINT_CUT),
     ("permanent_bank", JOINT_CUT | MATCH),
+    ("permanent_bank", JOINT_CUT | SIGNED),
+    ("rotating_bank", SIGNED),
 ]
 
 # What only the rules of play contradict, apart from the order of a command's events.
@@ -50,6 +61,24 @@ NEEDS_THE_RULES = {
     "stakes_doubled": {"alter stakes"},
 }
 
+_VECTORS = """async ([groups, { table_id, prompt_hash, seed, key, signed, refused, weak_keys }]) => {
+    const { base64, fromBase64, fromHex } = await import("./sdk/src/bytes.js");
+    const { isSigned, isWeak, sign } = await import("./sdk/src/proof/ed25519.js");
+    const { chance } = await import("./sdk/src/proof/results.js");
+    const { moveText } = await import("./sdk/src/proof/signatures.js");
+    const secret = base64(fromHex(`302e020100300506032b657004220420${seed}`));
+    const text = (action) => moveText(table_id, prompt_hash, action);
+    const check = (it) => isSigned(fromBase64(key), fromBase64(it.signature), text(it));
+    return {
+        chances: groups.map(([withheld, withheld_lost, others, others_lost]) =>
+            chance({ withheld, withheld_lost, others, others_lost })),
+        signatures: await Promise.all(signed.map((it) => sign({ secret }, text(it)))),
+        signed: await Promise.all(signed.map(check)),
+        refused: await Promise.all(Object.values(refused).map(check)),
+        weak: weak_keys.map((it) => isWeak(fromBase64(it))),
+    };
+}"""
+
 
 @pytest.fixture(scope="module")
 def page(browser):
@@ -57,7 +86,8 @@ def page(browser):
 
     def serve(route):
         path = urlsplit(route.request.url).path
-        route.fulfill(**({"body": ""} if path == "/" else {"path": ROOT / "clients" / path[1:]}))
+        file = ROOT / "clients" / path[1:].replace("sdk/", "js/")
+        route.fulfill(**({"body": ""} if path == "/" else {"path": file}))
 
     page = browser.new_page()
     page.route("**", serve)
@@ -69,25 +99,26 @@ def check(page, log, **kept):
     return check_logs(page, [case(log, **kept)])[0]
 
 
-def assert_agree(page, logs, **kept):
+def heading(report):
+    assert report["verdict"] == "unreadable"
+    return report["summary"].partition(". ")[0]
+
+
+def assert_agree(page, logs, keys=()):
     """Each is some lines and a player. Both verifiers must pass it, and count it alike."""
-    cases = [case(map(json.loads, log), player=player, **kept) for log, player in logs]
+    cases = [case(map(json.loads, log), playerId=player, playerKeys=keys) for log, player in logs]
     for (log, player), found in zip(logs, check_logs(page, cases), strict=True):
-        report = verify(log, player_id=player)
-        assert (report.fault, found.get("fault"), found.get("unreadable")) == (None, None, None)
-        assert len(found["marks"]) == report.marks.count
-        assert found["marks"][:100] == msgspec.to_builtins(report.marks.first)
-        rounds = {"played": report.rounds_played, "protected": report.rounds_protected}
-        assert found["rounds"] == (rounds if player else None)
+        report = json.loads(msgspec.json.encode(verify(log, player_id=player, player_keys=keys)))
+        assert report["fault"] is None
+        assert {it: found[it] for it in SHARED.split()} == {it: report[it] for it in SHARED.split()}
 
 
 @pytest.mark.parametrize(("game", "options"), RANDOM_TABLES)
-def test_random_play_passes_with_all_that_a_seat_was_shown_and_has_the_same_marks(
-    page, game, options
-):
+def test_random_play_passes_with_the_same_marks_results_and_luck(page, game, options):
     felt = random_table(3, 4, game, **options)
-    views = [msgspec.to_builtins(felt.view(2)) for _ in random_play(felt, 3, 120)]
-    assert_agree(page, [(lines(felt), player) for player in (None, "p2")], views=views)
+    list(random_play(felt, 3, 120))
+    assert_agree(page, [(lines(felt), player) for player in (None, "p1", "p2")])
+    assert_agree(page, [(lines(felt), "p2")], keys=[ANN.key])
 
 
 def test_the_marks_are_the_same_wherever_a_log_stops(page):
@@ -98,6 +129,17 @@ def test_the_marks_are_the_same_wherever_a_log_stops(page):
         for player in (None, "p2")
     ]
     assert_agree(page, logs)
+    assert_agree(page, [(lines(eventful_signed()), "p1")], keys=[ANN.key])
+
+
+def test_the_test_of_luck_and_the_move_vectors_agree(page):
+    groups = [(60, 60, 1140, 547), (20, 20, 380, 182), (0, 0, 9, 4), (7, 3, 0, 0), (30, 14, 90, 44)]
+    vectors = json.loads((ROOT / "tests/data/move-vectors.json").read_text())
+    found = page.evaluate(_VECTORS, [groups, vectors])
+    assert found["chances"] == pytest.approx([chance(*each) for each in groups], rel=1e-6, abs=0)
+    assert found["signatures"] == [action["signature"] for action in vectors["signed"]]
+    assert (found["signed"], found["refused"]) == ([True] * 4, [False] * 3)
+    assert found["weak"] == [True] * len(vectors["weak_keys"])
 
 
 def test_rare_but_honest_logs_pass(page):
@@ -134,15 +176,16 @@ def test_only_a_forgery_of_the_rules_of_play_passes_and_none_against_a_receipt(p
     results = check_logs(page, [case(changed) for _, _, changed in forged])
     for (kind, how, changed), found in zip(forged, results, strict=True):
         if how in ("alter game", "alter rules_version"):
-            assert found == {"unreadable": "This needs a newer page"}
-        elif "fault" not in found:
-            passed.append(case(changed, receipts=[receipt_for(log[-1])]))
+            assert heading(found) == "This needs a newer client"
+        elif found["verdict"] != "unsound":
+            assert found["fault"] is None
+            passed.append(case(changed, receipts=[receipt_for(log[-1])], fresh=True))
             fault = verify(rehashed(changed)).fault
             expected = how.startswith("reorder") or how in NEEDS_THE_RULES.get(kind, ())
             assert not fault or (fault.check == "rules" and expected), (kind, how, fault)
     assert passed
     for found in check_logs(page, passed):
-        assert found["fault"].startswith("This browser was shown")
+        assert found["fault"]["check"] == "fork"
 
 
 @pytest.mark.parametrize("table", TABLES)
@@ -155,71 +198,61 @@ def test_a_closed_log_of_aces_with_no_seeds_is_false(page, table):
                 part["prompt_id"] = moved[part["prompt_id"]]
             if "prompt_ids" in part:
                 part["prompt_ids"] = [moved[each] for each in part["prompt_ids"]]
-    assert "seed" in check(page, chained(log))["fault"]
+    assert "seed" in check(page, chained(log))["fault"]["detail"]
     for event in log:
         if event["data"].get("card"):
             event["data"]["card"] = "AS"
-    assert "fault" in check(page, chained(log))
+    assert check(page, chained(log))["verdict"] == "unsound"
 
 
-@pytest.mark.parametrize(
-    ("seat", "change", "words"),
-    [
-        (0, {"cards": ["2D", "8C"]}, "the screen showed 2D, 8C for seat 1"),
-        (1, {"net": 20}, "a result for seat 2 that is not the log's"),
-    ],
-)
-def test_what_was_on_screen_must_be_the_logs(page, seat, change, words):
-    felt = played("T 8", "T 9")
-    view = msgspec.to_builtins(felt.view(2))
-    assert check(page, events(felt), views=[view])["roundsSeen"] == 1
-    view["seats"][seat]["hands"][0] |= change
-    assert words in check(page, events(felt), views=[view])["fault"]
-
-
-def test_a_face_down_card_must_turn_out_to_be_the_one_that_its_holder_saw(page):
-    felt = staked("T 8", "T 9")
-    view = json.loads(msgspec.json.encode(felt.view(2)))
-    view["seats"][1]["hands"][0]["cards"][0] = "AH"
-    found = check(page, events(felt.play("2 stand, 1 stand")), views=[view])
-    assert "the screen showed this card as AH" in found["fault"]
+def test_a_move_that_its_seats_key_did_not_sign_is_unsound_to_both(page):
+    for name, value in [("amount", 20), ("signature", None), ("signature", "A" * 86 + "==")]:
+        log = events(eventful_signed())
+        staked = find(log, "stake_placed", seat=1)
+        staked["data"] |= {name: value} if name == "amount" else {}
+        action = staked["cause"]["action"] | {name: value}
+        staked["cause"]["action"] = {key: it for key, it in action.items() if it is not None}
+        fault, found = fault_in(log), check(page, chained(log))["fault"]
+        assert (found["check"], found["seq"]) == (fault.check, staked["seq"])
 
 
 def test_a_seat_buys_in_only_for_itself_and_only_from_a_wallet(page):
     felt = Felt(2, wallet=True, starting_chips=50)
     felt.act(1, "buy_in", player_id="p1", amount=50, reference="debit-1")
     assert_agree(page, [(lines(felt), "p1")])
-    assert check(page, events(felt), player="p1")["unsent"] == []
     plain = Felt(2)
     plain.operator("buy_in", player_id="p1", amount=50, reference="debit-1")
     for table, seat, words in [(felt, 2, "another player is in seat 2"), (plain, 1, "a wallet")]:
         log = events(table)
         log[-1]["cause"] |= {"by": "seat", "seat": seat}
-        assert words in check(page, chained(log))["fault"]
+        assert words in check(page, chained(log))["fault"]["detail"]
 
 
 def test_what_is_no_whole_log_of_the_houses_is_named_and_never_passed(page):
     log = events(eventful_casino())
     text, later = signed_text(log), events(eventful())
-    later[0]["data"] |= {"rules_version": 3, "new_member": 1}
+    later[0]["data"] |= {"rules_version": 4, "new_member": 1}
     unreadable = [
         ("", "The download was cut short"),
         (text[:5000], "The download was cut short"),
         (text.rpartition("\n")[0], "The download was cut short"),
         ("<!doctype html><p>Sign in", "What came is not a log"),
         ('{"code":"not_found"}', "What came is not a log"),
-        (signed_text(chained(later)), "This needs a newer page"),
+        (signed_text(chained(later)), "This needs a newer client"),
         (signed_text(log, private_key("somebody else's secret")), "The signing key has changed"),
     ]
     found = check_logs(page, [case(log, text=text) for text, _ in unreadable])
-    assert found == [{"unreadable": heading} for _, heading in unreadable]
+    assert list(map(heading, found)) == [words for _, words in unreadable]
     true, other = (receipt_for(event).rpartition(":")[2] for event in (log[-1], log[0]))
     found = check(page, log, text=text.replace(true, other))
-    assert found == {"fault": "The log's signature is false."}
+    assert (found["verdict"], found["fault"]["detail"]) == (
+        "unreadable",
+        "The log's signature is false.",
+    )
 
 
 def test_the_page_knows_each_word_that_the_spec_lets_an_event_have(page):
-    known = page.evaluate("import('./web/js/proof/forms.js').then(({ WORDS }) => WORDS)")
+    known = page.evaluate("import('./sdk/src/proof/forms.js').then(({ WORDS }) => WORDS)")
     assert {
         f"{kind.title().replace('_', '')}Data": (member, words.split())
         for kind, (member, words) in known.items()

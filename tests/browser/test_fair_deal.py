@@ -13,17 +13,25 @@ from tests.browser.logs import HOUSE, receipt_for, serve_log
 from tests.browser.visitor import PHONE, seat_link
 from tests.support.commands import vingtun
 from tests.support.joint_cut import pledge_for
+from tests.support.processes import eventually
 
 STRANGER = private_key("somebody else's secret")
 
 
 def refuse_moves(visitor):
     problem = {"code": "illegal_action", "detail": "Not that one."}
-    visitor.page.route("**/actions", lambda route: route.fulfill(status=409, json=problem))
+
+    def refuse(route):
+        if "prompt_id" in route.request.post_data_json:
+            return route.fulfill(status=409, json=problem)
+        return route.continue_()
+
+    visitor.page.route("**/actions", refuse)
 
 
 def show_only(visitor, table, view):
     """Reload, to a server that gives this view, and whose stream says nothing."""
+    visitor.refuse_sockets()
     visitor.page.route("**/stream?*", lambda route: None)
     visitor.page.route(f"**{table.path}", lambda route: route.fulfill(json=view))
     visitor.page.reload()
@@ -58,13 +66,14 @@ def test_a_joint_cut_round_is_played_protected_and_saved_for_the_command(api, vi
     findings = visitor.verify()
     for words in ("No fault found\n", "1 of your 1 round protected", "No marks", "1 joint cut"):
         assert words in findings
-    assert "The cards and results on screen in 1 round are the log's" in findings
+    assert re.search(r"Protected\t1\t[01]\t[01]\t\S+\nMarked\t0\t0\t0\t0", findings)
 
     log = save(visitor, "Save the log", tmp_path)
     kept = json.loads(save(visitor, "Save your receipts", tmp_path).read_text())
     command = page.locator("#verify pre").inner_text()
     program, verb, name, *options = shlex.split(command.replace("\\\n", ""))
     assert (program, name, kept["command"]) == ("vingtun", log.name, command)
+    assert f"--player-key={table.events(kind='key_set')[0]['data']['key']}" in options
     report = json.loads(vingtun(verb, log, *options, "--json").stdout)
     assert (report["verdict"], report["signature"]) == ("sound", "pinned")
     assert (report["rounds_protected"], report["receipts_matched"]) == (1, 1)
@@ -77,7 +86,7 @@ def test_a_joint_cut_round_is_played_protected_and_saved_for_the_command(api, vi
     with page.expect_request("**/log?*"):
         visitor.press("Verify this table")
     page.clock.fast_forward(16_000)
-    expect(page.locator("#verify")).to_contain_text("The download stalled")
+    expect(page.locator("#verify")).to_contain_text("answer stalled")
 
 
 @pytest.mark.traffic
@@ -88,6 +97,7 @@ def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_
     visitor.stake(10)
     expect(page.locator("#controls")).to_contain_text("Waiting for Player 2")
     early = table.view(1)
+    visitor.refuse_sockets()
     page.route("**/stream?*", lambda route: None)
     page.reload()
     # Or the page's first view could be the true one, for which it rightly opens its share.
@@ -97,13 +107,13 @@ def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_
     asked = true["you"]["prompt"]
     unsigned = receipt_for(table.events()[-1], STRANGER)
     for lie, words in [
-        (early | {"you": true["you"]}, "does not have the prompt"),
+        (early | {"you": true["you"]}, "shows the prompt as"),
         (early | {"you": true["you"] | {"prompt": asked | {"id": early["seq"]}}}, "the prompt"),
-        (true | {"receipt": unsigned}, "not signed with a key that you trust"),
+        (true | {"receipt": unsigned}, "signature on the table is false"),
     ]:
         show_only(visitor, table, lie)
-        expect(page.get_by_role("alert")).to_contain_text(words)
-    expect(page.locator("#fairness")).to_contain_text("signature on the table is false")
+        visitor.reads("#fairness", words)
+        visitor.reads("#controls", "Play has stopped")
     assert [move["type"] for move in sent(visitor)] == ["stake"]
 
     page.unroute_all(behavior="ignoreErrors")
@@ -119,7 +129,7 @@ def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_
 
 
 @pytest.mark.traffic
-def test_no_move_is_made_on_offers_totals_or_cards_that_are_not_the_logs(api, visit):
+def test_no_move_is_made_on_offers_totals_cards_or_options_that_are_not_the_logs(api, visit):
     view = {"phase": ""}
     while view["phase"] != "drawing":
         table = joint_table(api, 1).play("1 stake 10, 1 cut")
@@ -129,31 +139,41 @@ def test_no_move_is_made_on_offers_totals_or_cards_that_are_not_the_logs(api, vi
     cards = ["2C" if hand["cards"][0] != "2C" else "3C", hand["cards"][1]]
     fewer = [offer for offer in prompt["actions"] if offer["type"] != "double_down"]
     for part, lie, words in [
-        (prompt, {"actions": fewer}, "The choices that you were shown"),
-        (hand, {"total": hand["total"] + 1}, "A total that you were shown"),
-        (hand, {"cards": cards}, "the screen showed"),
+        (hand, {"cards": cards}, "shows the cards of seat 1"),
+        (prompt, {"actions": fewer}, "shows the choices"),
+        (hand, {"total": hand["total"] + 1}, "shows the total"),
+        (view["options"], {"dealer_hits_soft_17": True}, "shows the option dealer_hits_soft_17"),
     ]:
         true = dict(part)
         part |= lie
         show_only(visitor, table, view)
-        visitor.press("Stand")
-        expect(visitor.notice).to_contain_text(re.compile(f"Nothing was sent.*{words}"))
+        visitor.reads("#fairness", words)
+        expect(visitor.page.locator("#controls button")).to_have_text(["Leave the table"])
         part |= true
     assert sent(visitor) == []
     findings = visitor.verify()
-    assert "This log is not sound" in findings
-    assert f"the screen showed {cards[0]}" in findings
+    assert findings.startswith("This browser caught the server out")
+    assert f'shows the cards of seat 1 as ["{cards[0]}"' in findings
+    visitor.press("Leave the table")
+    eventually(lambda: table.events(kind="seat_left"))
+
+
+def answer_elsewhere(table):
+    table.post("/actions", {"type": "set_key", "key": None}, 1).ok()
+    return table.act(1, "pass")
 
 
 @pytest.mark.parametrize(
     ("instead", "words"),
     [
-        (lambda table: table.order("void_round"), "your Stake was sent, and not logged"),
-        (lambda table: table.act(1, "pass"), "sent a move, but another is logged"),
+        (lambda table: table.order("void_round"), "0 of your 0 rounds protected"),
+        (answer_elsewhere, "cannot know who made a move that it did not sign"),
     ],
 )
 @pytest.mark.traffic
-def test_a_refused_answer_can_only_be_repeated_and_verify_misses_it(api, visit, instead, words):
+def test_a_refused_answer_can_only_be_repeated_and_verify_accuses_nobody(
+    api, visit, instead, words
+):
     table = joint_table(api, 1)
     visitor = visit(seat_link(table, 1))
     refuse_moves(visitor)
@@ -168,25 +188,28 @@ def test_a_refused_answer_can_only_be_repeated_and_verify_misses_it(api, visit, 
     first, again = sent(visitor)
     assert (first, len(first["pledge"])) == (again, 64)
     instead(table).ok()
-    assert words in visitor.verify()
+    findings = visitor.verify()
+    assert (findings.startswith("No fault found\n"), words in findings) == (True, True)
 
 
 @pytest.mark.traffic
-def test_a_refused_cut_is_sent_again_unchanged_and_is_missed_from_the_log(api, visit):
+def test_a_refused_cut_is_sent_again_unchanged_after_a_reload(api, visit):
     table = api.table(2).play("1 start")
     visitor = visit(seat_link(table, 2))
     refuse_moves(visitor)
     visitor.press("Cut")
     expect(visitor.notice).to_have_text("Not that one.")
-    visitor.page.reload()
+    with visitor.page.expect_response("**/actions"):
+        visitor.page.reload()
     with visitor.page.expect_response("**/actions"):
         visitor.press("Send again: Cut at 26")
-    first, again = sent(visitor)
-    assert (first, len(first["entropy"])) == (again, 32)
+    first, *again = sent(visitor)
+    assert (again, len(first["entropy"])) == ([first, first], 32)
+    visitor.reads("#fairness", "a host who holds a seat can still know the cards")
     table.order("close").ok()
     findings = visitor.verify()
-    assert "Your cut of shuffle 1 was sent, and not logged" in findings
-    assert "No fault found" not in findings
+    assert "the order of 1 shuffle that you did not cut" in findings
+    assert "This table does not have moves signed" in findings
 
 
 @pytest.mark.traffic
@@ -197,10 +220,10 @@ def test_the_first_key_is_pinned_and_only_the_player_can_accept_another(api, vis
     page.route("**/signing-keys", lambda route: route.fulfill(json=keys), times=1)
     page.goto(seat_link(table, 1))
     expect(page.locator("#fairness")).to_contain_text(f"changed, to {HOUSE.public.id.hex()}")
-    visitor.stake(10)
-    expect(visitor.notice).to_contain_text("Nothing was sent")
+    visitor.reads("#controls", "makes no move until you trust it")
     assert "The signing key has changed" in visitor.verify()
     visitor.press("Trust the new key")
+    expect(visitor.button("Stake")).to_be_visible()
     assert "No fault found" in visitor.verify()
     assert sent(visitor) == []
 
@@ -223,5 +246,11 @@ def test_the_first_releases_evidence_still_counts_even_with_no_ed25519(api, visi
     )
     page.goto(seat_link(table, 2))
     findings = visitor.verify()
-    for words in ("No fault found\n", "1 cut as made", "This browser has no Ed25519"):
+    for words in ("No fault found\n", "The log has 1 receipt", "This browser has no Ed25519"):
         assert words in findings
+    kept["disputed"], other = [f"2:{'0' * 64}"], api.table(1)
+    page.evaluate(
+        "(item) => localStorage.setItem(...item)", [f"vingtun:{other.id}", json.dumps(kept)]
+    )
+    visitor.open(seat_link(other, 1))
+    assert visitor.verify().startswith("History was lost or changed")

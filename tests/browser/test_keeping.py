@@ -93,9 +93,7 @@ def test_the_ledger_names_leavers_forgets_the_erased_and_outlasts_a_503(api, vis
     expect(visitor.page.locator("#panel-trouble")).to_be_empty()
     visitor.page.reload()
     visitor.reads("#story", "Seat 3 leaves")
-    assert "Gwen" not in visitor.page.content() + visitor.page.evaluate(
-        "JSON.stringify(localStorage)"
-    )
+    assert "Gwen" not in visitor.page.content() + visitor.stored()
 
 
 def test_the_replay_keeps_its_round_and_its_counter_keeps_to_the_felt(api, visit):
@@ -127,6 +125,7 @@ def test_a_busy_server_is_asked_again_when_it_says_and_a_refused_stream_stops_no
     table = api.dealt("T 9", "T 8")
     visitor = visit("about:blank")
     page = visitor.page
+    visitor.refuse_sockets()
     page.route("**/stream?*", lambda route: route.fulfill(**BUSY | {"status": 429}))
     page.goto(seat_link(table, 2))
     expect(visitor.button("Stake")).to_be_visible()

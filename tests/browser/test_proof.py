@@ -64,7 +64,7 @@ def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
         "No fault found",
         "2 shuffles matched",
         "6 cards",
-        "1 cut as made",
+        "1 cut with a random number from your seat",
         "Not checked",
         "payments",
         "stacked 2",
@@ -83,21 +83,22 @@ def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
         ),
         (
             lambda log: chained(altering("pack_cut", entropy="")(log)),
-            "not cut as it asked",
+            "its entropy is not the one that was asked for",
         ),
-        (lambda log: chained(altering("hand_settled", paid=1)(log)), "This browser was shown"),
-        (lambda log: log[:-3], "This browser was shown"),
+        (lambda log: chained(altering("hand_settled", paid=1)(log)), "A receipt shows an event"),
     ]:
         serve_log(visitor, signed_text(forge([json.loads(line) for line in true_log])))
         findings = visitor.verify()
         assert ("This log is not sound" in findings, words in findings) == (True, True), findings
+    serve_log(visitor, signed_text([json.loads(line) for line in true_log[:-3]]))
+    assert visitor.verify().startswith("History was lost or changed")
 
 
 def test_the_pages_shuffle_and_checks_agree_with_the_vectors_and_the_golden_logs(api, visit):
     page = visit(api.target).page
     orders = page.evaluate(
         """async (vectors) => {
-            const { shuffled } = await import("./web/js/proof/shuffle.js");
+            const { shuffled } = await import("./sdk/src/proof/shuffle.js");
             return Promise.all(vectors.map((each) => shuffled(each.cards.split(" "), each)));
         }""",
         VECTORS,
@@ -105,7 +106,7 @@ def test_the_pages_shuffle_and_checks_agree_with_the_vectors_and_the_golden_logs
     assert [" ".join(order) for order in orders] == [vector["order"] for vector in VECTORS]
     logs = [path.read_text() for path in sorted((ROOT / "tests/golden").glob("*/*.ndjson"))]
     found = check_logs(page, [case(map(json.loads, log.splitlines())) for log in logs])
-    assert [(each["events"], each["sealed"]) for each in found] == [
+    assert [(each["events"], each["counts"]["sealed_shuffles"]) for each in found] == [
         (log.count("\n"), 0) for log in logs
     ]
 
@@ -119,8 +120,8 @@ def test_verify_fails_a_cut_that_was_made_at_another_position(api, visit):
 
     visitor.page.route("**/actions", moved)
     visitor.press("Cut")
-    expect(visitor.page.locator(".badge")).to_be_visible()
-    assert "not cut as it asked" in visitor.verify()
+    visitor.reads("#controls", "Play has stopped")
+    assert "The log has your move, but not as you sent it" in visitor.verify()
 
 
 def test_a_closed_casino_table_verifies_and_replays_at_phone_width(api, visit):

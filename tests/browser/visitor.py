@@ -7,6 +7,12 @@ from playwright.sync_api import expect
 expect.set_options(timeout=20_000)
 
 PHONE = {"viewport": {"width": 390, "height": 720}}
+_STORED = """() => new Promise((resolve) => {
+    indexedDB.open("vingtun").onsuccess = ({ target: { result } }) => {
+        const all = result.transaction("state").objectStore("state").getAll();
+        all.onsuccess = () => resolve(JSON.stringify([localStorage, all.result]));
+    };
+})"""
 
 
 def link(table, **tokens):
@@ -34,7 +40,10 @@ class Visitor:
         self.page.on("request", lambda request: self.requests.append(request))
         self.page.on("requestfinished", self._replies.append)
         network = context.new_cdp_session(self.page)
-        network.on("Network.eventSourceMessageReceived", lambda m: self.streamed.append(m["data"]))
+        network.on(
+            "Network.webSocketFrameReceived",
+            lambda frame: self.streamed.append(frame["response"]["payloadData"]),
+        )
         network.send("Network.enable")
 
     def _note_violation(self, message):
@@ -79,9 +88,17 @@ class Visitor:
         for index, name in enumerate(names):
             expect(cards.nth(index)).to_have_accessible_name(name)
 
+    def stored(self):
+        """All that the page and the library keep in this browser, as text."""
+        return self.page.evaluate(_STORED)
+
+    def refuse_sockets(self):
+        """From the next load on. The library then tries the stream."""
+        self.page.add_init_script("delete window.WebSocket")
+
     def everything_received(self):
         """The page, its storage, and all that the API has sent it."""
-        storage = self.page.evaluate("JSON.stringify(localStorage)")
+        storage = self.stored()
         bodies = [
             request.response().text()
             for request in self._replies

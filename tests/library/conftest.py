@@ -9,7 +9,11 @@ from tests.support.services import new_key
 @pytest.fixture(scope="module")
 def deployment():
     """The settings with which a script finds a real service, which has its page turned off."""
-    settings = {"VINGTUN_ACCESS_LOG": "off", "VINGTUN_WEB_CLIENT": "off", "VINGTUN_RATE_LIMIT": "off"}
+    settings = {
+        "VINGTUN_ACCESS_LOG": "off",
+        "VINGTUN_WEB_CLIENT": "off",
+        "VINGTUN_RATE_LIMIT": "off",
+    }
     with (
         RedisServer() as redis,
         procfile_process("timekeeper", redis.url),

@@ -82,8 +82,8 @@ def test_a_strict_typescript_user_of_the_package_type_checks(project):
 def test_it_installs_from_a_path(tmp_path):
     run(program("npm"), "install", "--offline", "--no-audit", LIBRARY, cwd=tmp_path)
     script = "import('vingtun').then((it) => console.log(Object.keys(it).join(' ')))"
-    names = "Cheating Vingtun VingtunError browserStore fileStore memoryStore verifyLog\n"
-    assert run("node", "-e", script, cwd=tmp_path) == names
+    declared = re.findall(r"export (?:class|function) (\w+)", (LIBRARY / "types.d.ts").read_text())
+    assert run("node", "-e", script, cwd=tmp_path).split() == sorted(declared)
 
 
 def test_it_is_served_to_any_origin_though_the_page_is_off(deployment):

@@ -1,11 +1,11 @@
-// The public API, for one table. A read is tried once, unless it says otherwise.
+// The routes of one table that the page reads for its story and its panels.
 
-import { Problem, persist, post, read, send, TIMEOUT_MILLIS } from "./http.js";
+import { ONCE, vingtun } from "./service.js";
 
 /** The most events, or rounds, in one answer. */
 export const PAGE = 1000;
-// About half a million events.
-const MOST_LOG_CHARACTERS = 200_000_000;
+
+/** @typedef {import("./library.js").RequestOptions} Limits */
 
 export class Api {
   /** @type {RoundSummary[]} These no longer change, so each is fetched once. */
@@ -14,32 +14,29 @@ export class Api {
   /** @param {import("./session.js").Session} session */
   constructor(session) {
     this.session = session;
-    this.url = `v1/tables/${encodeURIComponent(session.tableId)}`;
   }
 
-  /** @returns {Promise<View>} */
-  view(token = this.session.token) {
-    return read(this.url, token);
+  /** @type {(limits?: Limits) => Promise<View>} */
+  view(limits) {
+    return this.#request("GET", "", limits);
   }
 
-  /**
-   * @param {number} seq
-   * @returns {Promise<View>}
-   */
-  viewAt(seq) {
-    return this.#json(`?at=${seq}`);
+  /** @type {(seq: number, limits?: Limits) => Promise<View>} */
+  viewAt(at, limits) {
+    return this.#request("GET", "", { query: { at }, ...limits });
   }
 
-  /** @returns {Promise<Ledger>} */
-  ledger() {
-    return this.#json("/ledger");
+  /** @type {(limits?: Limits) => Promise<Ledger>} */
+  ledger(limits) {
+    return this.#request("GET", "/ledger", limits);
   }
 
   async endedRounds() {
     let ended = this.#ended;
     for (let more = true; more; ) {
+      const query = { limit: PAGE, after: ended.at(-1)?.round ?? 0 };
       /** @type {Schemas["RoundPage"]} */
-      const page = await this.#json(`/rounds?limit=${PAGE}&after=${ended.at(-1)?.round ?? 0}`);
+      const page = await this.#request("GET", "/rounds", { query, ...ONCE });
       ended = [...ended, ...page.rounds.filter(({ ended_at }) => ended_at)];
       more = page.has_more;
     }
@@ -52,33 +49,30 @@ export class Api {
     this.#ended = [];
   }
 
-  /**
-   * @param {number} first
-   * @param {number} last
-   * @returns {Promise<LogEvent[]>}
-   */
-  async events(first, last) {
-    const limit = Math.min(last - first + 1, PAGE);
-    const { events } = await this.#json(`/events?after=${first - 1}&limit=${limit}`);
-    return first + limit > last ? events : [...events, ...(await this.events(first + limit, last))];
+  /** @type {(first: number, last: number, limits?: Limits) => Promise<LogEvent[]>} */
+  async events(first, last, limits) {
+    const query = { after: first - 1, limit: Math.min(last - first + 1, PAGE) };
+    const { events } = await this.#request("GET", "/events", { query, ...limits });
+    const next = first + query.limit;
+    return next > last ? events : [...events, ...(await this.events(next, last, limits))];
   }
 
-  /** A busy server is asked again when it says. A broken download is the player's to judge. */
-  log(query = "") {
-    return persist(() => this.#download(query), { when: (it) => [429, 503].includes(it.status) });
+  log() {
+    return vingtun.log(this.session.tableId, this.session.token ?? "");
   }
 
-  /** @returns {Promise<string[]>} */
-  async signingKeys() {
-    return (await persist(() => read("v1/signing-keys", undefined))).keys;
+  verify() {
+    const { tableId, token = "", player } = this.session;
+    return vingtun.verify(tableId, token, { playerId: player });
   }
 
-  /**
-   * @param {object} action
-   * @returns {Promise<ActionResult>}
-   */
-  act(action) {
-    return post(`${this.url}/actions`, this.session.token, action);
+  records() {
+    return vingtun.records(this.session.tableId, { playerId: this.session.player });
+  }
+
+  /** For a seat that the library will not open. */
+  leave() {
+    return this.#request("POST", "/actions", { body: { type: "leave" } });
   }
 
   /**
@@ -87,40 +81,12 @@ export class Api {
    * @returns {Promise<TakenSeat>}
    */
   takeSeat({ token, name, key }) {
-    return post(`${this.url}/seats`, token, { name }, key);
+    return this.#request("POST", "/seats", { token, body: { name }, idempotencyKey: key });
   }
 
-  /** @param {string} query A long log may take any time, so long as it keeps coming. */
-  async #download(query) {
-    const stop = new AbortController();
-    /** @param {string} detail */
-    const giveUp = (detail) => stop.abort(new Problem(0, "no_log", detail));
-    const watch = () => setTimeout(giveUp, TIMEOUT_MILLIS, "The download stalled. Try again.");
-    let [text, stall] = ["", watch()];
-    /** @param {string} chunk */
-    const write = (chunk) => {
-      clearTimeout(stall);
-      [text, stall] = [text + chunk, watch()];
-      if (text.length > MOST_LOG_CHARACTERS) giveUp("It is too long for a browser to hold.");
-    };
-    try {
-      const { signal } = stop;
-      const { body } = await send(`${this.url}/log${query}`, this.session.token, { signal });
-      await body
-        ?.pipeThrough(new TextDecoderStream())
-        .pipeTo(new WritableStream({ write }), { signal });
-      return text;
-    } catch (error) {
-      stop.signal.throwIfAborted();
-      if (error instanceof Problem) throw error;
-      throw new Problem(0, "no_log", "The download was cut short. Try again.");
-    } finally {
-      clearTimeout(stall);
-    }
-  }
-
-  /** @param {string} path */
-  #json(path) {
-    return read(this.url + path, this.session.token);
+  /** @type {(method: string, tail: string, options?: Limits) => Promise<any>} */
+  #request(method, tail, options) {
+    const { tableId, token } = this.session;
+    return vingtun.request(method, `/v1/tables/${tableId}${tail}`, { token, ...options });
   }
 }

@@ -1,5 +1,6 @@
-// Vingtun's reference client. It draws the view and offers its actions, so it holds no rules.
+// Vingtun's reference client. It draws the view and offers its actions, and the library checks them.
 
+import { takeOverEarlierData } from "./earlier.js";
 import { Guest } from "./home/guest.js";
 import { Home } from "./home/home.js";
 import { drawSignpost } from "./home/signpost.js";
@@ -12,6 +13,7 @@ addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 const link = readLink(location.hash);
 const lastKey = Guest.lastKey();
+await takeOverEarlierData(link.to === "home" ? link.key : (lastKey ?? undefined));
 if (link.to === "table") {
   const session = Session.open(link.tableId, link.tokens);
   // Most of the code is the table's, which the other pages need not wait for.

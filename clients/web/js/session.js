@@ -65,12 +65,6 @@ export class Session {
     return { tokens: {}, title: "", seenAt: 0, players: {}, seatedAt: {}, ...load(this.key) };
   }
 
-  /** What the first release kept here for Verify. */
-  get olderEvidence() {
-    const { receipts = [], disputed = [], cuts = {} } = load(this.key) ?? {};
-    return { receipts, disputed, cuts };
-  }
-
   /** @param {(kept: Kept) => void} alter */
   change(alter) {
     const { kept } = this;

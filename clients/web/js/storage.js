@@ -1,5 +1,8 @@
 // JSON in this browser's storage, read afresh each time, since another tab may share it.
 
+/** The name that the visitor last played under. */
+export const LAST_NAME = "vingtun-name";
+
 /** @param {string} key */
 export function load(key) {
   return JSON.parse(localStorage.getItem(key) ?? "null");

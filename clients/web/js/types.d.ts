@@ -1,24 +1,16 @@
-// Short names for the types that `make lint` generates from openapi.yaml.
-import type { components } from "vingtun-api";
+// Short names for the page's JSDoc, beside those of the library's own source.
+import type * as library from "./library.js";
 
 declare global {
-  type Schemas = components["schemas"];
-  /** Those of either game. */
-  type Options = Schemas["TableView"]["options"] &
-    Partial<Schemas["FullRotatingBankOptions"] & Schemas["FullPermanentBankOptions"]>;
-  type View = Omit<Schemas["TableView"], "options"> & { options: Options };
+  type Seat = library.Seat;
+  type Failure = library.VingtunError;
   type SeatView = Schemas["SeatView"];
   type HandView = Schemas["HandView"];
-  type PromptView = Schemas["PromptView"];
-  type Offer = Schemas["Offer"];
-  type LogEvent = Schemas["Event"];
-  type Cause = Schemas["Cause"];
   type Ledger = Schemas["LedgerView"];
   type RoundSummary = Schemas["RoundSummary"];
-  type ActionResult = Schemas["ActionResult"];
   type TakenSeat = Schemas["TakenSeat"];
 
-  type Room = Omit<Schemas["Room"], "options"> & { options: Options };
+  type Room = library.Room;
   type Wallet = Schemas["WalletView"];
 
   /** A seat on the felt. One that has `left` stays there with its last hand until the next deal. */
@@ -38,17 +30,6 @@ declare global {
     missedRound?: boolean;
   };
 
-  /** Any of a seat's actions. */
-  type Action = {
-    type: string;
-    prompt_id?: number;
-    amount?: number;
-    seat?: number;
-    position?: number;
-    entropy?: string;
-    pledge?: string;
-  };
-
-  /** What this browser was shown before a cut, and what it sent. The first release kept no seat. */
-  type OwnCut = { commitment: string; position: number; entropy: string; seat?: number };
+  /** A move as the player chose it. */
+  type Choice = library.MoveFields & { type: library.Move };
 }

@@ -83,7 +83,7 @@ def place(visitor, name="Ann"):
     return visitor.page.get_by_role("group", name=name, exact=True)
 
 
-def test_the_readmes_page_plays_from_a_file_and_nobody_waits_for_a_cut(api, arrive, page_file):
+def test_the_readmes_page_plays_from_a_file_with_a_signed_share(api, arrive, page_file):
     ann = become_guest(arrive(page_file.as_uri()))
     with ann.page.expect_response("**/seats") as joined:
         ann.press("Join main")
@@ -91,8 +91,8 @@ def test_the_readmes_page_plays_from_a_file_and_nobody_waits_for_a_cut(api, arri
     assert table.view()["options"]["joint_cut"]
     ann.press("Stake")
     expect(place(ann).locator(".card")).to_have_count(2)
-    [cut] = table.events(kind="pack_cut")
-    assert (cut["cause"]["by"], bool(cut["data"]["entropy"])) == ("seat", True)
+    [share] = table.events(kind="share_given")
+    assert (share["cause"]["by"], "signature" in share["cause"]["action"]) == ("seat", True)
     expect(ann.notice).to_be_empty()
 
 
@@ -123,7 +123,7 @@ def test_a_lost_reply_makes_one_guest_one_buy_in_and_one_card(api, arrive):
 
     def lose_every_first_reply(route):
         key = route.request.headers.get("idempotency-key")
-        if not key or '"stake"' in route.request.post_data:
+        if not key or re.search('"(stake|set_key)"', route.request.post_data):
             return route.continue_()
         reply = route.fetch()
         first = key not in dict(replies)
@@ -181,6 +181,7 @@ def test_guests_share_a_table_on_a_phone_and_names_stay_text(api, arrive):
 def test_the_page_recovers_from_a_failed_stream_a_closed_table_and_an_ended_token(api, arrive):
     open_room(api, "rough")
     ann = become_guest(arrive())
+    ann.page.evaluate("delete window.WebSocket")
     ann.page.route("**/stream?*", lambda route: route.fulfill(status=503), times=1)
     with ann.page.expect_response("**/seats") as joined:
         ann.press("Join rough")

@@ -1,9 +1,7 @@
 """How both pages, the reference client and the card room, make a guest and keep their token."""
 
 import re
-import subprocess
 import time
-from functools import cache
 from uuid import uuid4
 
 import pytest
@@ -11,22 +9,12 @@ from playwright.sync_api import expect
 
 from service.auth.api_keys import create_key, create_public_key, revoke_key
 from service.auth.apps import Apps
+from tests.browser.released import released, serve_released_page
 from tests.browser.visitor import Visitor
 from tests.support.api import Api, Table
 from tests.support.processes import eventually, procfile_process
-from tests.support.releases import in_history
 from tests.support.rooms import Player, occupancy, put_room
 from tests.support.spec import ROOT
-
-# Its pages kept the token under the public key.
-RELEASE = "83e4400"
-
-
-@cache
-def released(path):
-    if not in_history(RELEASE):
-        pytest.skip(f"needs commit {RELEASE} in the git history")
-    return subprocess.check_output(("git", "show", f"{RELEASE}:{path}"), cwd=ROOT, text=True)
 
 
 class Site:
@@ -57,14 +45,9 @@ class ReferenceClient(Site):
     play_button, after_play, join_button = "Play", "Leave", "Play"
 
     def open(self, context, key, old=False):
-        def old_script(route):
-            path = "service" + route.request.url.removeprefix(self.api.target)
-            route.fulfill(body=released(path), content_type="text/javascript")
-
         tab = Visitor(context, "about:blank")
         if old:
-            released("service/web/js/main.js")
-            tab.page.route("**/web/js/**", old_script)
+            serve_released_page(tab.page, self.api.target)
         tab.page.goto(f"{self.api.target}/#key={key}")
         return tab
 

@@ -22,7 +22,6 @@ export class Results {
     if (gaveShare && hasCards) this.#count(net < 0, isProtected ? new Set() : marks);
   }
 
-  /** @returns {Schemas["Luck"]} */
   luck() {
     return { ...this.#counts, beyond_luck: chance(this.#counts) < TOO_UNLIKELY };
   }

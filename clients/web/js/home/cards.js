@@ -6,9 +6,9 @@ import { gameName, gameSummary } from "../words/rules.js";
 import { buyIn } from "./guest.js";
 
 /**
- * @typedef {object} Lobby A visitor who has not yet played has no token, wallet or leaders.
+ * @typedef {object} Lobby A visitor who has not yet played has no player, wallet or leaders.
  * @property {Room[]} rooms
- * @property {string} [token]
+ * @property {import("../library.js").Player} [player]
  * @property {Wallet} [wallet]
  * @property {Schemas["RankedPlayer"][]} [leaders]
  * @property {Schemas["PlayerSeat"][]} seats

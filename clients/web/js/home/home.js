@@ -1,14 +1,17 @@
 // The home page: rooms to join, the visitor's wallet, their game in hand and the leaderboard.
 
 import { button, el, part, pause, refill, showScreen } from "../dom.js";
-import { backOff, Problem } from "../http.js";
+import { VingtunError } from "../library.js";
 import { dismiss, notify } from "../notices.js";
+import { backOff, ONCE } from "../service.js";
+import { LAST_NAME, load } from "../storage.js";
 import { refusalWords } from "../words/troubles.js";
 import { gamesInHand, leaderboard, roomCard, roomTitle, walletCard } from "./cards.js";
 import { buyIn } from "./guest.js";
 import { drawKnownTables, drawSignpost } from "./signpost.js";
 
 const REFRESH_MILLIS = 4000;
+const LEADERS = 10;
 
 export class Home {
   /** @type {import("./cards.js").Lobby | undefined} */
@@ -38,8 +41,8 @@ export class Home {
         dismiss("connection");
         await pause(REFRESH_MILLIS);
       } catch (error) {
-        if (!(error instanceof Problem)) throw error;
-        if (!error.passing) return drawSignpost("unknown_key");
+        if (!(error instanceof VingtunError)) throw error;
+        if (!error.transient) return drawSignpost("unknown_key");
         notify("connection", "The server is not answering. Trying again…");
         await backOff(++failures, error);
       }
@@ -47,9 +50,11 @@ export class Home {
   }
 
   async #refresh() {
-    const { guest } = this;
     const lobby = await this.#readLobby();
-    if (!this.#lobby) this.#name.value = guest.name;
+    if (!this.#lobby) {
+      this.#name.value = load(LAST_NAME) ?? "";
+      this.guest.arrive();
+    }
     this.#lobby = lobby;
     refill(part("#leaderboard"), ...(lobby.leaders ? leaderboard(lobby.leaders) : []));
     this.#draw(lobby);
@@ -57,23 +62,24 @@ export class Home {
 
   /** @returns {Promise<import("./cards.js").Lobby>} */
   async #readLobby() {
-    const { guest } = this;
-    let { token } = guest;
-    try {
-      if (!this.#lobby) await guest.arrive();
-      token = guest.token;
-      if (!token) return { rooms: await guest.rooms(), seats: [] };
-      // Seats are read from the books, which may be behind. "Play" finds a seat even so.
-      const seats = guest.seats().catch(() => this.#lobby?.seats ?? []);
-      const wallet = await guest.wallet();
-      const [rooms, leaders] = await Promise.all([guest.rooms(), guest.leaders()]);
-      return { rooms, token, wallet, leaders, seats: await seats };
-    } catch (error) {
-      if (!token || !(error instanceof Problem) || error.status !== 401) throw error;
-      guest.forget(token);
-      notify("link", "The server no longer knows your guest, so you will start again.");
-      return this.#readLobby();
+    const player = await this.guest.find().catch((error) => {
+      // Unless it is the link's own key that is refused, which the next read finds out.
+      if (error.status !== 401) throw error;
+      return error;
+    });
+    if (!player || player instanceof VingtunError) {
+      const rooms = await this.guest.rooms();
+      if (player) notify("link", "The server no longer knows your guest, so you will start again.");
+      return { rooms, seats: [] };
     }
+    const [wallet, rooms, leaders, seats] = await Promise.all([
+      player.wallet(),
+      player.rooms(),
+      player.leaderboard({ limit: LEADERS }),
+      // Seats are read from the books, which may be behind. "Play" finds a seat even so.
+      player.request("GET", "/v1/players/me", ONCE).catch(() => this.#lobby),
+    ]);
+    return { player, wallet, rooms, leaders, seats: seats?.seats ?? [] };
   }
 
   /** @param {import("./cards.js").Lobby} lobby */
@@ -84,7 +90,7 @@ export class Home {
     const none = el("p", {}, "No room is open now. Ask whoever sent you the link.");
     refill(part("#rooms"), ...(cards.length ? cards : [none]));
     refill(part("#in-hand"), this.#invitationCard(lobby, join), ...gamesInHand(lobby, join));
-    const startAgain = () => this.#busy(() => this.#startAgain(this.#lobby?.token));
+    const startAgain = () => this.#busy(() => this.#startAgain(this.#lobby?.player));
     refill(part("#wallet"), ...walletCard(lobby, startAgain));
     drawKnownTables(part("#known-tables"));
     showScreen("home");
@@ -115,10 +121,10 @@ export class Home {
     this.#name.value = this.#name.value.trim();
     if (!wish.resume_only && !this.#name.value) return this.#askName();
     const room = this.#lobby?.rooms.find((each) => each.name === name);
-    await this.guest.enrol();
-    const buy_in = room && buyIn(room, this.#lobby?.wallet ?? (await this.guest.wallet()));
+    const player = await this.guest.enrol();
+    const buy_in = room && buyIn(room, this.#lobby?.wallet ?? (await player.wallet()));
     const details = wish.resume_only ? {} : { name: this.#name.value, buy_in };
-    const seat = await this.guest.join(name, { ...wish, ...details }).catch((error) => {
+    const seat = await this.guest.join(player, name, { ...wish, ...details }).catch((error) => {
       throw wish.table_id ? this.#invitationFailed(error) : error;
     });
     if (wish.table_id && seat.table_id !== wish.table_id)
@@ -135,7 +141,7 @@ export class Home {
 
   /** @param {unknown} error */
   #invitationFailed(error) {
-    if (!(error instanceof Problem)) return error;
+    if (!(error instanceof VingtunError)) return error;
     if (error.code === "table_full")
       return new Error("Your friend's table is full. Try again later, or choose a game below.");
     if (!["table_closed", "not_found"].includes(error.code)) return error;
@@ -148,9 +154,9 @@ export class Home {
     history.replaceState(null, "", this.guest.link());
   }
 
-  /** @param {string | undefined} token That of the guest whose wallet is shown. */
-  async #startAgain(token) {
-    if (token) this.guest.forget(token);
+  /** @param {import("../library.js").Player} [player] The guest whose wallet is shown. */
+  async #startAgain(player) {
+    await player?.forget();
     await this.#refresh();
   }
 

@@ -1,13 +1,13 @@
 // What Verify found, in words.
 
 import { el } from "../dom.js";
-import { keyId, whyNoSignatures } from "../proof/receipts.js";
-import { actionLabel, count } from "../words/plain.js";
+import { HOST_CAN_KNOW, keyId } from "../words/fairness.js";
+import { count, signed } from "../words/plain.js";
 
-/** @typedef {import("../proof/log.js").Findings} Findings */
-/** @typedef {string | 0 | false | undefined} Line */
+/** @typedef {string | 0 | false | null | undefined} Line */
+/** @typedef {NonNullable<LogReport["counts"]>} Counts */
 
-const MOST_LISTED = 100;
+const KEEP = "Save the log and your receipts, and keep this browser's data as evidence.";
 
 /** @type {Record<Schemas["Mark"]["kind"], (seat: number | null) => string>} */
 const MARKS = {
@@ -18,103 +18,149 @@ const MARKS = {
   share_withheld: (seat) => `the share of seat ${seat} was not opened`,
   unfinished: () => "the round has not finished",
   no_own_entropy: () => "the shuffle had no random number of yours",
+  key_changed: (seat) => `the key of seat ${seat} changed in mid-round, as on a change of device`,
+  other_key: () => "you played it, by the log, but not from this browser",
 };
 
-/** @param {Findings} found */
-export function tellFindings(found) {
-  const lost = lostMoves(found);
-  const unsent = found.unsent.map(({ round, type }) => `Round ${round}: ${actionLabel(type)}.`);
+/**
+ * @param {LogReport} report
+ * @param {import("../library.js").Evidence | null} cheating What was caught during play.
+ */
+export function tellFindings(report, cheating) {
+  const caught = cheating
+    ? [
+        el("h3", { class: "down" }, "This browser caught the server out"),
+        el("p", {}, `${cheating.detail} ${KEEP}`),
+      ]
+    : [];
+  const { counts, luck } = report;
+  if (!counts) return [...caught, ...failure(report)];
+  const clear = !cheating && !luck?.beyond_luck;
   return [
-    lost.length
-      ? el("h3", { class: "down" }, "The log lacks something that you sent")
-      : el(
-          "h3",
-          { class: !unsent.length && "up" },
-          `No fault found${unsent.length ? " in the log itself" : ""}`,
-        ),
-    ...listed(lost, "Either it came too late, or the server did not want it."),
-    unsent.length > 0 && el("h3", { class: "down" }, "Moves that this browser did not send"),
-    ...listed(unsent, "Unless you made these on another device, the server made them up."),
-    ...protection(found),
+    ...caught,
+    el("h3", { class: clear && "up" }, `No fault found${clear ? "" : " in the log itself"}`),
+    ...protection(report),
+    ...marks(report),
     el("h3", {}, "Checked"),
-    list(checked(found)),
+    list(checked(report, counts)),
     el("h3", {}, "Not checked"),
-    list(unchecked(found)),
+    list(unchecked(report, counts)),
   ];
 }
 
-/** @param {Findings} found */
-function lostMoves({ lostCuts, dropped }) {
+/** @param {LogReport} report */
+function failure({ verdict, summary, fault }) {
+  const detail = el("p", {}, fault?.detail);
+  if (verdict === "unreadable") return [el("h3", {}, summary.split(". ")[0]), detail];
+  if (fault?.check !== "fork" && fault?.check !== "receipt")
+    return [el("h3", { class: "down" }, "This log is not sound"), detail, el("p", {}, KEEP)];
+  const why = "A server's failover can do that, and so can a dishonest house.";
   return [
-    ...lostCuts.map((shuffle) => `Your cut of shuffle ${shuffle} was sent, and not logged.`),
-    ...dropped.map(({ round, type }) => {
-      const what = type === "cut" ? "share" : actionLabel(type);
-      return `Round ${round}: your ${what} was sent, and not logged.`;
-    }),
+    el("h3", { class: "down" }, "History was lost or changed"),
+    detail,
+    el("p", {}, `${why} This browser cannot tell which. ${KEEP}`),
   ];
 }
 
-/** @param {Findings} found */
-function protection({ rounds, marks, joint, unsent }) {
-  const lines = marks.map(({ round, seat, kind }) => `Round ${round}: ${MARKS[kind](seat)}.`);
-  const doubt = unsent.length ? " This count takes the moves above to be yours." : "";
-  const meaning = `A mark is a place where the server's word settled something${rounds ? " that could have touched you" : ""}. Honest tables have some.`;
+/** @param {LogReport} report */
+function protection({ rounds_played, protected: safe, marked, luck, options }) {
+  if (rounds_played === null || !safe || !marked || !luck) return [];
+  const meaning = options?.joint_cut
+    ? "A round is protected if it had your share in its cut, and has no mark."
+    : "Only a casino table with a joint cut protects a round against the house.";
   return [
-    rounds &&
-      el("h3", {}, `${rounds.protected} of your ${count(rounds.played, "round")} protected`),
-    rounds &&
-      el(
-        "p",
-        {},
-        joint
-          ? `A round is protected if it had your share in its cut, and has no mark.${doubt}`
-          : "Only a casino table with a joint cut protects a round against the house.",
-      ),
-    el("h3", {}, marks.length ? count(marks.length, "mark") : "No marks"),
-    ...listed(lines, meaning),
+    el("h3", {}, `${safe.rounds} of your ${count(rounds_played, "round")} protected`),
+    el("p", {}, meaning),
+    safe.rounds + marked.rounds > 0 && resultsTable({ Protected: safe, Marked: marked }),
+    luck.withheld > 0 && el("p", { class: luck.beyond_luck && "down" }, luckWords(luck)),
   ];
 }
 
-/** @param {Findings} found */
-function checked({ events, key, revealed, jointCuts, cards, cuts, moves, roundsSeen, receipts }) {
-  return [
-    `The hash chain of ${count(events, "event")} is unbroken.`,
-    key && `It is signed with the key ${keyId(key)}, which this browser had pinned.`,
-    revealed && `${count(revealed, "shuffle")} matched the commitment made before the cut.`,
-    jointCuts && `${count(jointCuts, "joint cut")} mixed every share that was opened, as pledged.`,
-    cards && `${count(cards, "card")} came in the order that the shuffles give.`,
-    "Every chip that moved was due by the log's own results.",
-    cuts && `The log has ${count(cuts, "cut")} as made in this browser, random number included.`,
-    moves && `The log has ${count(moves, "move")} as sent from this browser.`,
-    roundsSeen && `The cards and results on screen in ${count(roundsSeen, "round")} are the log's.`,
-    receipts && `The log has ${count(receipts, "receipt")} that this browser kept during play.`,
-  ];
+/** @param {Record<string, Required<Schemas["RoundResults"]>>} groups */
+function resultsTable(groups) {
+  const headings = ["Your rounds", "Played", "Won", "Lost", "Net"];
+  const rows = Object.entries(groups).map(([name, { rounds, wins, losses, net }]) =>
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, name),
+      ...[rounds, wins, losses].map((figure) => el("td", {}, String(figure))),
+      el("td", { class: net > 0 ? "up" : net < 0 && "down" }, signed(net)),
+    ),
+  );
+  const head = el("tr", {}, ...headings.map((text) => el("th", { scope: "col" }, text)));
+  return el("table", {}, el("thead", {}, head), el("tbody", {}, ...rows));
 }
 
-/** @param {Findings} found */
-function unchecked({ sealed, revealed, cuts, stacked, joint, rounds }) {
-  // At a joint cut the marks say which of a player's rounds lacked their share.
-  const others = joint && rounds ? 0 : revealed + sealed - cuts;
+/** @param {Required<Schemas["Luck"]>} luck */
+function luckWords({ withheld, withheld_lost, others, others_lost, beyond_luck }) {
+  const figures = `You lost ${withheld_lost} of the ${count(withheld, "round")} in which another seat withheld its share, and ${others_lost} of the other ${others}.`;
+  return beyond_luck
+    ? `${figures} That gap is beyond luck. Leave this table.`
+    : `${figures} Luck could explain that.`;
+}
+
+/** @param {LogReport} report */
+function marks({ marks, player_id }) {
+  if (!marks?.count) return [el("h3", {}, "No marks")];
+  const more = marks.count - marks.first.length;
+  const lines = marks.first.map(({ round, seat, kind }) => `Round ${round}: ${MARKS[kind](seat)}.`);
+  const meaning = `A mark is a place where the server's word settled something${player_id ? " that could have touched you" : ""}. Honest tables have some.`;
+  const elsewhere =
+    "This browser cannot know who made a move that it did not sign. It was you if you played on another device, or before this browser's data was cleared or its page had keys.";
   return [
-    "The rules of play, and the payments that follow from them. The command vingtun verify checks those too.",
-    whyNoSignatures && `The signatures. ${whyNoSignatures}`,
-    sealed && `The order of ${count(sealed, "shuffle")} whose seed is still sealed.`,
-    others &&
-      `That the server could not choose the order of ${count(others, "shuffle")} that this browser did not cut.`,
-    stacked &&
-      `That the cards were random: this sandbox table stacked ${count(stacked, "shuffle")}.`,
-    "That nobody who runs the server looked at the cards, or altered this page.",
+    el("h3", {}, count(marks.count, "mark")),
+    el("p", {}, meaning),
+    marks.first.some(({ kind }) => kind === "other_key") && el("p", {}, elsewhere),
+    list([...lines, more > 0 && `And ${more} more.`]),
   ];
 }
 
 /**
- * @param {string[]} lines
- * @param {string} comment
+ * @param {LogReport} report
+ * @param {Counts} counts
  */
-function listed(lines, comment) {
-  const more = lines.length - MOST_LISTED;
-  const shown = [...lines.slice(0, MOST_LISTED), more > 0 && `And ${more} more.`];
-  return lines.length ? [list(shown), el("p", {}, comment)] : [];
+function checked({ events, signing_key, receipts_matched }, counts) {
+  const { revealed_shuffles: revealed, joint_cuts, cards, own_cuts, signed_moves } = counts;
+  return [
+    `The hash chain of ${count(events, "event")} is unbroken.`,
+    signing_key &&
+      `It is signed with the key ${keyId(signing_key)}, which this browser had pinned.`,
+    revealed && `${count(revealed, "shuffle")} matched the commitment made before the cut.`,
+    joint_cuts &&
+      `${count(joint_cuts, "joint cut")} mixed every share that was opened, as pledged.`,
+    cards && `${count(cards, "card")} came in the order that the shuffles give.`,
+    "Every chip that moved was due by the log's own results.",
+    own_cuts && `The log has ${count(own_cuts, "cut")} with a random number from your seat.`,
+    signed_moves && `${count(signed_moves, "move")} had the signature of the seat's key.`,
+    receipts_matched &&
+      `The log has ${count(receipts_matched, "receipt")} that this browser kept during play.`,
+  ];
+}
+
+/**
+ * @param {LogReport} report
+ * @param {Counts} counts
+ */
+function unchecked({ signature, options, player_id, game }, counts) {
+  const { sealed_shuffles: sealed, stacked_shuffles: stacked } = counts;
+  // At a joint cut the marks say which of a player's rounds lacked their share.
+  const uncut = counts.revealed_shuffles + sealed - counts.own_cuts;
+  const others = options?.joint_cut && player_id ? 0 : uncut;
+  return [
+    "The rules of play, and the payments that follow from them. The command vingtun verify checks those too.",
+    signature === "none" && "The signatures. This browser has no Ed25519, which they need.",
+    player_id &&
+      !options?.signed_moves &&
+      "That the moves logged as yours are the ones that you made. This table does not have moves signed.",
+    sealed && `The order of ${count(sealed, "shuffle")} whose seed is still sealed.`,
+    others &&
+      `That the server could not choose the order of ${count(others, "shuffle")} that you did not cut.`,
+    stacked &&
+      `That the cards were random: this sandbox table stacked ${count(stacked, "shuffle")}.`,
+    "That nobody who runs the server looked at the cards, or altered this page.",
+    game === "rotating_bank" && HOST_CAN_KNOW,
+  ];
 }
 
 /** @param {Line[]} lines */

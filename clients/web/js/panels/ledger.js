@@ -1,6 +1,7 @@
 // Each player's result, how it came about, and who pays whom.
 
 import { el, fill, part } from "../dom.js";
+import { ONCE } from "../service.js";
 import { everyName } from "../words/names.js";
 import { chips, signed } from "../words/plain.js";
 import { chart, lineClass } from "./chart.js";
@@ -12,7 +13,7 @@ const HOUSE = "house";
  * @param {SeatView[]} seats
  */
 export async function drawLedger(api, seats) {
-  const [ledger, rounds] = await Promise.all([api.ledger(), api.endedRounds()]);
+  const [ledger, rounds] = await Promise.all([api.ledger(ONCE), api.endedRounds()]);
   const { results, balances, settle_up } = ledger;
   const names = everyName(ledger, rounds, seats).set(HOUSE, "The house");
   const rows = results.map(({ player_id, bought_in, net }, index) =>

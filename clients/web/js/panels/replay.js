@@ -1,7 +1,7 @@
 // Stepping through a past round. Each step is the server's view of that moment, for this viewer.
 
 import { button, el, fill, part } from "../dom.js";
-import { Problem, persist } from "../http.js";
+import { VingtunError } from "../library.js";
 import { drawFelt } from "../table/felt.js";
 import { Narrator } from "../table/narrator.js";
 
@@ -43,8 +43,8 @@ export class Replay {
 
   /** @param {RoundSummary} round */
   async open({ round, first_seq, last_seq }) {
-    const events = await persist(() => this.api.events(first_seq, last_seq), BRIEFLY);
-    const opening = await persist(() => this.api.viewAt(first_seq), BRIEFLY);
+    const events = await this.api.events(first_seq, last_seq, BRIEFLY);
+    const opening = await this.api.viewAt(first_seq, BRIEFLY);
     const narrator = new Narrator(opening);
     this.#steps = events.flatMap((event) => {
       const { told } = narrator.follow(event, []);
@@ -80,12 +80,10 @@ export class Replay {
     this.#slider.valueAsNumber += by;
     const [number, asked] = [this.#slider.valueAsNumber, ++this.#asked];
     try {
-      const wanted = (/** @type {Problem} */ it) => it.passing && asked === this.#asked;
-      const { seq } = this.#steps[number - 1];
-      const view = await persist(() => this.api.viewAt(seq), { ...BRIEFLY, when: wanted });
+      const view = await this.api.viewAt(this.#steps[number - 1].seq, BRIEFLY);
       if (asked === this.#asked) this.#show(number, view);
     } catch (error) {
-      if (!(error instanceof Problem)) throw error;
+      if (!(error instanceof VingtunError)) throw error;
       if (asked !== this.#asked) return;
       this.#slider.valueAsNumber = this.#shown;
       this.#place.textContent = `Step ${number} did not come. This is still step ${this.#shown}.`;

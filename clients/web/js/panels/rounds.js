@@ -1,6 +1,7 @@
 // The list of past rounds, each with its result. The choice stays put as more are added.
 
 import { download, el, fill, part, refill } from "../dom.js";
+import { ONCE } from "../service.js";
 import { everyName } from "../words/names.js";
 import { signed } from "../words/plain.js";
 import { tryingButton } from "./trying.js";
@@ -48,7 +49,7 @@ export class RoundPicker {
 
   /** @param {SeatView[]} seats */
   async draw(seats) {
-    const [ledger, rounds] = await Promise.all([this.api.ledger(), this.api.endedRounds()]);
+    const [ledger, rounds] = await Promise.all([this.api.ledger(ONCE), this.api.endedRounds()]);
     this.#rounds = rounds;
     this.#names = everyName(ledger, rounds, seats);
     const chosen = Number(this.#choice.value) || rounds.length;

@@ -1,35 +1,30 @@
-// Saving the log and this browser's evidence, with the command that checks them.
+// Saving the log and this browser's records, with the command that checks them.
 
 import { download, el, fill } from "../dom.js";
-import { readLog } from "../proof/reading.js";
-import { KEY, parseReceipt, RECEIPT } from "../proof/receipts.js";
 import { tryingButton } from "./trying.js";
 
 /**
- * @param {import("../fair/witness.js").Witness} witness
- * @param {() => Promise<import("../proof/log.js").Evidence>} gather
+ * @param {import("../api.js").Api} api
+ * @param {() => View | undefined} latest
  */
-export function savingElement({ api, evidence }, gather) {
+export function savingElement(api, latest) {
+  const { tableId } = api.session;
   const shown = el("div");
   const trouble = el("p", { class: "down", "aria-live": "polite" });
-  /** @param {(kept: import("../proof/log.js").Evidence, name: string) => unknown} saveFile */
-  const saving = (saveFile) => async () => {
-    const kept = await gather();
-    const name = kept.tableId.replace(/\W/g, "_");
+  const gather = async () => {
+    const [records, { player }] = [await api.records(), api.session];
+    const signs = latest()?.options.signed_moves;
+    const command = commandFor(tableId, player, signs ? records : { ...records, player_key: null });
     const told = "This command checks the saved log against your receipts, and the rules too:";
-    fill(shown, el("p", {}, told), el("pre", { tabindex: 0 }, command(kept, name)));
-    await saveFile(kept, name);
+    fill(shown, el("p", {}, told), el("pre", { tabindex: 0 }, command));
+    return { command, table_id: tableId, player_id: player, ...records };
   };
-  const saveLog = saving(async (kept, name) => {
-    const events = evidence.trail?.events ?? [];
-    download(`${name}.ndjson`, completed(await api.log("?signed=true"), events, kept.receipts));
-  });
-  const saveReceipts = saving((kept, name) => {
-    // Whoever had a share before it was opened could steer that round.
-    const moves = kept.moves.map((move) => ({ ...move, share: undefined }));
-    const all = { command: command(kept, name), ...kept, moves, events: evidence.trail?.events };
-    download(`${name}.receipts.json`, JSON.stringify(all));
-  });
+  const saveLog = async () => {
+    await gather();
+    download(`${tableId}.ndjson`, await api.log());
+  };
+  const saveReceipts = async () =>
+    download(`${tableId}.receipts.json`, JSON.stringify(await gather()));
   return el(
     "div",
     { class: "saving" },
@@ -46,34 +41,18 @@ export function savingElement({ api, evidence }, gather) {
 }
 
 /**
- * Each part came from the server and is bound for a shell, so nothing of another form gets in.
- * @param {import("../proof/log.js").Evidence} kept
- * @param {string} name
+ * @param {string} tableId
+ * @param {string | undefined} player
+ * @param {import("../library.js").Records} records
  */
-function command({ keys, player = "", disputed, receipts }, name) {
-  return [
-    `vingtun verify ${name}.ndjson`,
-    ...(/^[\w.:-]+$/.test(player) ? [`--player=${player}`] : []),
-    ...keys.filter((key) => KEY.test(key)).map((key) => `--key=${key}`),
-    ...[...disputed, ...receipts].filter((it) => RECEIPT.test(it)).map((it) => `--receipt=${it}`),
-  ].join(" \\\n  ");
-}
-
-/**
- * The log as it was served or, if that stops short, carried on with the events that were kept. A
- * receipt for the last of those then does the work of the signature line.
- * @param {string} text
- * @param {LogEvent[]} kept
- * @param {string[]} receipts
- */
-function completed(text, kept, receipts) {
-  const { lines } = readLog(text);
-  const next = kept.findIndex(
-    ({ seq, prev }) => seq === lines.length + 1 && lines.at(-1)?.includes(prev),
-  );
-  const signed = receipts.map(parseReceipt).filter(({ signature }) => signature);
-  const last = kept.findLastIndex(({ hash }) => signed.some((each) => each.hash === hash));
-  if (next < 0 || last < next) return text;
-  const more = kept.slice(next, last + 1).map((event) => JSON.stringify(event));
-  return `${[...lines, ...more].join("\n")}\n`;
+function commandFor(tableId, player, { keys, receipts, player_key }) {
+  const options = [
+    player && `--player=${player}`,
+    player && player_key && `--player-key=${player_key}`,
+    ...keys.map((key) => `--key=${key}`),
+    ...receipts.map((receipt) => `--receipt=${receipt}`),
+  ];
+  // Each came from the server and is bound for a shell, so nothing of another form gets in.
+  const safe = options.filter((option) => option && /^[\w.:+/=-]+$/.test(option));
+  return [`vingtun verify ${tableId}.ndjson`, ...safe].join(" \\\n  ");
 }

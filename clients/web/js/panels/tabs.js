@@ -1,7 +1,8 @@
 // The tabs beside the table, and keeping the open one up to date whatever the server does.
 
 import { button, fill, part } from "../dom.js";
-import { backOff, Problem } from "../http.js";
+import { VingtunError } from "../library.js";
+import { backOff } from "../service.js";
 import { refusalWords } from "../words/troubles.js";
 
 /** @typedef {[label: string, draw?: () => Promise<void>]} Panel */
@@ -48,11 +49,11 @@ export class Tabs {
       this.#mark(id, "");
       return true;
     } catch (error) {
-      if (!(error instanceof Problem)) throw error;
+      if (!(error instanceof VingtunError)) throw error;
       const stale = "This is not up to date: the server is not answering. Trying again…";
-      this.#mark(id, error.passing ? stale : refusalWords(error));
-      this.#wanted ||= error.passing;
-      if (error.passing) await backOff(failures + 1, error);
+      this.#mark(id, error.transient ? stale : refusalWords(error));
+      this.#wanted ||= error.transient;
+      if (error.transient) await backOff(failures + 1, error);
       return false;
     }
   }

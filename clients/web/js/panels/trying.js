@@ -1,7 +1,7 @@
 // A button in a panel that says, beside itself, why it failed, until it is next pressed.
 
 import { button } from "../dom.js";
-import { Problem } from "../http.js";
+import { VingtunError } from "../library.js";
 
 /**
  * @param {string} label
@@ -15,7 +15,7 @@ export function tryingButton(label, work, trouble, attributes) {
     try {
       await work();
     } catch (error) {
-      if (!(error instanceof Problem)) throw error;
+      if (!(error instanceof VingtunError)) throw error;
       trouble.textContent = `That did not work. ${error.message}`;
     }
   };

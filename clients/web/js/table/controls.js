@@ -2,12 +2,12 @@
 // keeps its size whatever it holds, so that nothing moves under a finger.
 
 import { button, el, fill, part, refill } from "../dom.js";
-import { asksForShare } from "../fair/joint-cut.js";
 import { dismiss } from "../notices.js";
-import { promptWords, repeatWords, waitingWords } from "../words/prompts.js";
-import { isLate, refusalWords } from "../words/troubles.js";
+import { goTo } from "../session.js";
+import { answeredWords, promptWords, repeatWords, waitingWords } from "../words/prompts.js";
+import { TooLate } from "../words/troubles.js";
 import { countdown } from "./countdown.js";
-import { Door } from "./door.js";
+import { Door, homeLink } from "./door.js";
 import { Mover } from "./mover.js";
 import { offerControl } from "./offers.js";
 import { SeatBar } from "./seat-bar.js";
@@ -28,49 +28,53 @@ export class Controls {
   #shown = "";
   /** @type {{ view: View, scene: Scene } | undefined} What is on screen, unless cards are moving. */
   #drawn;
-  /** @type {View | undefined} The one last received, which the screen may be behind. */
-  #latest;
-  /** @type {{ promptId: number, why: string } | null} The share that did not get through. */
-  #unopened = null;
+  /** @type {Seat | undefined} */
+  #seat;
+  /** @type {number | undefined} The seat's open prompt, which the screen may be behind. */
+  #turn;
+  /** @type {Panel | undefined} Why no move can be made. */
+  #stop;
   /** @type {number | undefined} The prompt whose answer has been sent, and not refused. */
   #sending;
 
   /**
-   * @param {import("../fair/sender.js").Sender} sender
+   * @param {import("../api.js").Api} api
    * @param {() => void} seated Called when the session has a new seat token.
    */
-  constructor(sender, seated) {
-    this.sender = sender;
-    this.door = new Door(sender.api, {
+  constructor(api, seated) {
+    this.api = api;
+    this.door = new Door(api, {
       attempt: (it) => this.#mover.attempt(it),
       changed: () => this.#redraw(),
       seated,
     });
-    this.bar = new SeatBar(sender.api.session, (view, action) => this.#act(view, action));
+    this.bar = new SeatBar(api.session, (choice) => this.#act(choice));
   }
 
-  /** @param {View} view As soon as it comes: a share does not wait for cards to stop moving. */
-  follow(view) {
-    const [prompt, earlier] = [view.you?.prompt, this.#latest?.you?.prompt];
-    this.#latest = view;
-    this.bar.follow(view);
-    if (prompt?.id === earlier?.id) return;
+  /**
+   * @param {View} view As soon as it comes.
+   * @param {Seat} seat
+   */
+  follow(view, seat) {
+    const turn = turnOf(view)?.prompt_id;
     // A refusal was about the prompt that has gone.
-    dismiss("move");
-    this.openShare();
+    if (turn !== this.#turn) dismiss("move");
+    [this.#seat, this.#turn, this.#stop] = [seat, turn, undefined];
+    this.bar.follow(view);
   }
 
-  /** Answer a prompt for the seat's share, if one is open. There is nothing to choose. */
-  async openShare() {
-    const [view, prompt] = [this.#latest, this.#latest?.you?.prompt];
-    if (!view || !prompt || !asksForShare(prompt)) return;
-    this.#failedShare(null);
-    try {
-      await this.sender.send(view, { type: "cut", prompt_id: prompt.id });
-    } catch (error) {
-      // Another tab of the same seat may have been first.
-      this.#failedShare({ promptId: prompt.id, why: isLate(error) ? "" : refusalWords(error) });
-    }
+  /** @param {Panel} panel It stands until the next view. A seat may still be given up. */
+  stop(panel) {
+    const leave = async () => {
+      if (await this.#mover.attempt(() => this.api.leave()))
+        goTo(homeLink(this.api.session) ?? "./");
+    };
+    const moves = [
+      this.api.session.tokens.seat && button("Leave the table", leave, { class: "second" }),
+    ];
+    this.#stop = { ...panel, alert: true, moves };
+    fill(part("#seat-bar"));
+    this.#show(this.#stop, null);
   }
 
   /**
@@ -79,8 +83,15 @@ export class Controls {
    */
   draw(view, scene) {
     this.#drawn = { view, scene };
-    const prompt = view.you?.prompt;
-    const { heading, help, alert, moves = [] } = this.#panel(view, scene);
+    if (!this.#stop) this.#show(this.#panel(view, scene), view.you);
+  }
+
+  /**
+   * @param {Panel} panel
+   * @param {View["you"]} you
+   */
+  #show({ heading, help, alert, moves = [] }, you) {
+    const prompt = you?.prompt;
     const title = el(
       "h2",
       { tabindex: -1 },
@@ -100,7 +111,7 @@ export class Controls {
     fill(this.#box, title, words, row);
     this.#box.dataset.prompt = String(prompt?.id ?? "");
     // Never on a move: a second press of Enter must not answer the next prompt.
-    if (hadFocus && view.you) title.focus({ preventScroll: true });
+    if (hadFocus && you) title.focus({ preventScroll: true });
   }
 
   /**
@@ -115,7 +126,8 @@ export class Controls {
   /** @param {View} coming The view that will be drawn when the cards have stopped moving. */
   dealing({ you }) {
     // A panel that is still true stays, or its buttons would go at each card of another's.
-    if (!this.#drawn?.view.you || you?.prompt?.id === this.#drawn.view.you.prompt?.id) return;
+    if (this.#stop || !this.#drawn?.view.you || you?.prompt?.id === this.#drawn.view.you.prompt?.id)
+      return;
     this.#drawn = undefined;
     this.#shown = this.#box.dataset.prompt = "";
     fill(this.#box, el("h2", { tabindex: -1 }, "Dealing…"));
@@ -130,7 +142,8 @@ export class Controls {
     const own = view.seats.find(({ seat }) => seat === view.you?.seat);
     if (!own || !view.you) return this.door.panel(view);
     const { prompt, actions } = view.you;
-    if (prompt) return this.#asking(view, prompt);
+    const turn = turnOf(view);
+    if (turn) return this.#asking(view, turn, prompt);
     const broke = own.status === "cannot_cover" && !own.in_round;
     const starts = actions.filter(
       ({ type }) => type === "start" || (type === "sit_in" && !own.in_round),
@@ -141,21 +154,21 @@ export class Controls {
 
   /**
    * @param {View} view
-   * @param {PromptView} prompt
+   * @param {Schemas["WaitingOn"]} turn
+   * @param {PromptView | null} prompt The library hides one that is answered, or asks for a share.
    * @returns {Panel}
    */
-  #asking(view, prompt) {
-    const words = promptWords(view, prompt, asksForShare(prompt));
-    if (asksForShare(prompt)) {
-      if (this.#unopened?.promptId !== prompt.id) return words;
-      const moves = [button("Try again", () => this.openShare())];
-      return { ...words, help: this.#unopened.why, alert: true, moves };
+  #asking(view, { prompt_id, kind }, prompt) {
+    const sent = this.#seat?.pending;
+    if (sent?.prompt_id === prompt_id && prompt_id !== this.#sending) {
+      const { label, ...words } = repeatWords(sent);
+      const { type, amount, position, seat } = sent;
+      const again = /** @type {Choice} */ ({ type, prompt_id, amount, position, seat });
+      return { ...words, moves: [button(label, () => this.#act(again))] };
     }
-    const sent = this.sender.bound(view);
-    if (!sent || prompt.id === this.#sending)
-      return { ...words, moves: prompt.actions.map((it) => this.#offer(view, it, prompt.id)) };
-    const { label, help } = repeatWords(sent);
-    return { ...words, help, moves: [button(label, () => this.#actOnScreen(sent))] };
+    if (!prompt) return answeredWords(kind);
+    const moves = prompt.actions.map((offer) => this.#offer(view, offer, prompt_id));
+    return { ...promptWords(view, prompt), moves };
   }
 
   /**
@@ -165,24 +178,18 @@ export class Controls {
    */
   #offer(view, offer, prompt_id) {
     return offerControl(view, offer, (details) =>
-      this.#actOnScreen({ type: offer.type, prompt_id, ...details }),
+      this.#act({ type: offer.type, prompt_id, ...details }),
     );
   }
 
-  /** @param {Action} action It is checked against the view on screen, which may be newer than its button. */
-  #actOnScreen(action) {
-    if (this.#drawn) this.#act(this.#drawn.view, action);
-  }
-
-  /**
-   * @param {View} view
-   * @param {Action} action
-   */
-  async #act(view, action) {
-    this.#sending = action.prompt_id;
-    const done = await this.#mover.attempt(() => this.sender.send(view, action));
+  /** @param {Choice} choice */
+  async #act({ type, ...fields }) {
+    this.#sending = fields.prompt_id;
+    const done = await this.#mover.attempt(async () => {
+      if ((await this.#seat?.act(type, fields))?.overtaken) throw new TooLate();
+    });
     const release = () => {
-      if (this.#sending === action.prompt_id) this.#sending = undefined;
+      if (this.#sending === fields.prompt_id) this.#sending = undefined;
       this.#redraw();
     };
     // A failover can lose an answer that was taken, and then its prompt stays open.
@@ -191,14 +198,12 @@ export class Controls {
     return done;
   }
 
-  /** @param {{ promptId: number, why: string } | null} failure */
-  #failedShare(failure) {
-    if (failure === this.#unopened) return;
-    this.#unopened = failure;
-    this.#redraw();
-  }
-
   #redraw() {
     if (this.#drawn) this.draw(this.#drawn.view, this.#drawn.scene);
   }
+}
+
+/** @param {View} view */
+function turnOf({ waiting_on, you }) {
+  return waiting_on.find(({ seat }) => seat === you?.seat);
 }

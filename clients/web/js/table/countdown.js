@@ -2,11 +2,12 @@
 
 import { el } from "../dom.js";
 
-let serverAhead = 0;
+/** @type {Seat | undefined} */
+let clock;
 
-/** @param {string} now From a view that has just arrived. */
-export function setClock(now) {
-  serverAhead = Date.parse(now) - performance.now();
+/** @param {Seat} seat It knows the server's time. */
+export function setClock(seat) {
+  clock = seat;
 }
 
 /** @param {string} deadline */
@@ -18,8 +19,7 @@ export function countdown(deadline) {
 
 /** @param {HTMLTimeElement} element */
 function tick(element) {
-  const millis = Date.parse(element.dateTime) - serverAhead - performance.now();
-  const seconds = Math.max(Math.ceil(millis / 1000), 0);
+  const seconds = Math.ceil(clock?.secondsLeft(element.dateTime) ?? 0);
   element.textContent = seconds > 120 ? `${Math.round(seconds / 60)} min` : `${seconds} s`;
   element.classList.toggle("urgent", seconds <= 5);
 }

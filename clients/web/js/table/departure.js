@@ -1,7 +1,6 @@
 // Finding out how a player's time at a table ended. They may have been away when it did.
 
 import { PAGE } from "../api.js";
-import { persist } from "../http.js";
 
 // A leaving is announced at most a round before the seat goes.
 const LOOK_BACK = 300;
@@ -54,11 +53,11 @@ export async function findDeparture(api, view, { removed = false } = {}) {
 async function* eventsFrom(api, from, head) {
   const last = Math.min(head, from + MOST_EVENTS);
   for (let first = Math.max(from, 1); first <= last; first += PAGE)
-    yield* await persist(() => api.events(first, Math.min(first + PAGE - 1, last)));
+    yield* await api.events(first, Math.min(first + PAGE - 1, last));
 }
 
 /** @param {import("../api.js").Api} api */
 export async function findResult(api) {
-  const { results } = await persist(() => api.ledger());
+  const { results } = await api.ledger();
   return results.find(({ player_id }) => player_id === api.session.player)?.net;
 }

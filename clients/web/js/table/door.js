@@ -2,17 +2,15 @@
 // offers a way on.
 
 import { button, el, form } from "../dom.js";
-import { uuid } from "../hex.js";
 import { buyIn, Guest } from "../home/guest.js";
-import { Problem, persist } from "../http.js";
+import { newIdempotencyKey, VingtunError } from "../library.js";
 import { goTo } from "../session.js";
-import { load, save } from "../storage.js";
+import { LAST_NAME, load, save } from "../storage.js";
 import { farewellWords } from "../words/leaving.js";
 import { count, sentences } from "../words/plain.js";
 import { LINK_TROUBLES } from "../words/troubles.js";
 import { findDeparture, findResult } from "./departure.js";
 
-const LAST_NAME = "vingtun-name";
 // Within the 24 hours for which the server knows a repeat.
 const REPEAT_MILLIS = 23 * 3600_000;
 
@@ -122,7 +120,7 @@ export class Door {
       tell();
       departure.net = await findResult(this.api);
     } catch (error) {
-      if (!(error instanceof Problem)) throw error;
+      if (!(error instanceof VingtunError)) throw error;
     }
     tell();
   }
@@ -172,7 +170,7 @@ export class Door {
       const unanswered = earlier?.token === token && Date.now() - earlier.sentAt < REPEAT_MILLIS;
       const seating = unanswered
         ? earlier
-        : { token, name, replaces, key: uuid(), sentAt: Date.now() };
+        : { token, name, replaces, key: newIdempotencyKey(), sentAt: Date.now() };
       save(LAST_NAME, name);
       this.controls.attempt(() => this.#takeSeat(seating));
     };
@@ -189,7 +187,7 @@ export class Door {
       const { token, player_id } = await this.api.takeSeat(seating);
       this.session.sit(token ?? "", player_id);
     } catch (error) {
-      if (!(error instanceof Problem) || error.passing) throw error;
+      if (!(error instanceof VingtunError) || error.transient) throw error;
       keep();
       const byOldSeat = seating.token === seating.replaces;
       if (byOldSeat && error.code === "forbidden") return this.#sitByNewerInvite(seating, error);
@@ -202,11 +200,11 @@ export class Door {
   /**
    * For a guest who was removed after they chose to leave. Only this refusal tells of that.
    * @param {import("../session.js").Seating} seating One whose old seat token was refused.
-   * @param {Problem} refusal
+   * @param {Failure} refusal
    * @returns {Promise<void>}
    */
   async #sitByNewerInvite(seating, refusal) {
-    const view = await persist(() => this.api.view());
+    const view = await this.api.view();
     // Then every seat token is refused, whoever holds it.
     if (!view.invite_open) throw refusal;
     const departure = await findDeparture(this.api, view, { removed: true });
@@ -215,7 +213,12 @@ export class Door {
     const { invite } = this.session.tokens;
     if (!invite || !departure.invitedSince)
       throw new Error("You were removed from this table. Ask the host for a new invite.");
-    await this.#takeSeat({ ...seating, token: invite, key: uuid(), sentAt: Date.now() });
+    await this.#takeSeat({
+      ...seating,
+      token: invite,
+      key: newIdempotencyKey(),
+      sentAt: Date.now(),
+    });
   }
 }
 
@@ -236,10 +239,11 @@ export function isFull({ seats, options }) {
  * @param {string} name
  */
 async function playAgain(guest, name) {
-  if (!guest.token) return goTo(guest.link());
-  const [rooms, wallet] = await Promise.all([guest.rooms(), guest.wallet()]);
+  const player = await guest.find();
+  if (!player) return goTo(guest.link());
+  const [rooms, wallet] = await Promise.all([player.rooms(), player.wallet()]);
   const room = rooms.find((each) => each.name === name);
   const buy_in = room && buyIn(room, wallet);
   if (!room || (buy_in ?? 0) > wallet.balance) return goTo(guest.link());
-  guest.goToSeat(await guest.join(name, { buy_in }));
+  guest.goToSeat(await guest.join(player, name, { buy_in }));
 }

@@ -1,31 +1,23 @@
-// The line under the controls that says whether this browser can protect its player, and warns.
+// The line under the controls that says how far this browser can protect its player, and warns.
 
 import { button, el, fill, part } from "../dom.js";
-import { pin, pinnedKeys } from "../fair/keys.js";
-import { keyId, whyNoSignatures } from "../proof/receipts.js";
-import { isJointCut } from "../proof/shares.js";
-
-const PROTECTING =
-  "Joint cut: this browser adds its own secret share to each shuffle that you stake on, and checks the server's signed log before each move.";
+import { vingtun } from "../service.js";
+import { keyId, standingWords } from "../words/fairness.js";
 
 export class Fairness {
   #standing = "";
   /** @type {Set<string>} They stay, since what they tell of cannot be undone. */
   #warnings = new Set();
-  #newKey = "";
+  /** @type {HTMLElement | undefined} */
+  #question;
 
-  /** @param {() => void} trusted Called when the player has accepted a new key. */
-  constructor(trusted) {
-    this.trusted = trusted;
-  }
-
-  /** @param {View} view */
-  follow({ options, you }) {
-    const unable = `This page cannot protect your rounds, so you play with no share in the cut. ${whyNoSignatures}`;
-    const standing = you && isJointCut(options) ? (whyNoSignatures ? unable : PROTECTING) : "";
-    const trustedElsewhere = pinnedKeys().includes(this.#newKey);
-    if (standing === this.#standing && !trustedElsewhere) return;
-    if (trustedElsewhere) this.#newKey = "";
+  /**
+   * @param {View} view
+   * @param {string | null} unprotected Why this browser can sign nothing.
+   */
+  follow(view, unprotected) {
+    const standing = standingWords(view, unprotected);
+    if (standing === this.#standing) return;
     this.#standing = standing;
     this.#draw();
   }
@@ -37,38 +29,38 @@ export class Fairness {
     this.#draw();
   }
 
-  /** @param {string} key */
-  keyChanged(key) {
-    if (key === this.#newKey) return;
-    this.#newKey = key;
-    this.#draw();
+  /**
+   * @param {string} key One that is not pinned.
+   * @returns {Promise<void>} Resolves once the player has accepted it.
+   */
+  askToTrust(key) {
+    const change = `The server's signing key has changed, to ${keyId(key)}.`;
+    const why =
+      "A new secret does that, and so does an impostor. Ask whoever runs it. Until you trust the key, this browser verifies nothing, and makes no move.";
+    return new Promise((resolve) => {
+      const trust = async () => {
+        await vingtun.trust(key);
+        this.#question = undefined;
+        this.#draw();
+        resolve();
+      };
+      this.#question = el(
+        "div",
+        { class: "warning" },
+        el("p", {}, `${change} ${why}`),
+        button("Trust the new key", trust, { class: "quiet" }),
+      );
+      this.#draw();
+    });
   }
 
   #draw() {
+    /** @type {HTMLElement[]} */
     const warnings = [...this.#warnings].map((words) => el("p", { class: "warning" }, words));
-    if (this.#newKey) warnings.unshift(this.#keyWarning(this.#newKey));
+    if (this.#question) warnings.unshift(this.#question);
     // On a phone this line is below the screen.
     part("#more").classList.toggle("alarm", warnings.length > 0);
     part("#more").textContent = warnings.length ? "Warning ↓" : "More ↓";
     fill(part("#fairness"), ...(warnings.length ? warnings : [this.#standing]));
-  }
-
-  /** @param {string} key */
-  #keyWarning(key) {
-    const trust = () => {
-      pin([key]);
-      this.#newKey = "";
-      this.#draw();
-      this.trusted();
-    };
-    const change = `The server's signing key has changed, to ${keyId(key)} from ${keyId(pinnedKeys()[0] ?? "") ?? "none"}.`;
-    const why =
-      "A new secret does that, and so does an impostor. Ask whoever runs it. Until you trust the key, this browser verifies nothing, and makes no move in a joint cut.";
-    return el(
-      "div",
-      { class: "warning" },
-      el("p", {}, `${change} ${why}`),
-      button("Trust the new key", trust, { class: "quiet" }),
-    );
   }
 }

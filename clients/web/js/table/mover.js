@@ -2,7 +2,7 @@
 
 import { pause } from "../dom.js";
 import { dismiss, notify } from "../notices.js";
-import { isLate, refusalWords } from "../words/troubles.js";
+import { refusalWords, TooLate } from "../words/troubles.js";
 
 const DOUBLE_CLICK_MILLIS = 500;
 const LATE_NOTICE_MILLIS = 5000;
@@ -32,7 +32,7 @@ export class Mover {
       return true;
     } catch (error) {
       const takeDown = notify("move", refusalWords(error));
-      if (isLate(error)) setTimeout(takeDown, LATE_NOTICE_MILLIS);
+      if (error instanceof TooLate) setTimeout(takeDown, LATE_NOTICE_MILLIS);
       this.enable();
       return false;
     }

@@ -9,7 +9,7 @@ import { stepWords } from "../words/prompts.js";
 
 const LAST_STAKE = "vingtun-stake:";
 
-/** @typedef {(details?: Partial<Action>) => unknown} Send */
+/** @typedef {(details?: Partial<Choice>) => unknown} Send */
 
 /**
  * @param {View} view

@@ -2,12 +2,8 @@
 
 import { Api } from "../api.js";
 import { el, fill, part, showScreen } from "../dom.js";
-import { Evidence } from "../fair/evidence.js";
-import { Sender } from "../fair/sender.js";
-import { Witness } from "../fair/witness.js";
 import { drawSignpost } from "../home/signpost.js";
-import { Problem } from "../http.js";
-import { Live } from "../live.js";
+import { VingtunError } from "../library.js";
 import { notify } from "../notices.js";
 import { drawLedger } from "../panels/ledger.js";
 import { Replay } from "../panels/replay.js";
@@ -15,6 +11,7 @@ import { RoundPicker } from "../panels/rounds.js";
 import { Tabs } from "../panels/tabs.js";
 import { drawVerify } from "../panels/verify.js";
 import { TOKENS } from "../session.js";
+import { HISTORY_CHANGED, STOPS } from "../words/fairness.js";
 import { chips } from "../words/plain.js";
 import { roundsLeft } from "../words/prompts.js";
 import { gameName, rulesOf } from "../words/rules.js";
@@ -23,6 +20,7 @@ import { Controls } from "./controls.js";
 import { setClock } from "./countdown.js";
 import { Director } from "./director.js";
 import { Fairness } from "./fairness.js";
+import { Following } from "./following.js";
 import { Sharing } from "./sharing.js";
 import { recall } from "./story.js";
 
@@ -33,10 +31,10 @@ const CHANGES_THE_BOOKS = ["round_ended", "chips_moved", "seat_taken"];
  * @param {boolean} share Whether to offer the link for friends at once.
  */
 export async function enterTable(session, share) {
-  const { controls, live } = new TablePage(session, share);
+  const { controls, following } = new TablePage(session, share);
   notify("connection", session.tokens.seat ? "Returning to your seat…" : "Connecting…");
   await controls.door.finishSeating();
-  if (!(await live.run())) drawSignpost(controls.door.trouble ?? "damaged");
+  if (!(await following.run())) drawSignpost(controls.door.trouble ?? "damaged");
 }
 
 class TablePage {
@@ -51,11 +49,9 @@ class TablePage {
     this.session = session;
     this.share = share;
     this.api = new Api(session);
-    this.evidence = new Evidence(session);
-    this.fairness = new Fairness(() => this.controls.openShare());
-    this.witness = new Witness(this.api, this.evidence, this.fairness);
+    this.fairness = new Fairness();
     /** @type {Controls} */
-    this.controls = new Controls(new Sender(this.witness), () => this.live.restart());
+    this.controls = new Controls(this.api, () => this.following.restart());
     this.sharing = new Sharing(this.api);
     this.director = new Director(
       (view) => this.controls.dealing(view),
@@ -71,38 +67,49 @@ class TablePage {
       rounds: ["Replay", () => picker.draw(seats())],
       verify: ["Verify"],
     });
-    /** @type {Live} */
-    this.live = new Live(this.api, this);
-    drawVerify(this.witness);
+    /** @type {Following} */
+    this.following = new Following(this.api, this);
+    drawVerify(this.api, () => this.#view);
   }
 
   /**
    * @param {LogEvent[]} events
    * @param {View} view
+   * @param {Seat} seat
    */
-  receive(events, view) {
+  receive(events, view, seat) {
     const first = !this.#view;
     this.#view = view;
-    setClock(view.now);
+    setClock(seat);
     this.session.remember(view, titleOf(view));
-    this.evidence.keepSight(view);
-    this.witness.see(events, view);
-    this.controls.follow(view);
+    this.fairness.follow(view, seat.unprotected);
+    this.controls.follow(view, seat);
     this.sharing.follow(view);
     if (first) this.#begin(view);
     this.director.present(events, view);
     if (events.some(({ type }) => CHANGES_THE_BOOKS.includes(type))) this.tabs.refresh();
   }
 
-  /** @param {string} head */
-  lost(head) {
-    this.evidence.dispute(head);
+  lost() {
+    this.fairness.warn(HISTORY_CHANGED);
     this.api.forgetRounds();
   }
 
   /**
+   * @param {Failure} error
+   * @returns {Promise<void>} Resolves only if the player trusts a new key.
+   */
+  stopped(error) {
+    showScreen("room");
+    this.controls.stop(STOPS[error.code]);
+    if (error.key) return this.fairness.askToTrust(error.key);
+    this.fairness.warn(error.detail);
+    return new Promise(() => {});
+  }
+
+  /**
    * @param {string} token
-   * @param {Problem} problem
+   * @param {Failure} problem
    */
   refused(token, problem) {
     const kind = TOKENS.find((each) => this.session.tokens[each] === token);
@@ -115,11 +122,13 @@ class TablePage {
     fill(part("#rules ul"), ...rulesOf(view).map((rule) => el("li", {}, rule)));
     if (this.share) this.sharing.invite();
     try {
+      const { cheating } = await this.api.records();
+      if (cheating) this.fairness.warn(cheating.detail);
       const past = await recall(this.api, view);
       if (past) this.director.recall(past, this.#view ?? view);
     } catch (error) {
       // Play does not need the past.
-      if (!(error instanceof Problem)) throw error;
+      if (!(error instanceof VingtunError)) throw error;
     }
   }
 
@@ -129,7 +138,6 @@ class TablePage {
    */
   #settled(view, scene) {
     this.controls.draw(view, scene);
-    this.fairness.follow(view);
     this.replay.follow(view);
     drawHeader(view);
   }

@@ -20,14 +20,14 @@ export class SeatBar {
 
   /**
    * @param {import("../session.js").Session} session
-   * @param {(view: View, action: Action) => Promise<boolean>} act
+   * @param {(choice: Choice) => Promise<boolean>} act
    */
   constructor(session, act) {
     this.session = session;
-    /** @param {Action} action */
-    this.send = async (action) => {
+    /** @param {Choice} choice */
+    this.send = (choice) => {
       this.#dialog.close();
-      return this.#view ? act(this.#view, action) : false;
+      return act(choice);
     };
   }
 
@@ -82,7 +82,7 @@ export class SeatBar {
   async #askAmount() {
     const { home } = this.session.kept;
     // A seat's token cannot read the wallet, so a player who came by a seat's link is not told.
-    const wallet = home ? await new Guest(home).wallet().catch(() => null) : null;
+    const wallet = home ? await walletOf(new Guest(home)) : null;
     const { you, options } = /** @type {View} */ (this.#view);
     const { min, max } = you?.actions.find(({ type }) => type === "buy_in") ?? {};
     if (!min || !max) return;
@@ -108,4 +108,12 @@ export class SeatBar {
     fill(this.#dialog, el("h2", { id: "question" }, question), ...children);
     if (!this.#dialog.open) this.#dialog.showModal();
   }
+}
+
+/** @param {Guest} guest */
+function walletOf(guest) {
+  return guest
+    .find()
+    .then((player) => player?.wallet())
+    .catch(() => null);
 }

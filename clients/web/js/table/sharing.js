@@ -3,8 +3,9 @@
 
 import { button, el, part, refill } from "../dom.js";
 import { Guest } from "../home/guest.js";
-import { Problem } from "../http.js";
+import { VingtunError } from "../library.js";
 import { dismiss, notify } from "../notices.js";
+import { ONCE } from "../service.js";
 import { refusalWords } from "../words/troubles.js";
 import { isFull } from "./door.js";
 
@@ -73,10 +74,10 @@ export class Sharing {
   async #working(kind) {
     const token = this.session.tokens[kind];
     try {
-      if (token) await this.api.view(token);
+      if (token) await this.api.view({ token, ...ONCE });
       return token;
     } catch (error) {
-      if (!token || !(error instanceof Problem) || error.passing) throw error;
+      if (!token || !(error instanceof VingtunError) || error.transient) throw error;
       this.session.drop(token, { forGood: true });
       if (this.#view) this.follow(this.#view);
     }

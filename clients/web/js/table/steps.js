@@ -2,7 +2,14 @@
 // rules: events say what happened, and the view that follows them has the last word.
 
 /** @returns {HandView} */
-const emptyHand = () => ({ cards: [], total: null, stake: null, outcome: null, net: null });
+const emptyHand = () => ({
+  cards: [],
+  total: null,
+  soft: null,
+  stake: null,
+  outcome: null,
+  net: null,
+});
 
 /**
  * @param {Scene} scene Changed in place.

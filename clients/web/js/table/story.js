@@ -1,7 +1,7 @@
 // The story of the table, newest first, and reading it back from the server after a reload.
 
 import { el, part } from "../dom.js";
-import { persist } from "../http.js";
+import { ONCE } from "../service.js";
 import { Narrator } from "./narrator.js";
 
 const LINES = 200;
@@ -31,8 +31,8 @@ export function tell(text, { type }) {
 export async function recall(api, view) {
   const start = Math.max(view.seq - RECALLED_EVENTS, 1);
   if (start === view.seq) return;
-  const then = await persist(() => api.viewAt(start));
-  const events = await persist(() => api.events(start + 1, view.seq));
+  const then = await api.viewAt(start);
+  const events = await api.events(start + 1, view.seq);
   const people = await everyoneIn(api, events, view);
   const narrator = new Narrator(then, api.session.player);
   const lines = events.flatMap((event) => {
@@ -53,6 +53,6 @@ export async function recall(api, view) {
 async function everyoneIn(api, events, { seats }) {
   const seated = new Set(seats.map(({ player_id }) => player_id));
   if (events.every((it) => it.type !== "seat_taken" || seated.has(it.data.player_id))) return seats;
-  const ledger = await api.ledger().catch(() => null);
+  const ledger = await api.ledger(ONCE).catch(() => null);
   return [...seats, ...(ledger?.results ?? [])];
 }

@@ -78,7 +78,7 @@ function tell({ type, data, private: own }, who, before) {
       return `${who} leaves ${data.owes ? `owing ${chips(data.owes)}` : `with ${chips(data.cashed_out)}`}`;
     case "leave_announced":
       if (before.room && data.reason === "removed")
-        return `${who} has been away too long, or is removed by the operator`;
+        return `${who} has been away too long, ${before.options.joint_cut ? "has twice left a share unopened, " : ""}or is removed by the operator`;
       return LEAVE_REASONS[data.reason] && `${who} ${LEAVE_REASONS[data.reason]}`;
     case "seat_sat_out":
       if (data.reason === "absent")
@@ -100,6 +100,10 @@ function tell({ type, data, private: own }, who, before) {
       return `${who} is back`;
     case "token_reissued":
       return `The operator is given a new token for ${who}`;
+    case "key_set":
+      return data.key
+        ? `${who} sets the key that signs their moves`
+        : `${who} plays on with no key, so their moves are not signed`;
     case "shuffle_committed":
       return `${data.size} cards are shuffled, and the shuffle is locked in`;
     case "share_given":

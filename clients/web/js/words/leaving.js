@@ -12,6 +12,8 @@ const FAREWELLS = {
 /** @type {Record<string, string>} A room also removes a lone seat whose player gives no sign. */
 const ROOM_FAREWELLS = { ...FAREWELLS, removed: "You were away too long, or were removed" };
 
+const STALLING = "A room also removes a seat whose share is left unopened twice running.";
+
 /**
  * @param {View} view
  * @param {SeatView} own
@@ -57,6 +59,7 @@ export function farewellWords(view, { reason, left, net }) {
     heading:
       farewells[reason ?? ""] ?? (closed ? "The table is closed" : "You no longer have this seat"),
     help: sentences(
+      view.room && view.options.joint_cut && reason === "removed" && STALLING,
       sum,
       net !== undefined && `At this table ${gainWords(net)}.`,
       closed && reason && "It has closed.",

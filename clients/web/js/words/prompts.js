@@ -59,7 +59,7 @@ const ROUNDING = {
 
 const SHARE = {
   heading: "Opening your share of the cut",
-  help: "The server has locked in its shuffle. This browser checks that, and then sends the random number that it pledged with your stake.",
+  help: "The server has locked in its shuffle. The browser in which you staked checks that, and then sends the random number that it pledged.",
 };
 
 const MID_HAND_CUT = {
@@ -86,10 +86,8 @@ export const doing = (kind) => PROMPTS[kind]?.[0] ?? "to decide";
 /**
  * @param {View} view
  * @param {PromptView} prompt
- * @param {boolean} forShare
  */
-export function promptWords(view, { kind, actions }, forShare) {
-  if (forShare) return SHARE;
+export function promptWords(view, { kind, actions }) {
   if (kind === "cut" && cardsAreOut(view)) return MID_HAND_CUT;
   const [, heading, basics] = PROMPTS[kind] ?? ["", spelled(kind), ""];
   const rounding = view.options.round_down ? ROUNDING : {};
@@ -132,10 +130,16 @@ function handWords(view) {
   return bonusWords(view) && "Five cards or three sevens earn a bonus.";
 }
 
+/** @param {string} kind Of a prompt that is open, and that the player need not answer. */
+export function answeredWords(kind) {
+  return kind === "cut" ? SHARE : { heading: "Your move is on its way" };
+}
+
 /** @param {Action} action One that was sent, and that the server has not taken. */
 export function repeatWords({ type, amount, position }) {
   const detail = amount ? ` ${chips(amount)}` : position ? ` at ${position}` : "";
   return {
+    heading: "The server has not taken your move",
     label: `Send again: ${actionLabel(type)}${detail}`,
     help: "Only the same answer can be sent again, or the server could refuse until it liked one.",
   };

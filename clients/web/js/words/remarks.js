@@ -39,7 +39,7 @@ export function remark({ type, data }, before, { told, timedOut }) {
       if (!mine || data.reason !== "removed") return;
       // The log does not tell a room's cash-out of a lone, silent seat from the operator's order.
       return before.room
-        ? "You were away too long, or the operator has removed you from this table."
+        ? `You were away too long, ${before.options.joint_cut ? "twice left your share unopened, " : ""}or the operator has removed you from this table.`
         : "The operator has removed you from this table.";
     case "chips_moved": {
       const debtor = newDebtor(before, data);

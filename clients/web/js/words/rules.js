@@ -66,6 +66,7 @@ function privateRules(view) {
     "You stake after seeing your first card. The banker may then double every stake, and you may redouble yours.",
     bonusWords(view),
     `A natural wins you the bank${view.options.bank_sale ? ", which you may then sell" : ""}.`,
+    "The server knows every card, so a host who holds a seat can still know the cards.",
   ];
 }
 

@@ -1,7 +1,6 @@
 // What went wrong and what to do about it, in a player's words. The server's are for programmers.
 
-import { Problem } from "../http.js";
-import { Fault } from "../proof/faults.js";
+import { VingtunError } from "../library.js";
 
 /** @typedef {keyof typeof LINK_TROUBLES} LinkTrouble */
 
@@ -40,8 +39,9 @@ export const LINK_TROUBLES = {
 
 /** @type {Record<string, string>} */
 const REFUSALS = {
-  stale_prompt: "That came too late: the table had moved on.",
-  not_your_turn: "That came too late: the table had moved on.",
+  stale_prompt: "The server refused that as too late, though its log shows that it was in time.",
+  cheating: "Play has stopped. See the warning.",
+  untrusted_key: "The server has a new signing key. See the warning.",
   table_full: "The table is full. You can sit down when a seat comes free.",
   table_closed: "The table has closed.",
   already_seated: "You already have a seat here, in another tab or on another device.",
@@ -55,7 +55,7 @@ const REFUSALS = {
 
 /**
  * @param {string | undefined} kind Of the token that a table refused.
- * @param {Problem} problem
+ * @param {Failure} problem
  * @returns {LinkTrouble}
  */
 export function linkTrouble(kind, { status, code }) {
@@ -63,19 +63,18 @@ export function linkTrouble(kind, { status, code }) {
   return status === 403 || status === 404 ? "no_table" : "damaged";
 }
 
-/** @param {unknown} error */
-export function isLate(error) {
-  return error instanceof Problem && ["stale_prompt", "not_your_turn"].includes(error.code);
+/** A move that was overtaken. */
+export class TooLate extends Error {
+  message = "That came too late: the table had moved on.";
 }
 
 /** @param {unknown} error */
 export function refusalWords(error) {
   if (!(error instanceof Error)) return String(error);
-  if (error instanceof Fault) return `Nothing was sent. ${error.message}`;
-  if (!(error instanceof Problem)) return error.message;
+  if (!(error instanceof VingtunError)) return error.message;
   if (error.code === "rate_limited") return error.message;
-  if (error.passing) return "The server is not answering. Try again in a moment.";
-  if (error.retryAt) return noGuestsWords(error.retryAt);
+  if (error.transient) return "The server is not answering. Try again in a moment.";
+  if (error.problem?.retry_at) return noGuestsWords(error.problem.retry_at);
   return REFUSALS[error.code] ?? error.message;
 }
 
