@@ -61,7 +61,8 @@ NEEDS_THE_RULES = {
     "stakes_doubled": {"alter stakes"},
 }
 
-_VECTORS = """async ([groups, { table_id, prompt_hash, seed, key, signed, refused, weak_keys }]) => {
+_VECTORS = """async ([groups, vectors]) => {
+    const { table_id, prompt_hash, seed, key, signed, refused, weak_keys } = vectors;
     const { base64, fromBase64, fromHex } = await import("./sdk/src/bytes.js");
     const { isSigned, isWeak, sign } = await import("./sdk/src/proof/ed25519.js");
     const { chance } = await import("./sdk/src/proof/results.js");
@@ -245,10 +246,8 @@ def test_what_is_no_whole_log_of_the_houses_is_named_and_never_passed(page):
     assert list(map(heading, found)) == [words for _, words in unreadable]
     true, other = (receipt_for(event).rpartition(":")[2] for event in (log[-1], log[0]))
     found = check(page, log, text=text.replace(true, other))
-    assert (found["verdict"], found["fault"]["detail"]) == (
-        "unreadable",
-        "The log's signature is false.",
-    )
+    assert found["verdict"] == "unreadable"
+    assert found["fault"]["detail"] == "The log's signature is false."
 
 
 def test_the_page_knows_each_word_that_the_spec_lets_an_event_have(page):

@@ -10,6 +10,7 @@ from tests.browser.joint_tables import joint_table
 from tests.browser.logs import HOUSE
 from tests.browser.released import serve_released_page
 from tests.browser.visitor import Visitor, link, seat_link
+from tests.support.processes import losing_writes
 
 # The library by itself, which is far quicker than the page with its pauses for results.
 PLAY = """async ([tableId, token, lastRound]) => {
@@ -58,7 +59,7 @@ def test_two_tabs_a_second_device_a_reload_and_cleared_storage(api, visit):
     findings = tab.verify()
     assert findings.startswith("No fault found\n16 of your 22 rounds protected")
     assert re.search(r"Protected\t16\t.*\nMarked\t6\t", findings)
-    assert "Round 13: you played it, by the log, but not from this browser" in findings
+    assert "Round 13: a move is logged as yours, and was not from this browser" in findings
     assert "This browser cannot know who made a move that it did not sign" in findings
     tab.reads("#story", "Player 1 sets the key that signs their moves")
     expect(tab.page.locator(".warning")).to_have_count(0)
@@ -79,6 +80,21 @@ def test_a_move_pressed_offline_and_answered_on_another_device_only_came_too_lat
     assert laptop.verify().startswith("No fault found\n")
     assert len(table.events(kind="key_set")) == 1
     expect(laptop.page.locator(".warning")).to_have_count(0)
+
+
+def test_a_failover_that_loses_a_move_is_told_as_that_and_play_goes_on(api, visit, durable_redis):
+    table = joint_table(api, 2)
+    visitor = visit(seat_link(table, 1))
+    with losing_writes(durable_redis):
+        visitor.stake(10)
+        visitor.reads("#controls", "Waiting for Player 2")
+    table.play("2 pass")
+    visitor.reads("#fairness", "history was lost or changed", "failover")
+    visitor.press("Send again: Stake 10")
+    visitor.reads("#story", "Player 1 opens their share")
+    findings = visitor.verify()
+    assert findings.startswith("History was lost or changed")
+    assert "caught the server out" not in findings
 
 
 def test_the_released_pages_seat_keys_and_receipts_still_count(api, visit):

@@ -171,9 +171,7 @@ def answer_elsewhere(table):
     ],
 )
 @pytest.mark.traffic
-def test_a_refused_answer_can_only_be_repeated_and_verify_accuses_nobody(
-    api, visit, instead, words
-):
+def test_a_refused_answer_can_only_be_repeated_and_nobody_is_accused(api, visit, instead, words):
     table = joint_table(api, 1)
     visitor = visit(seat_link(table, 1))
     refuse_moves(visitor)
@@ -252,5 +250,6 @@ def test_the_first_releases_evidence_still_counts_even_with_no_ed25519(api, visi
     page.evaluate(
         "(item) => localStorage.setItem(...item)", [f"vingtun:{other.id}", json.dumps(kept)]
     )
-    visitor.open(seat_link(other, 1))
+    with page.expect_event("load"):
+        page.goto(seat_link(other, 1))
     assert visitor.verify().startswith("History was lost or changed")

@@ -40,9 +40,13 @@ def play(visitor, name, game, how="Play"):
 
 
 def player_of(visitor):
-    with visitor.page.expect_response("**/wallet") as wallet:
-        visitor.page.reload()
-    return wallet.value.json()["player_id"]
+    visitor.page.reload()
+    return visitor.page.evaluate(
+        """async () => {
+            const { Guest } = await import("./web/js/home/guest.js");
+            return (await new Guest(Guest.lastKey()).find()).id;
+        }"""
+    )
 
 
 def test_a_guest_plays_a_protected_round_from_their_wallet_and_is_ranked(visit, front_door):

@@ -46,7 +46,7 @@ def test_a_replay_steps_through_what_the_seat_saw_and_the_log_downloads(played):
     visitor.sees(2)
     with page.expect_download() as download:
         visitor.press("Download the log")
-    assert download.value.path().read_text() == table.get("/log").text
+    assert download.value.path().read_text() == table.get("/log?signed=true").text
 
 
 def altering(kind, /, **changes):

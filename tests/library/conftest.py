@@ -9,16 +9,12 @@ from tests.support.services import new_key
 @pytest.fixture(scope="module")
 def deployment():
     """The settings with which a script finds a real service, which has its page turned off."""
-    settings = {
-        "VINGTUN_ACCESS_LOG": "off",
-        "VINGTUN_WEB_CLIENT": "off",
-        "VINGTUN_RATE_LIMIT": "off",
-    }
+    off = dict.fromkeys(("VINGTUN_ACCESS_LOG", "VINGTUN_WEB_CLIENT", "VINGTUN_RATE_LIMIT"), "off")
     with (
         RedisServer() as redis,
         procfile_process("timekeeper", redis.url),
         procfile_process("projector", redis.url),
-        web_server(redis.url, **settings) as (address, _),
+        web_server(redis.url, **off) as (address, _),
     ):
         key = new_key(redis.client)
         public_key = create_public_key(Apps(redis.client), "test", True, 100_000)

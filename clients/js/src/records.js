@@ -24,6 +24,7 @@ const MOST = {
  * @property {string[]} receipts Those that no later one is known to cover.
  * @property {string[]} disputed Receipts that the house has since contradicted.
  * @property {[string, string][]} peeks
+ * @property {{ hash: string, memory: import("./proof/table.js").Memory }} [last] The last view's.
  * @property {import("../types.js").Evidence | null} cheating
  */
 

@@ -167,7 +167,7 @@ export class Witness {
 
   /** @param {View} view The first, or the first of another history. */
   async #begin(view) {
-    const { receipts, peeks } = await this.records.table(this.tableId);
+    const { receipts, peeks, last } = await this.records.table(this.tableId);
     // Back to where this device last was, so that the seed of that round is checked too.
     const seqs = receipts.map((receipt) => parseReceipt(receipt).seq);
     const lastSeen = Math.max(...seqs.filter((seq) => seq <= view.seq));
@@ -181,7 +181,10 @@ export class Witness {
     this.table = new Table(first.data, first === events[0]);
     this.table.peeks = new Map(peeks);
     this.#trail.events = [];
-    await this.#follow(this.table, events);
+    const seen = events.findIndex(({ hash }) => hash === last?.hash) + 1;
+    await this.#follow(this.table, events.slice(0, seen));
+    if (last && seen) this.table.recall(last.memory);
+    await this.#follow(this.table, events.slice(seen));
   }
 
   /** Its receipt is kept, so that a false one is a fork. */
@@ -239,7 +242,12 @@ export class Witness {
       });
       contradicted = judged.flatMap((it) => (it.logged && it.logged !== it.hash ? it.text : []));
       record.receipts = [...judged.flatMap((it) => (it.logged === it.hash ? [] : it.text)), latest];
-      if (this.table?.peeks.size) record.peeks = [...this.table.peeks];
+      if (!this.table) return;
+      record.last = {
+        hash: parseReceipt(latest).hash,
+        memory: structuredClone(this.table.memory()),
+      };
+      if (this.table.peeks.size) record.peeks = [...this.table.peeks];
     });
     await this.#dispute(contradicted, latest);
   }

@@ -89,14 +89,17 @@ test("a seat that the log gives to another player is caught", async () => {
   await assert.rejects(opening, { code: "cheating", detail: /another player/ });
 });
 
-test("in a long log, false options are still caught, by event 1, whose receipt is kept", async () => {
+test("in a long log, false options are caught by event 1, and a false balance after a reload", async () => {
   const [table, client] = [await newTable(1), device()];
   await playUntil(await table.open(1), ({ seq }) => seq > 330);
   const requests = intercept();
-  await table.open(1, client);
+  await playUntil(await table.open(1, client), ({ seq }) => seq > 360);
   assert.ok(requests.some(({ search }) => search === "?at=1"));
   assert.match((await client.records(table.id)).receipts[0], /^1:/);
   await assertCaught(table, [["option decks", ({ options }) => options.decks++]]);
+  // The balance began before the events that are read, but this device remembers it.
+  showing(table, ({ seats }) => (seats[0].balance += 2));
+  await assert.rejects(table.open(1, client), { code: "cheating", detail: /balance/ });
 });
 
 test("a face-down card must turn out as it was shown, even after a reload", async () => {

@@ -11,6 +11,7 @@ import { Signatures } from "./signatures.js";
 const MOST_PEEKS = 4;
 
 /** @typedef {Schemas["PromptOpenedData"] & { hash: string }} Prompt */
+/** @typedef {Pick<Table["facts"], "pack" | "rounds_left"> & { balances: [string, number][] }} Memory */
 
 export class Table {
   /** @type {Partial<Pick<View, "round" | "phase" | "banker" | "pack" | "next_round_at" | "rounds_left">>} */
@@ -75,6 +76,19 @@ export class Table {
     const seen = this.peeks.get(deal) ?? card;
     must(seen === card, `a face-down card was shown as ${seen}, and is now ${card}.`);
     this.peeks = new Map([...this.peeks.set(deal, card)].slice(-MOST_PEEKS));
+  }
+
+  /** @returns {Memory} What a later visit could not learn from the latest rounds alone. */
+  memory() {
+    const seated = new Set(this.players.values());
+    const balances = [...this.balances].filter(([player]) => seated.has(player));
+    return { balances, pack: this.facts.pack, rounds_left: this.facts.rounds_left };
+  }
+
+  /** @param {Memory} memory Of the event that has just been followed. */
+  recall({ balances, ...facts }) {
+    this.balances = new Map([...balances, ...this.balances]);
+    this.facts = { ...structuredClone(facts), ...this.facts };
   }
 
   /** @param {number} seat The most that it can pay. */

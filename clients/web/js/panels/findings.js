@@ -19,7 +19,7 @@ const MARKS = {
   unfinished: () => "the round has not finished",
   no_own_entropy: () => "the shuffle had no random number of yours",
   key_changed: (seat) => `the key of seat ${seat} changed in mid-round, as on a change of device`,
-  other_key: () => "you played it, by the log, but not from this browser",
+  other_key: () => "a move is logged as yours, and was not from this browser",
 };
 
 /**
@@ -107,7 +107,7 @@ function marks({ marks, player_id }) {
   const lines = marks.first.map(({ round, seat, kind }) => `Round ${round}: ${MARKS[kind](seat)}.`);
   const meaning = `A mark is a place where the server's word settled something${player_id ? " that could have touched you" : ""}. Honest tables have some.`;
   const elsewhere =
-    "This browser cannot know who made a move that it did not sign. It was you if you played on another device, or before this browser's data was cleared or its page had keys.";
+    "This browser cannot know who made a move that it did not sign. It was you if you played on another device, or before this browser's data was cleared.";
   return [
     el("h3", {}, count(marks.count, "mark")),
     el("p", {}, meaning),

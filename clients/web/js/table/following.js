@@ -51,6 +51,7 @@ export class Following {
         else this.#drop(token, error);
       }
     }
+    tellTrouble(null);
     return false;
   }
 

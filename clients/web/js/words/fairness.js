@@ -43,7 +43,7 @@ export function standingWords(view, unprotected) {
       limit,
     );
   return sentences(
-    "This browser checks all that you see against the server's signed log.",
+    "This browser checks the table against the server's signed log.",
     signed_moves && "It signs your moves.",
     joint_cut && "It adds its own secret share to each shuffle that you stake on.",
     limit,
