@@ -24,39 +24,23 @@ export async function shuffled(
   { table_id, shuffle, seed, entropy, position },
   stacked = [],
 ) {
-  const stream = words(seed, (block) => `${table_id}:${shuffle}:${block}:${entropy}`);
+  const hmac = { name: "HMAC", hash: "SHA-256" };
+  const key = await crypto.subtle.importKey("raw", fromHex(seed), hmac, false, ["sign"]);
   const order = [...cards];
-  for (let i = order.length - 1; i > 0; i--) {
-    const j = await below(i + 1, stream);
-    [order[i], order[j]] = [order[j], order[i]];
+  for (let block = 0, i = order.length - 1; i > 0; block++) {
+    const message = utf8.encode(`${table_id}:${shuffle}:${block}:${entropy}`);
+    const words = new DataView(await crypto.subtle.sign(hmac, key, message));
+    for (let offset = 0; offset < words.byteLength && i > 0; offset += 4) {
+      const word = words.getUint32(offset);
+      // The highest words would favour the lowest places.
+      if (word >= 2 ** 32 - (2 ** 32 % (i + 1))) continue;
+      const j = word % (i + 1);
+      [order[i], order[j]] = [order[j], order[i]];
+      i--;
+    }
   }
   order.push(...order.splice(0, position));
   return [...stacked.filter((card) => take(order, card)), ...order];
-}
-
-/**
- * @param {string} seed
- * @param {(block: number) => string} message
- * @returns {AsyncGenerator<number, never>}
- */
-async function* words(seed, message) {
-  const hmac = { name: "HMAC", hash: "SHA-256" };
-  const key = await crypto.subtle.importKey("raw", fromHex(seed), hmac, false, ["sign"]);
-  for (let block = 0; ; block++) {
-    const bytes = new DataView(await crypto.subtle.sign(hmac, key, utf8.encode(message(block))));
-    for (let offset = 0; offset < bytes.byteLength; offset += 4) yield bytes.getUint32(offset);
-  }
-}
-
-/**
- * @param {number} bound
- * @param {AsyncGenerator<number, never>} stream
- */
-async function below(bound, stream) {
-  for (;;) {
-    const { value } = await stream.next();
-    if (value < 2 ** 32 - (2 ** 32 % bound)) return value % bound;
-  }
 }
 
 /**
