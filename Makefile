@@ -29,10 +29,11 @@ bench: .venv/installed redis
 	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
 	for each in throughput scale live deadlines idle history visitors readers reports rooms storage audits migrate verify rules; do $(BIN)/python -m bench.$$each || exit; done
 
-openapi: .venv/installed tests/browser/node_modules
+openapi: .venv/installed-dev tests/browser/node_modules
 	$(BIN)/python -c "from service.api.openapi import as_yaml; \
 		text = as_yaml(); open('openapi.yaml', 'w').write(text)"
 	npm run --silent --prefix tests/browser types
+	$(BIN)/datamodel-codegen
 
 # Needs uv. Existing pins stay unless pyproject.toml rules them out.
 pins:

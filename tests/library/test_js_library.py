@@ -49,6 +49,7 @@ def test_the_readmes_example_plays_protected_rounds_and_a_second_run_is_the_same
     options = {"auto_cut": False, "next_round_seconds": 0, "insurance": False, "round_down": True}
     put_room(api, "casino", options).ok()
     example = re.search(r"```js\n(.*?)```", (LIBRARY / "README.md").read_text(), re.DOTALL)[1]
+    assert example in (ROOT / "README.md").read_text()
     given = f"const [url, publicKey] = {json.dumps([api.target, deployment['PUBLIC_KEY']])};"
     report = "console.log(JSON.stringify(await seat.verify()));"
     (project / "play.js").write_text("\n".join((given, example, report)))
