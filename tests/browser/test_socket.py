@@ -1,7 +1,6 @@
 """The guide's socket client, run as it is written: in a page from a file, and on npm's `ws`."""
 
 import json
-import re
 import subprocess
 from urllib.parse import urlsplit
 
@@ -15,9 +14,7 @@ from tests.support.services import api_of
 from tests.support.sockets import BUY, end, problem_of, socket_url
 from tests.support.spec import ROOT, check_schema
 
-[EXAMPLE] = re.findall(
-    r"^```js\n(function openTable.*?)^```", (ROOT / "docs/live.md").read_text(), re.S | re.M
-)
+EXAMPLE = (ROOT / "docs/examples/socket_client.js").read_text()
 OPEN = """([url, token]) => {
   window.shown = [];
   window.act = openTable(url, token, (message) => shown.push(message));
