@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self, Unpack
 from urllib.parse import quote
 
@@ -50,11 +51,12 @@ class Vingtun:
         record = Record(self.store, self.url, "guest", app, name)
         kept = record.change(_with_idempotency_key)
         if "token" in kept:
-            try:
-                return self.player(kept["token"])
-            except VingtunError as error:
-                if error.status != 401:
-                    raise
+            if player := self._known(kept["token"]):
+                return player
+            for token in reversed(kept.get("former_tokens", [])):
+                if player := self._known(token):
+                    record.change(partial(_take_back, player))
+                    return player
             kept = record.change(lambda now: _with_idempotency_key(_without(now, kept["token"])))
         if "token" not in kept:
             # Processes that race here share the key, and so get one guest.
@@ -109,6 +111,14 @@ class Vingtun:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _known(self, token: str) -> "Player | None":
+        try:
+            return self.player(token)
+        except VingtunError as error:
+            if error.status != 401:
+                raise
+            return None
+
     def _witness(self, routes: TableRoutes, player_id: str | None) -> Witness:
         return Witness(routes, PlayerRecord(self.store, self.url, player_id), player_id)
 
@@ -156,6 +166,13 @@ class Player:
 def _with_idempotency_key(guest: Json) -> Json:
     guest.setdefault("idempotency_key", str(uuid.uuid4()))
     return guest
+
+
+def _take_back(player: Player, guest: Json) -> None:
+    """Makes a former guest the present one, and sets the present one aside."""
+    tokens = [*guest.get("former_tokens", []), guest.get("token")]
+    former = [token for token in tokens if token not in (None, player.token)]
+    guest.update(player_id=player.id, token=player.token, former_tokens=former)
 
 
 def _without(guest: Json, token: str) -> Json:

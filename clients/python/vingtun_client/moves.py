@@ -8,7 +8,7 @@ from vingtun_client.proof.faults import Json
 from vingtun_client.proof.hashes import Head, pledge_of
 from vingtun_client.proof.offers import why_not
 from vingtun_client.proof.signatures import Pen
-from vingtun_client.proof.table import Prompt
+from vingtun_client.proof.table import Prompt, Sitting
 from vingtun_client.witness import Witness
 
 # The table moved on between a view and a move. `forbidden` is for a seat that has just gone.
@@ -96,6 +96,12 @@ class Moves:
             if not answer or not self._deliver(answer):
                 return
 
+    def owes_share(self) -> bool:
+        """Whether this device holds a share that the round in hand may yet ask for."""
+        table, you = self._witness.table, self._witness.view["you"]
+        seat = table.players().get(you["seat"]) if you else None
+        return bool(seat and seat.pledge and not seat.share and _has_share(self._kept(), seat))
+
     def key_new_seat(self) -> None:
         """Sets the key of a seat that has none, before a card dealt unasked makes that a mark."""
         table, you = self._witness.table, self._witness.view["you"]
@@ -171,19 +177,16 @@ class Moves:
 
         The audit has seen to it that one commitment lies between that stake and this prompt.
         """
-        stake = self._witness.table.seats[prompt.seat].staked_by
-
-        def is_due(kept: Json) -> bool:
-            return "share" in kept and kept["share"]["stake"] == stake
+        seat = self._witness.table.seats[prompt.seat]
 
         def bind(kept: Json, pen: Pen) -> Json | None:
-            if not (is_due(kept) and self._is_free(kept, prompt)):
+            if not (_has_share(kept, seat) and self._is_free(kept, prompt)):
                 return _answer_to(kept, prompt)
             # It is taken out of the store, so that it is never opened for a second commitment.
             cut = {"type": "cut", "position": None, "entropy": kept.pop("share")["entropy"]}
             return self._bind(kept, pen, prompt, cut | {"prompt_id": prompt.id})
 
-        if not (self._asks_for_share(prompt) and is_due(kept) and self._may_sign(prompt)):
+        if not (self._asks_for_share(prompt) and _has_share(kept, seat) and self._may_sign(prompt)):
             return None
         return self._record.sign_at_table(self._table_id, bind)
 
@@ -205,6 +208,10 @@ class Moves:
             events = self._deliver(answer, may_set_key=False) if again else []
         self._replied_at = answer["prompt"], self._witness.head
         return events
+
+
+def _has_share(kept: Json, seat: Sitting) -> bool:
+    return "share" in kept and kept["share"]["stake"] == seat.staked_by
 
 
 def _answer_to(kept: Json, prompt: Prompt) -> Json | None:

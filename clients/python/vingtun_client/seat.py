@@ -29,7 +29,8 @@ class _Asked(NamedTuple):
 class Seat:
     """One table, as one token sees it. Iterate it for views, and `act` on them.
 
-    Get one from `Player.join` or `Vingtun.seat`. Threads may share it.
+    Get one from `Player.join` or `Vingtun.seat`. Threads may share it. A thread of its own opens
+    each share that it pledges, whatever the caller is doing.
     """
 
     #: The latest view that the loop, `act` or `refresh` has brought.
@@ -45,17 +46,20 @@ class Seat:
         self._follower: Follower | None = None
         self._failure: Exception | None = None
         self._asked: _Asked | None = None
+        self._has_loop = self._is_closed = False
         witness.see(view)
-        if has_joined:
-            self._moves.key_new_seat()
-        self._moves.tend()
-        self._show()
+        with self._working():
+            # The private game deals a seat its first card before it asks for anything.
+            if has_joined or not witness.table.is_casino:
+                self._moves.key_new_seat()
+            self._moves.tend()
+            self._show()
 
     def __iter__(self) -> Iterator[TableView]:
         """The table as it is, and then each new view, until the seat goes or the table closes.
 
         A loop that falls behind gets the newest view, with every event since its last in `events`.
-        A thread follows the table and opens the seat's shares, from now until `close`.
+        A thread follows the table from now until `close`.
         """
         follower, told = self._follow(), None
         while True:
@@ -89,7 +93,7 @@ class Seat:
             return cast(list[Event], events)
 
     def refresh(self) -> TableView:
-        """Fetches the view, for a program that does not iterate. Opens a share if one is due."""
+        """Fetches the view, for a program that does not iterate."""
         with self._working():
             self._witness.look()
             self._moves.tend()
@@ -120,11 +124,14 @@ class Seat:
             self.refresh()
 
     def close(self) -> None:
-        """Stops following the table, and ends the loop. The seat is kept."""
+        """Stops following the table, and ends the loop. The seat is kept.
+
+        Until you iterate again, only `act` and `refresh` open a share.
+        """
         with self._changed:
             if self._follower:
                 self._follower.stop()
-            self._follower = None
+            self._follower, self._has_loop, self._is_closed = None, False, True
             self._changed.notify_all()
 
     def verify(self) -> LogReport:
@@ -186,9 +193,10 @@ class Seat:
             try:
                 if self._witness.caught:
                     raise self._witness.caught
+                if not self._has_loop:
+                    self._raise_failure()
                 yield
-                if self._follower and self._is_over():
-                    self._follower.stop()
+                self._follow_if_needed()
             except Cheating as error:
                 self._fail(error)
                 raise
@@ -200,10 +208,21 @@ class Seat:
             self._raise_failure()
             self._witness.look()
             self._moves.tend()
-            if not self._follower or self._follower.stopped.is_set():
-                self._follower = Follower(self._witness, self._hear, self._fail)
-                self._follower.start()
-            return self._follower
+            self._has_loop, self._is_closed = True, False
+            return self._start_follower()
+
+    def _follow_if_needed(self) -> None:
+        """With no loop, the table is followed only while a share is owed."""
+        if not (self._is_closed or self._failure) and self._moves.owes_share():
+            self._start_follower()
+        elif self._follower and (self._is_over() or not self._has_loop):
+            self._follower.stop()
+
+    def _start_follower(self) -> Follower:
+        if not self._follower or self._follower.stopped.is_set():
+            self._follower = Follower(self._witness, self._hear, self._fail)
+            self._follower.start()
+        return self._follower
 
     def _hear(self, view: Json, events: list[Json], at_least: int) -> None:
         with self._working():

@@ -23,7 +23,10 @@ class Wire(httpx2.BaseTransport):
         return Vingtun("http://vingtun.test", store=store or MemoryStore(), http=http, **more)
 
     def seat(self, table, number=1, store=None, **more):
-        return self.device(store, **more).seat(table.id, table.tokens[number])
+        seat = self.device(store, **more).seat(table.id, table.tokens[number])
+        # So that no thread acts between a test's steps.
+        seat.close()
+        return seat
 
     def sent(self, kind):
         bodies = (json.loads(it.content) for it in self.calls if it.url.path.endswith("/actions"))

@@ -99,6 +99,19 @@ def test_a_busy_loop_opens_its_share_and_then_gets_the_newest_view_and_every_eve
         assert seat.events == table.events()[start:]
 
 
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_program_with_no_loop_opens_its_share_and_then_stops_following(live, restarts):
+    table = started(live, 2, **FAIR)
+    seat = Vingtun(live.target).seat(table.id, table.tokens[1])
+    seat.act("stake", amount=10)
+    if restarts:
+        seat.close()
+        Vingtun(live.target).seat(table.id, table.tokens[1])
+    table.act(2, "pass").ok()
+    eventually(lambda: table.events(kind="share_given"))
+    eventually(lambda: not any(table.id in it.name for it in threading.enumerate()))
+
+
 def test_no_token_reaches_a_debug_log(live, caplog):
     caplog.set_level("DEBUG")
     table = live.table(1)

@@ -137,6 +137,16 @@ def test_a_second_device_sets_its_key_only_when_its_player_acts_there(api, wire)
     )
 
 
+def test_a_seat_of_the_private_game_has_its_key_before_its_first_card(api, wire):
+    table = api.table(2, signed_moves=True)
+    seats = [wire.seat(table, number) for number in (1, 2)]
+    wire.seat(table)
+    table.order("start").ok()
+    play_until(at_round(2), *seats)
+    assert len(wire.sent("set_key")) == 2
+    assert all("key_changed" not in kinds_of_mark(it.verify()) for it in seats)
+
+
 def test_a_key_that_changed_unseen_is_set_again_and_the_same_answer_sent(api, wire):
     table = started(api, **FAIR)
     play_until(at_round(2), seat := wire.seat(table))

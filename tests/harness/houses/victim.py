@@ -54,7 +54,10 @@ class Victim:
         return self._seat.verify()
 
     def _open(self) -> Seat:
-        return self._device.seat(self._table_id, "the seat's token")
+        seat = self._device.seat(self._table_id, "the seat's token")
+        # A thread would make runs differ. `take_turn` opens the share.
+        seat.close()
+        return seat
 
     def _answer(self) -> None:
         you = self._seat.view["you"]
