@@ -46,12 +46,14 @@ def save_log(folder, log):
 
 
 def features(log):
-    """Types of event and of cause; and by game, outcomes, stacked packs and reshuffles."""
+    """Types of event and of cause, signatures, and by game: outcomes, stacks and reshuffles."""
     events = list(map(json.loads, log.splitlines()))
     game, found = events[0]["data"]["game"], set()
     for event in events:
         kind, data = event["type"], event["data"]
         found |= {kind, event["cause"]["action"]["type"] if event["cause"] else kind}
+        if event["cause"] and "signature" in event["cause"]["action"]:
+            found.add("signature")
         if kind == "hand_settled":
             found.add(f"{game} {data['outcome']}")
         if kind == "shuffle_committed" and data["size"] % 52:

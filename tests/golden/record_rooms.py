@@ -20,9 +20,12 @@ from tests.support.rooms import Killed, Player, die_at, put_room
 from tests.support.services import api_of, new_service, project
 
 JOINT_CUT = {"joint_cut": True, "decks": 4, "auto_cut": False, "decision_seconds": 30}
+SIGNED = {"signed_moves": True}
 # A game, its options, and what its log must have.
 TABLES = [
     ("permanent_bank", JOINT_CUT, {"share_given", "share_withheld", "hand_doubled"}),
+    ("permanent_bank", JOINT_CUT | SIGNED, {"key_set", "signature", "share_given"}),
+    ("rotating_bank", SIGNED, {"key_set", "signature", "pack_cut"}),
     ("permanent_bank", {"round_down": True, "min_stake": 5}, {"permanent_bank natural"}),
     ("rotating_bank", {"max_rounds": 3, "unseat_after_seconds": 5}, {"unseat"}),
 ]

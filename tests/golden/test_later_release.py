@@ -61,7 +61,7 @@ LATER = {
     "cause": with_a_later_commit("table_paused", {}, PAUSE | {"action": {"type": "tip"}}),
     "format": with_a_later_commit("table_paused", {}, version=2),
     "game": created_with(game="pontoon"),
-    "rules": created_with(rules_version=3),
+    "rules": created_with(rules_version=99),
 }
 anything_later = pytest.mark.parametrize("make", LATER.values(), ids=LATER)
 
@@ -140,7 +140,7 @@ SPOILT = {
     "not text": lambda raw: raw.replace(b'"p1"', b'"\xff"'),
     "a later field": lambda raw: raw.replace(b'"sandbox"', b'"jackpot":5,"sandbox"'),
     "a later game": lambda raw: raw.replace(b"rotating_bank", b"pontoon"),
-    "a later version": lambda raw: raw.replace(b'"rules_version":2', b'"rules_version":3'),
+    "a later version": lambda raw: raw.replace(b'"rules_version":2', b'"rules_version":99'),
     "an option dropped by an earlier release": lambda raw: raw.replace(b'"max_rounds":50,', b""),
 }
 

@@ -69,14 +69,14 @@ def test_a_service_that_was_reset_gives_a_new_guest_with_new_pins(api, service, 
 
 def test_a_guest_comes_back_with_the_data_that_it_was_made_in(redis, service, wire):
     key, device, ids = public_key(service.client, "test"), wire.device(), []
-    backups = [{name: redis.client.dump(name) for name in redis.client.keys()}] * 2
+    backups = [{name: redis.client.dump(name) for name in redis.client.keys("*")}] * 2
     for which in (0, 1, 0, 1, 0):
         redis.client.flushall()
         for name, value in backups[which].items():
             redis.client.restore(name, 0, value)
         wire.api = api_of(new_service(redis.url))
         ids.append(device.guest(key, "Ann").id)
-        backups[which] = {name: redis.client.dump(name) for name in redis.client.keys()}
+        backups[which] = {name: redis.client.dump(name) for name in redis.client.keys("*")}
     assert ids[0] == ids[2] == ids[4] != ids[1] == ids[3]
 
 

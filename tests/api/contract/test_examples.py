@@ -49,7 +49,8 @@ def test_no_example_is_refused_as_invalid(redis):
             continue
         api.call("PUT", "/v1/rooms/lobby", body={"game": "permanent_bank"}).ok()
         project(redis.client)
-        for body in bodies(operation):
+        # A seat that has left may send nothing more.
+        for body in sorted(bodies(operation), key=lambda it: it == {"type": "leave"}):
             send = partial(send_example, api, method, template, operation, body)
             answer = send(public_key if name == "create_guest" else None)
             # The example of a table's id names no table, which could hide a fault in the rest.
