@@ -101,7 +101,10 @@ export class Vingtun {
   /** Take over a guest whose token you kept yourself. Doing so again changes nothing. */
   adoptGuest(publicKey: string, token: string, options?: { name?: string }): Promise<void>;
   player(token: string): Promise<Player>;
-  /** Open a table with a seat's token, or with any other that may watch it. */
+  /**
+   * Open a table with a seat's token, or with any other that may watch it. In the private game
+   * with `signed_moves`, a seat that has no key is given this device's.
+   */
   seat(tableId: string, token: string, options?: AsPlayer): Promise<Seat>;
   /** Any route, such as `request("GET", "/v1/rooms", { token })`. */
   // biome-ignore lint/suspicious/noExplicitAny: The caller knows the route, and may name its type.
@@ -149,7 +152,10 @@ export interface Seat extends AsyncIterable<View> {
   readonly publicKey: string | null;
   /** Why nothing can be signed, pledged or proved here, as on a plain HTTP page. Otherwise null. */
   readonly unprotected: string | null;
-  /** An answer that the house has yet to take. `act` can only send the same one again. */
+  /**
+   * An answer that the house has yet to take. `act` can only send the same one again. If the service
+   * was out of reach, the loop sends it once the service is back.
+   */
   readonly pending: Action | null;
   act<Type extends Move>(type: Type, ...fields: FieldsOf<Type>): Promise<Acted>;
   /** By the service's clock. By default, until your prompt's deadline or else the next round. */

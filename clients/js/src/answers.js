@@ -63,11 +63,12 @@ export class Answers {
       if (logged && isAltered(logged, answers))
         throw await this.witness.accuse("The log has your move, but not as you sent it.", view);
     const key = table.signatures.keys.get(seat);
-    const unopened = ["staking", "dealing"].includes(view.phase) && stake?.pledge;
+    const unopened =
+      ["staking", "dealing"].includes(view.phase) && stake?.pledge && canonical(stake);
     this.publicKey = pair?.key ?? null;
     this.asked = prompt && hash ? { view, seat, playerId, prompt, hash, key } : undefined;
     this.pending = this.asked && standing(answers, this.asked);
-    this.pledged = answers.find(({ action }) => unopened && action.pledge === unopened);
+    this.pledged = answers.find(({ action }) => unopened && canonical(action) === unopened);
   }
 
   /**
@@ -90,6 +91,18 @@ export class Answers {
     if (!knewAnswered && !ownBefore) return this.#send(asked, stored, true).then(() => null);
     const detail = "You have answered already, and only that answer can be sent again.";
     throw new VingtunError("already_answered", detail);
+  }
+
+  /** The private game deals to a seat unasked, and a first key would then be a mark. */
+  async keyNewSeat() {
+    const { game, options, seats, you } = /** @type {View} */ (this.witness.view);
+    if (game !== "rotating_bank" || !options.signed_moves || !this.publicKey || you?.key) return;
+    const own = seats.find(({ seat }) => seat === you?.seat);
+    if (!own || own.hands.some(({ cards }) => cards.length)) return;
+    // Once, since sent late it would be that mark. The first move sets the key if this does not.
+    await this.post({ type: "set_key", key: this.publicKey }, { attempts: 1 }).catch((error) => {
+      if (!isOurs(error) || this.witness.cheating) throw error;
+    });
   }
 
   /** Open this device's share, or send again an answer that was stored and perhaps never sent. */

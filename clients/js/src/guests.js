@@ -3,6 +3,9 @@
 import { fromHex, uuid } from "./bytes.js";
 import { isOurs } from "./errors.js";
 
+// Each reset of a developer's service leaves one more, and each costs a request.
+const MOST_REFUSED_TO_TRY = 5;
+
 /**
  * @typedef {object} Guest
  * @property {string} app
@@ -10,7 +13,9 @@ import { isOurs } from "./errors.js";
  * @property {string | null} name
  * @property {string} [token] The only way to its wallet.
  * @property {string} [request] The idempotency key with which it is being made.
- * @property {boolean} [gone] It is kept even so, or adopting it again would bring it back.
+ * @property {boolean} [refused] The service did not know it, as with the wrong secret or store. It
+ *   may again, once that is put right.
+ * @property {boolean} [gone] Given up. It is kept even so, or adopting it again would bring it back.
  */
 
 /** @typedef {{ id: string, token: string }} Identity */
@@ -33,17 +38,22 @@ export class Guests {
    */
   async find(key, name) {
     const app = await this.#appOf(key);
-    const known = this.#among(await this.#edit(), app, name);
+    const all = await this.#edit();
+    const known = this.#among(all, app, name);
     // One who had a guest under each of two keys still reaches both wallets.
     known.sort((a, b) => Number(b.key === key) - Number(a.key === key));
+    known.push(...this.#among(all, app, name, true).slice(-MOST_REFUSED_TO_TRY));
     let refusal;
-    for (const token of known.flatMap((guest) => guest.token ?? [])) {
+    for (const { token, refused } of known) {
+      if (!token) continue;
       try {
-        return await identify(this.http, token);
+        const identity = await identify(this.http, token);
+        if (refused) await this.#note(token, { refused: false });
+        return identity;
       } catch (error) {
         if (!isOurs(error) || !error.problem || error.status !== 401) throw error;
-        await this.forget(token);
-        refusal = error;
+        await this.#note(token, { refused: true });
+        if (!refused) refusal = error;
       }
     }
     if (refusal) throw refusal;
@@ -99,9 +109,14 @@ export class Guests {
   }
 
   /** @param {string} token */
-  async forget(token) {
+  forget(token) {
+    return this.#note(token, { gone: true });
+  }
+
+  /** @type {(token: string, facts: Partial<Guest>) => Promise<void>} */
+  async #note(token, facts) {
     await this.#edit((guests) => {
-      for (const guest of guests) if (guest.token === token) guest.gone = true;
+      for (const guest of guests) if (guest.token === token) Object.assign(guest, facts);
     });
   }
 
@@ -113,9 +128,10 @@ export class Guests {
     return known?.app ?? (await this.http.request("GET", "/v1/rooms", { token: key })).app;
   }
 
-  /** @type {(guests: Guest[], app: string, name: string | null) => Guest[]} */
-  #among(guests, app, name) {
-    return guests.filter((it) => it.app === app && !it.gone && (!this.perName || it.name === name));
+  /** @type {(guests: Guest[], app: string, name: string | null, refused?: boolean) => Guest[]} */
+  #among(guests, app, name, refused = false) {
+    const kept = guests.filter((it) => !it.gone && Boolean(it.refused) === refused);
+    return kept.filter((it) => it.app === app && (!this.perName || it.name === name));
   }
 
   /** @param {(guests: Guest[]) => unknown} [alter] */

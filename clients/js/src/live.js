@@ -17,10 +17,12 @@ const POLLS_BETWEEN_CONNECTIONS = 10;
  * Keep a witness up to date until the signal comes. It throws only what will not pass.
  * @param {import("./witness.js").Witness} witness
  * @param {AbortSignal} signal
+ * @param {() => void} resumed Called at first and after each break, even if the table is unchanged.
  * @returns {Promise<never>}
  */
-export async function follow(witness, signal) {
+export async function follow(witness, signal, resumed) {
   for (let polls = 0; ; polls = Math.max(polls - 1, 0)) {
+    resumed();
     if (!polls && !(await listen(witness, signal))) polls = POLLS_BETWEEN_CONNECTIONS;
     await pause(polls ? POLL_MILLIS : (Math.random() * POLL_MILLIS) / 2, signal);
     await witness.http.persist(() => witness.refresh(signal), { attempts: Infinity, signal });

@@ -6,6 +6,7 @@
 export class Player {
   #client;
   #guests;
+  #token;
 
   /**
    * @param {import("./client.js").Vingtun} client
@@ -16,7 +17,12 @@ export class Player {
     this.#client = client;
     this.#guests = guests;
     this.id = id;
-    this.token = token;
+    this.#token = token;
+  }
+
+  // Not a field, which printing the player would show.
+  get token() {
+    return this.#token;
   }
 
   /** @type {Public["request"]} */

@@ -103,8 +103,9 @@ export class Records {
     const record = await this.edit(`table ${id}`, blank, (it) => {
       const [isNew, was] = [!it.receipts.length, isContested(it)];
       alter(it);
-      it.receipts = [...new Set(it.receipts)].slice(-MOST.receipts);
-      // The first, so that the house cannot push out the proof against it.
+      // The first stay, so that the house cannot push out the proof against it.
+      it.receipts = [...new Set(it.receipts)];
+      it.receipts.splice(MOST.receipts / 2, it.receipts.length - MOST.receipts);
       it.disputed = [...new Set(it.disputed)].slice(0, MOST.receipts);
       listAgain = isNew || was !== isContested(it);
     });

@@ -49,6 +49,7 @@ export class Seat {
     const seat = new Seat(client, records, place, await whyNoSignatures());
     await records.http.persist(() => seat.#witness.refresh());
     await records.noteTable(place.tableId);
+    await seat.#answers.keyNewSeat();
     seat.#seated = Boolean(seat.view.you);
     return seat;
   }
@@ -61,7 +62,6 @@ export class Seat {
    */
   constructor(client, records, place, unprotected) {
     this.tableId = place.tableId;
-    this.token = place.token;
     this.unprotected = unprotected;
     this.#client = client;
     this.#witness = new Witness(records, place, unprotected, {
@@ -69,6 +69,11 @@ export class Seat {
       warned: (error) => this.#report(error),
     });
     this.#answers = new Answers(this.#witness, this.#closed.signal);
+  }
+
+  // Not a field, which printing the seat would show.
+  get token() {
+    return this.#witness.token;
   }
 
   get playerId() {
@@ -183,7 +188,11 @@ export class Seat {
     if (refusal) throw refusal;
     return this.#moves.take(() => {
       this.#dutyDone = asked.hash;
-      return this.#answers.answer(asked, choice, hidden);
+      return this.#answers.answer(asked, choice, hidden).catch((error) => {
+        // The prompt stays hidden, so the caller has no cue to send the stored answer again.
+        if (isOurs(error) && error.transient) this.#dutyDone = undefined;
+        throw error;
+      });
     });
   }
 
@@ -202,9 +211,13 @@ export class Seat {
     this.#latest = structuredClone(view);
     this.#news = (this.#news ?? []).concat(structuredClone(events));
     if (!this.#looping) this.#news = this.#news.slice(-REACH);
-    if (this.#hidden) this.#moves.take(() => this.#doDuty());
+    this.#tend();
     this.#followIfNeeded();
     this.#wake();
+  }
+
+  #tend() {
+    if (this.#hidden) this.#moves.take(() => this.#doDuty());
   }
 
   async #doDuty() {
@@ -228,7 +241,7 @@ export class Seat {
     } else if (!this.#following) {
       this.#following = new AbortController();
       const { signal } = this.#following;
-      follow(this.#witness, signal).catch((error) => {
+      follow(this.#witness, signal, () => this.#tend()).catch((error) => {
         if (signal.aborted) return;
         [this.#following, this.#answers.pledged] = [undefined, undefined];
         this.#report(error);

@@ -191,6 +191,7 @@ def test_the_page_recovers_from_a_failed_stream_a_closed_table_and_an_ended_toke
     expect(ann.button("Join rough")).to_be_visible()
     has_in_wallet(ann, 1000)
     api.call("DELETE", f"/v1/players/{seat['player_id']}/token").ok()
+    ann.page.evaluate("localStorage['vingtun:vpk_damaged'] = 'undefined'")
     ann.page.reload()
     expect(ann.notice).to_contain_text("no longer knows your guest")
     become_guest(ann)

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { test } from "node:test";
-import { promisify } from "node:util";
+import { inspect, promisify } from "node:util";
 import { fileStore, memoryStore, Vingtun } from "../../../clients/js/node.js";
 import {
   call,
@@ -13,6 +13,7 @@ import {
   newTable,
   playUntil,
   publicKey,
+  refusal,
   url,
 } from "./house.js";
 
@@ -42,7 +43,7 @@ function seeded(seed) {
 }
 
 test("no accusation comes of two tabs, two devices, reloads and cleared storage", async (t) => {
-  const table = await newTable(1, { ...JOINT, max_rounds: ROUNDS });
+  const table = await newTable(1, { ...JOINT, max_rounds: ROUNDS, decks: 4 });
   const [laptop, phone, luck] = [openStore(), openStore(), seeded(21)];
   const tabs = [laptop, laptop, phone];
   const sizes = [];
@@ -135,6 +136,10 @@ test("records are kept of 100 tables, and a guest and a key are never evicted", 
   for (let count = 0; count < 130; count++)
     await client.keepReceipts(`tbl_${count}`, [`1:${"0".repeat(64)}`]);
   assert.equal([...store.texts.keys()].filter((name) => name.includes(" table ")).length, 100);
+  const flood = Array.from({ length: 150 }, (_, seq) => `${seq + 1}:${"0".repeat(64)}`);
+  await client.keepReceipts("tbl_129", flood);
+  const { receipts } = await client.records("tbl_129");
+  assert.deepEqual([receipts.length, receipts[0], receipts.at(-1)], [100, flood[0], flood.at(-1)]);
   assert.equal((await client.guest(publicKey, { name: "Ann" })).id, ann.id);
   assert.equal((await client.records("any", { playerId: ann.id })).player_key, player_key);
 });
@@ -156,6 +161,28 @@ test("a refused name binds nothing, and a service that was reset gives a new gue
   await call("PUT", "/v1/rooms/reset", { game: "permanent_bank" });
   const seat = await (await client.guest(publicKey, { name: "Ann" })).join("reset");
   assert.equal((await seat.verify()).signature, "pinned");
+});
+
+test("a guest whom the service disowns for a time has their wallet again afterwards", async () => {
+  const client = device();
+  const ann = await client.guest(publicKey);
+  const disowning = (token) =>
+    intercept(({ init }, forward) =>
+      init.headers.Authorization === `Bearer ${token}` ? refusal(401, "unauthorized") : forward(),
+    );
+  disowning(ann.token);
+  await assert.rejects(client.findGuest(publicKey), { status: 401 });
+  assert.equal(await client.findGuest(publicKey), null);
+  const standIn = await client.guest(publicKey);
+  assert.notEqual(standIn.id, ann.id);
+  disowning(standIn.token);
+  assert.equal((await client.guest(publicKey)).id, ann.id);
+});
+
+test("printing a player or a seat shows no token", async () => {
+  const table = await newTable(1);
+  for (const each of [await device().guest(publicKey), await table.open(1)])
+    assert.ok(!`${inspect(each, { depth: 9 })}${JSON.stringify(each)}`.includes(each.token));
 });
 
 test("the file store loses no update between processes", async () => {

@@ -59,6 +59,15 @@ for (const [name, game, options] of [
     assert.ok(marks.first.every(({ kind }) => kind === "no_own_entropy"));
   });
 
+test("a seat that is dealt a card before its first prompt has its key by then", async () => {
+  const options = { signed_moves: true, auto_cut: true, max_rounds: 1 };
+  const table = await newTable(3, options, "rotating_bank");
+  const seats = await Promise.all([1, 2, 3].map((seat) => table.open(seat)));
+  await Promise.all(seats.map((seat) => playUntil(seat, never)));
+  const { marks } = await (await table.open(0)).verify();
+  assert.ok(marks.first.every(({ kind }) => kind !== "key_changed"));
+});
+
 test("an illegal or out-of-range move is a typed error, and binds nothing", async () => {
   const seat = await (await newTable(1)).open(1);
   const requests = intercept();
@@ -126,6 +135,18 @@ test("a house that refuses an answer gets only the same bytes again, from any ta
   assert.equal((await table.events()).find((it) => it.type === "stake_placed").data.amount, 20);
 });
 
+test("an answer that an outage outlasted is sent by the loop, though the table has not moved", async () => {
+  const table = await newTable(1, { ...JOINT, max_rounds: 1 });
+  const seat = await table.open(1);
+  intercept(({ body }, forward) =>
+    body?.prompt_id ? refusal(503, "unavailable", { "Retry-After": 3600 }) : forward(),
+  );
+  await assert.rejects(seat.act("stake", { amount: 20 }), { status: 503 });
+  intercept();
+  await playUntil(seat, never);
+  assert.equal((await seat.verify()).rounds_protected, 1);
+});
+
 test("a seller whose chosen bid is withdrawn may choose again", async () => {
   const stacked_packs = [["JS"], ["2C", "TC", "AC", "TD", "TH", "8C", "KC", "9D", "9H"]];
   const options = { signed_moves: true, auto_cut: true, stacked_packs };
@@ -154,7 +175,9 @@ test("leaving ends the loop, a share is opened after a break, and closing keeps 
     break;
   }
   await playUntil(other, ({ dealer, round }) => dealer.cards.length || round > 1);
-  const waiting = playUntil(other, never);
+  const waiting = (async () => {
+    for await (const _ of other);
+  })();
   other.close();
   await waiting;
   await assert.rejects(other.act("sit_out"), /closed/);
