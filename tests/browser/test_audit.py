@@ -11,8 +11,7 @@ from service.audit.verify import verify
 from service.auth.signing import private_key
 from tests.browser.logs import case, chained, check_logs, receipt_for, signed_text
 from tests.support.felt import Felt, played, staked
-from tests.support.forgeries import TABLES as UNSIGNED_TABLES
-from tests.support.forgeries import forgeries
+from tests.support.forgeries import TABLES, forgeries
 from tests.support.joint_cut import joint_table, opened, pledged, stood
 from tests.support.logs import (
     eventful,
@@ -32,7 +31,6 @@ from tests.support.spec import ROOT, SPEC
 JOINT_CUT = {"joint_cut": True, "decks": 4, "decision_seconds": 30, "auto_cut": False}
 MATCH = {"max_rounds": 6, "unseat_after_seconds": 30}
 SIGNED = {"signed_moves": True}
-TABLES = (*UNSIGNED_TABLES, eventful_signed)
 SHARED = "verdict fault table_id game sandbox events rounds head marks player_id rounds_played"
 SHARED += " rounds_protected protected marked luck player_keys"
 RANDOM_TABLES = [

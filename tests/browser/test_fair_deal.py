@@ -18,6 +18,13 @@ from tests.support.processes import eventually
 STRANGER = private_key("somebody else's secret")
 
 
+def sent_again_and_again(visitor, least):
+    """The one move that the page has sent. The library also repeats it with each view it gets."""
+    moves = sent(visitor)
+    assert moves == [moves[0]] * max(len(moves), least)
+    return moves[0]
+
+
 def refuse_moves(visitor):
     problem = {"code": "illegal_action", "detail": "Not that one."}
 
@@ -183,8 +190,7 @@ def test_a_refused_answer_can_only_be_repeated_and_nobody_is_accused(api, visit,
     expect(visitor.page.locator("#controls .moves button")).to_have_count(1)
     visitor.press("Send again: Stake 20")
     expect(visitor.notice).to_have_text("Not that one.")
-    first, again = sent(visitor)
-    assert (first, len(first["pledge"])) == (again, 64)
+    assert len(sent_again_and_again(visitor, 2)["pledge"]) == 64
     instead(table).ok()
     findings = visitor.verify()
     assert (findings.startswith("No fault found\n"), words in findings) == (True, True)
@@ -201,8 +207,7 @@ def test_a_refused_cut_is_sent_again_unchanged_after_a_reload(api, visit):
         visitor.page.reload()
     with visitor.page.expect_response("**/actions"):
         visitor.press("Send again: Cut at 26")
-    first, *again = sent(visitor)
-    assert (again, len(first["entropy"])) == ([first, first], 32)
+    assert len(sent_again_and_again(visitor, 3)["entropy"]) == 32
     visitor.reads("#fairness", "a host who holds a seat can still know the cards")
     table.order("close").ok()
     findings = visitor.verify()

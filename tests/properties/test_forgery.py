@@ -15,6 +15,7 @@ from tests.support.logs import (
     eventful,
     eventful_casino,
     eventful_joint_cut,
+    eventful_signed,
     events,
     fault_in,
     find,
@@ -39,6 +40,7 @@ UNCONTRADICTED = {
     (eventful_joint_cut, "table_closed"): ["drop"],
     (eventful_joint_cut, "stake_placed"): ["reorder"],
     (eventful_joint_cut, "share_given"): ["reorder"],
+    (eventful_signed, "table_closed"): ["drop"],
 }
 FORGED = [
     (table, kind)

@@ -27,7 +27,7 @@ from tests.support.random_play import random_play, random_table
 
 PRIVATE = list(product(["rotating_bank"], range(2, 11), range(3)))
 CASINO = list(product(["permanent_bank"], range(1, 8), range(2)))
-# The seed of each of these tables picks its options of version 2.
+# The seed of each of these tables picks its options of later versions.
 LATER_OPTIONS = {
     10: {"max_rounds": 8},
     11: {"unseat_after_seconds": 2, "credit_limit": 0},
@@ -45,6 +45,9 @@ LATER = [
     *product(["rotating_bank"], [3], [10, 11]),
     *product(["permanent_bank"], [4], LATER_OPTIONS),
 ]
+# Its answers need signatures, so only the tests that send none of their own use it.
+SIGNED = ("rotating_bank", 3, 15)
+LATER_OPTIONS[15] = {"signed_moves": True}
 
 
 tables = pytest.mark.parametrize(("game", "seats", "seed"), PRIVATE + CASINO + LATER)
@@ -302,7 +305,8 @@ def test_a_card_is_shown_early_only_to_settle_its_hand_or_for_the_bankers_turn(
 
 
 def test_random_play_reaches_every_event_and_outcome(played):
-    events = [event for table in PRIVATE + CASINO + LATER for event in played(*table)[0].events]
+    tables = [*PRIVATE, *CASINO, *LATER, SIGNED]
+    events = [event for table in tables for event in played(*table)[0].events]
     # Only a table left alone for a day has its idle time extended.
     assert set(e.TYPE_NAMES) - {type(event) for event in events} == {e.IdleExtended}
     outcomes = {event.outcome for event in events if isinstance(event, e.HandSettled)}

@@ -1,9 +1,9 @@
 """The ways to tamper with one event, and the logs on which both verifiers meet them."""
 
 from service.rules.cards import PACK
-from tests.support.logs import eventful, eventful_casino, eventful_joint_cut
+from tests.support.logs import eventful, eventful_casino, eventful_joint_cut, eventful_signed
 
-TABLES = (eventful, eventful_casino, eventful_joint_cut)
+TABLES = (eventful, eventful_casino, eventful_joint_cut, eventful_signed)
 
 # For each word that a field may hold, another that the schema would take.
 OTHER_WORDS = {

@@ -7,7 +7,7 @@ import pytest
 
 from service.api.app import create_app
 from service.settings import Settings, SetupError
-from service.store import connection, pools
+from service.store import pools, urls
 from service.store.connection import connect, connect_for_queue
 from service.store.coordination.queue_health import QueueWatch
 from tests.support.api import Api
@@ -111,7 +111,7 @@ def test_readyz_names_what_is_wrong_with_tls(pem):
 
 
 def test_readyz_names_a_redis_that_has_no_tls(monkeypatch):
-    monkeypatch.setitem(connection._LEAST, "socket_timeout", 0)
+    monkeypatch.setitem(urls._RANGES, "socket_timeout", (0, 1))
     port = free_port()
     with RedisServer("--bind", "127.0.0.1", "--port", str(port)):
         assert "take up TLS" in fault_at(f"rediss://127.0.0.1:{port}?socket_timeout=0.1")

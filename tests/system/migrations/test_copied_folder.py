@@ -11,6 +11,7 @@ from service.cli.private_redis import private_redis, running_private_redis
 from service.settings import Settings
 from service.wiring import Service
 from tests.support.api import Api
+from tests.support.processes import PATH
 from tests.support.services import api_of
 
 
@@ -25,7 +26,8 @@ def service_in(folder):
 
 
 @pytest.fixture
-def data(tmp_path):
+def data(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", PATH)
     return tmp_path / "data"
 
 

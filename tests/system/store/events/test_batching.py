@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from redis import ResponseError, TimeoutError
 
-from service.store import connection
+from service.store import urls
 from service.store.connection import connect
 from service.store.events import batching
 from service.store.events.batching import BatchedCommands, BatchedScript
@@ -64,7 +64,7 @@ def test_when_a_batch_is_lost_each_call_goes_by_itself(redis, together):
 
 
 def test_when_a_batch_times_out_nobody_waits_again(redis, together, monkeypatch):
-    monkeypatch.setitem(connection._LEAST, "socket_timeout", 0)
+    monkeypatch.setitem(urls._RANGES, "socket_timeout", (0, 1))
     redis.client.script_load(ADD)
     script = BatchedScript(connect(f"{redis.url}?socket_timeout=0.2"), ADD)
     script._alone = SimpleNamespace(sha=script._alone.sha)
