@@ -18,7 +18,7 @@ export async function takeOverEarlierData(key = "") {
     for (const each of keys.toReversed()) await vingtun.trust(each);
     return keys.length;
   });
-  // The first release kept receipts beside a table's tokens.
+  // An earlier page kept receipts beside a table's tokens.
   for (const prefix of ["vingtun:", "vingtun-evidence:"])
     for (const tableId of namesAfter(prefix).filter((name) => name.startsWith("tbl_")))
       await once(prefix + tableId, async ({ receipts = [], disputed = [] }) => {

@@ -73,7 +73,7 @@ export class Session {
     const [players, seatedAt] = [kept.players, kept.seatedAt].map((it) =>
       newest(/** @type {Record<string, unknown>} */ (it), MOST.players),
     );
-    // The first release kept other players' names here, where an erasure could not reach them.
+    // An earlier page kept other players' names here, where an erasure could not reach them.
     save(this.key, { ...kept, players, seatedAt, names: undefined, seenAt: Date.now() });
   }
 
