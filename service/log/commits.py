@@ -104,6 +104,7 @@ def fold(table_id: str, table: Table | None, commit: Commit, events: Sequence[Ev
         assert isinstance(events[0], TableCreated)
         return engine.new_table(table_id, events[0], commit.at)
     engine.apply(table, commit.read_cause(), commit.at, events)
-    if table.options.signed_moves and table.prompts:
+    # The lines cost a hash each, so they are made only if a prompt needs one.
+    if table.options.signed_moves and any(it.hash is None for it in table.prompts.values()):
         note_prompt_hashes(table, commit.lines(table_id))
     return table

@@ -40,14 +40,14 @@ LATER_OPTIONS = {
         "auto_cut": False,
         "credit_limit": 0,
     },
+    15: {"signed_moves": True},
 }
 LATER = [
     *product(["rotating_bank"], [3], [10, 11]),
-    *product(["permanent_bank"], [4], LATER_OPTIONS),
+    *product(["permanent_bank"], [4], range(10, 15)),
 ]
 # Its answers need signatures, so only the tests that send none of their own use it.
 SIGNED = ("rotating_bank", 3, 15)
-LATER_OPTIONS[15] = {"signed_moves": True}
 
 
 tables = pytest.mark.parametrize(("game", "seats", "seed"), PRIVATE + CASINO + LATER)
