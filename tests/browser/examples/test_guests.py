@@ -208,3 +208,18 @@ def test_a_join_over_the_hours_limit_says_so_at_once_and_frees_the_page(site, co
     Player.new(site.api, "bob").sit()
     tab.press(site.join_button)
     expect(tab.button("Leave")).to_be_visible()
+
+
+def test_a_press_just_after_a_refusal_counts_while_the_rooms_are_read_again(deployment, context):
+    site, held = ReferenceClient(deployment), []
+    tab = site.open(context, site.key(700))
+    site.awaits_play(tab)
+
+    def refuse(route):
+        context.route("**/v1/rooms", lambda it: held.append(it))
+        route.fulfill(status=409, json={"code": "table_full", "detail": "This table is full."})
+
+    context.route("**/v1/rooms/main/seats", refuse, times=1)
+    site.play(tab)
+    expect(tab.notice).to_contain_text("full")
+    expect(tab.page.locator("#home")).to_have_attribute("aria-busy", "false")

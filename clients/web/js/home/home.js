@@ -170,8 +170,9 @@ export class Home {
       await request();
     } catch (error) {
       notify("move", refusalWords(error));
-      // The loop reports a server that is away.
-      await this.#refresh().catch(() => {});
+      // Not awaited, or a press made on reading the refusal would be ignored. The loop reports a
+      // server that is away.
+      this.#refresh().catch(() => {});
     }
     page.ariaBusy = "false";
   }
