@@ -32,8 +32,11 @@ from service.players.wallet_index import WalletIndex
 from service.players.wallet_rebuilding import WalletReconciler
 from service.players.wallet_streams import WalletStreams
 from service.players.wallets import Wallets
+from service.rooms.closing import Closer
 from service.rooms.directory import Directory
 from service.rooms.joining import RoomJoiner
+from service.rooms.matching import Matcher
+from service.rooms.moving import Mover
 from service.rooms.places import Places
 from service.rooms.records import Rooms
 from service.rooms.seating import Seater
@@ -126,7 +129,8 @@ class Service:
         self.presence = presence = Presence(Signs(client), streams, self.cache)
 
         rooms, places = Rooms(client, durability), Places(client, durability)
-        self.directory = Directory(rooms, places)
+        closer = Closer(rooms, places, self.writer)
+        self.directory = Directory(rooms, places, closer)
         self.seater = Seater(
             places,
             references,
@@ -137,7 +141,11 @@ class Service:
             metrics,
             presence,
             self.deadlines,
+            streams,
+            closer,
         )
+        removals = Removals(self.writer, streams, durability)
+        matcher = Matcher(self.cache, presence, removals)
         table_limit = TableLimit(client, settings.rate_limit)
         self.room_joiner = RoomJoiner(
             client,
@@ -151,9 +159,10 @@ class Service:
             durability,
             table_limit,
             presence,
+            matcher,
+            Mover(places, matcher, self.writer),
         )
 
-        removals = Removals(self.writer, streams, durability)
         self.table_requests = TableRequests(
             self.writer, self.cache, streams, self.tokens, buy_ins, removals, rooms.largest_buy_in
         )

@@ -190,6 +190,11 @@ def room_tables(app: str, room: str) -> str:
     return _of_name("room_tables", app, room)
 
 
+def room_move(app: str, room: str, player_id: str) -> str:
+    # A room's name may hold a colon, and never a slash.
+    return f"{_of_name('room_move', app, room)}/{player_id}"
+
+
 def room_vacancies(app: str, room: str) -> str:
     return _of_name("room_vacancies", app, room)
 

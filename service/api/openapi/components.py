@@ -24,7 +24,7 @@ from service.rules.terms import Card, Digest, Instant
 
 Json = dict[str, Any]
 _PREFIX = "#/components/schemas/"
-_WITH_ASKED_OPTIONS = ("NewTable", "NewRoom")
+_WITH_ASKED_OPTIONS = ("NewTable", "NewRoom", "NewRoomSeat")
 _WITH_EXAMPLES = re.compile(r"(?!Cause).+Action|.+Data|New.+|Event|Problem|TableView|LedgerView")
 
 
