@@ -53,7 +53,8 @@ paths:
       summary: Set a room up, or change it
       description: |-
         Needs an operator key. Tables keep the options that they were opened with. After a change of
-        `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones.
+        `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones. With
+        `open: false` they close, each when its round ends.
 
         Unless `options` says false, the private game has `shuffle_every_round`, and the casino game has
         `joint_cut` if its other options allow that.
@@ -287,9 +288,12 @@ paths:
       summary: Join a room
       description: |-
         Needs a player token, or an operator key and `player_id`. Takes a seat at the fullest table that
-        has one free, or opens a table. Play starts by itself. A player has at most one seat in a room,
-        and every join gives them that one. A player token that has opened too many tables in this hour
-        gets 429, unless a table that is open has a seat for it.
+        has one free and can play, or opens a table. Play starts by itself. A player token that has
+        opened too many tables in this hour gets 429, unless a table that is open has a seat for it.
+
+        A player has at most one seat in a room. A repeated join gives that one, or 409 if it asks for
+        something else. If the seat waits alone and another table would play, the join moves it there
+        with its chips, and answers 201 with a new token.
       parameters:
       - name: name
         in: path
@@ -349,7 +353,8 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: '`table_full`, `table_closed`, `insufficient_funds`, `limit_reached`'
+          description: '`table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`,
+            `insufficient_funds`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -6945,6 +6950,30 @@ components:
         private:
           type: boolean
           description: Only the operator seats players, and only keys see the room.
+        open:
+          type: boolean
+          description: 'False: it takes no joins, and its tables close when their rounds end.'
+        host_may_set:
+          type: array
+          maxItems: 50
+          description: The options, and `bots`, that a join with `new_table` may give.
+          items:
+            type: string
+            pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,63}$
+          description: So that a listed room can be put back. It must be the path's.
+        tables:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: So that a listed room can be put back. It is ignored.
+        players:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: So that a listed room can be put back. It is ignored.
       required:
       - game
       additionalProperties: false
@@ -6979,13 +7008,23 @@ components:
           description: A player may choose it only in a `wallet` room.
         resume_only:
           type: boolean
-          description: Give the seat that the player has, and never take one.
+          description: Give the seat that the player has, and never take or move one.
+        move_only:
+          type: boolean
+          description: Give the seat that the player has, or move it if it waits alone. Never take a first.
         new_table:
           type: boolean
           description: Open a table that matching passes over, for friends.
         table_id:
           type: string
           pattern: ^tbl_[0-9a-f]{20}$
+        options:
+          $ref: '#/components/schemas/NewTableOptions'
+        bots:
+          type: integer
+          minimum: 0
+          maximum: 9
+          description: With `new_table`, if the room's `host_may_set` lists it.
       additionalProperties: false
       description: A join.
       examples:
@@ -7893,6 +7932,7 @@ components:
           - not_found
           - player_not_seated
           - method_not_allowed
+          - not_acceptable
           - not_your_turn
           - stale_prompt
           - illegal_action
@@ -7900,6 +7940,8 @@ components:
           - seat_taken
           - already_seated
           - table_closed
+          - room_closed
+          - seat_leaving
           - duplicate_reference
           - reference_conflict
           - insufficient_funds
@@ -8335,6 +8377,12 @@ components:
           type: integer
         private:
           type: boolean
+        open:
+          type: boolean
+        host_may_set:
+          type: array
+          items:
+            type: string
         tables:
           type: integer
         players:
@@ -8346,6 +8394,8 @@ components:
       - buy_in
       - bots
       - private
+      - open
+      - host_may_set
       - tables
       - players
     RoomList:

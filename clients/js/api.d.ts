@@ -15,7 +15,8 @@ export interface paths {
         /**
          * Set a room up, or change it
          * @description Needs an operator key. Tables keep the options that they were opened with. After a change of
-         *     `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones.
+         *     `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones. With
+         *     `open: false` they close, each when its round ends.
          *
          *     Unless `options` says false, the private game has `shuffle_every_round`, and the casino game has
          *     `joint_cut` if its other options allow that.
@@ -64,9 +65,12 @@ export interface paths {
         /**
          * Join a room
          * @description Needs a player token, or an operator key and `player_id`. Takes a seat at the fullest table that
-         *     has one free, or opens a table. Play starts by itself. A player has at most one seat in a room,
-         *     and every join gives them that one. A player token that has opened too many tables in this hour
-         *     gets 429, unless a table that is open has a seat for it.
+         *     has one free and can play, or opens a table. Play starts by itself. A player token that has
+         *     opened too many tables in this hour gets 429, unless a table that is open has a seat for it.
+         *
+         *     A player has at most one seat in a room. A repeated join gives that one, or 409 if it asks for
+         *     something else. If the seat waits alone and another table would play, the join moves it there
+         *     with its chips, and answers 201 with a new token.
          */
         post: operations["join_room"];
         delete?: never;
@@ -2518,6 +2522,16 @@ export interface components {
             bots?: number;
             /** @description Only the operator seats players, and only keys see the room. */
             private?: boolean;
+            /** @description False: it takes no joins, and its tables close when their rounds end. */
+            open?: boolean;
+            /** @description The options, and `bots`, that a join with `new_table` may give. */
+            host_may_set?: string[];
+            /** @description So that a listed room can be put back. It must be the path's. */
+            name?: string;
+            /** @description So that a listed room can be put back. It is ignored. */
+            tables?: number;
+            /** @description So that a listed room can be put back. It is ignored. */
+            players?: number;
         };
         /**
          * @description A join.
@@ -2533,11 +2547,16 @@ export interface components {
             name?: string | null;
             /** @description A player may choose it only in a `wallet` room. */
             buy_in?: number | null;
-            /** @description Give the seat that the player has, and never take one. */
+            /** @description Give the seat that the player has, and never take or move one. */
             resume_only?: boolean;
+            /** @description Give the seat that the player has, or move it if it waits alone. Never take a first. */
+            move_only?: boolean;
             /** @description Open a table that matching passes over, for friends. */
             new_table?: boolean;
             table_id?: string;
+            options?: components["schemas"]["NewTableOptions"];
+            /** @description With `new_table`, if the room's `host_may_set` lists it. */
+            bots?: number;
         };
         /**
          * @description A seat to take. A guest may send only `name` and `seat`.
@@ -2977,7 +2996,7 @@ export interface components {
             title: string;
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
+            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_acceptable" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "room_closed" | "seat_leaving" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
             detail: string;
             /** @description With `invalid_request`. */
             errors?: components["schemas"]["FieldError"][];
@@ -3216,6 +3235,8 @@ export interface components {
             buy_in: components["schemas"]["BuyInRange"];
             bots: number;
             private: boolean;
+            open: boolean;
+            host_may_set: string[];
             tables: number;
             players: number;
         };
@@ -5005,7 +5026,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `table_full`, `table_closed`, `insufficient_funds`, `limit_reached` */
+            /** @description `table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`, `insufficient_funds`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;

@@ -15,7 +15,16 @@ from service.rules.actions import Action, AnyAction, OperatorAction, SeatAction
 from service.rules.cards import PACK
 from service.rules.games import GAMES, read_options
 from service.rules.refusals import bad_field
-from service.rules.terms import MAX_AMOUNT, MAX_SEATS, AmountOrZero, GameName, Label, SeatNumber
+from service.rules.terms import (
+    MAX_AMOUNT,
+    MAX_SEATS,
+    MAX_SEQ,
+    AmountOrZero,
+    GameName,
+    Label,
+    RoomName,
+    SeatNumber,
+)
 
 ACTIONS: dict[str, type[Action]] = {
     kind.name(): kind for kind in get_args(SeatAction | OperatorAction)
@@ -36,6 +45,13 @@ OPTION_SCHEMAS = {
 _INKLESS = {"Zs", "Zl", "Zp", "Cc", "Cf", "Mn", "Me"}
 # Letters and symbols that are drawn as nothing: Hangul fillers, and the blank of Braille.
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"
+_NOT_TOGETHER = (
+    ("new_table", "table_id"),
+    ("resume_only", "new_table"),
+    ("resume_only", "move_only"),
+    ("move_only", "new_table"),
+    ("move_only", "table_id"),
+)
 _NOT_ZERO = "Must not be 0."
 _URL_LIMIT = "Must be up to 2,000 ASCII characters, with no spaces."
 
@@ -47,11 +63,13 @@ def load_action(body: dict[str, Any]) -> AnyAction:
     return cast(AnyAction, load_struct(ACTION_SCHEMAS[name], body, ACTIONS[name]))
 
 
-def load_options(body: dict[str, Any]) -> dict[str, Any]:
+def load_options(body: dict[str, Any], beneath: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The options in a body. `beneath` are those of a room, over which a host's are laid."""
     options = load(OPTION_SCHEMAS[body["game"]], body.get("options", {}), within="options")
     # Not in the rules, by which older logs with such packs must still verify.
-    copies = read_options(body["game"], options).full_pack // len(PACK)
-    for number, pack in enumerate(options.get("stacked_packs", ())):
+    whole = (beneath or {}) | options
+    copies = read_options(body["game"], whole).full_pack // len(PACK)
+    for number, pack in enumerate(whole.get("stacked_packs", ())):
         for card, count in Counter(pack).items():
             if count > copies:
                 detail = f"It has {card} {count} times, and the table's pack has {copies} of it."
@@ -137,14 +155,27 @@ class NewBuyInRange(Schema):
     default = field_for(AmountOrZero, "By default `starting_chips`, or ten times `min_stake`.")
 
 
+_Bots = Annotated[int, Meta(ge=0, le=MAX_SEATS - 1)]
+_Count = Annotated[int, Meta(ge=0, le=MAX_SEQ)]
+
+
 class NewRoom(Schema):
     """A room's settings. Those left out take their defaults, and not their earlier values."""
 
     game = field_for(GameName, required=True)
     options = fields.Dict()
     buy_in = fields.Nested(NewBuyInRange)
-    bots = field_for(Annotated[int, Meta(ge=0, le=MAX_SEATS - 1)], "How many sit at each table.")
+    bots = field_for(_Bots, "How many sit at each table.")
     private = field_for(bool, "Only the operator seats players, and only keys see the room.")
+    open = field_for(bool, "False: it takes no joins, and its tables close when their rounds end.")
+    host_may_set = fields.List(
+        field_for(Label),
+        validate=validate.Length(max=50),
+        metadata={"description": "The options, and `bots`, that a join with `new_table` may give."},
+    )
+    name = field_for(RoomName, "So that a listed room can be put back. It must be the path's.")
+    tables = field_for(_Count, "So that a listed room can be put back. It is ignored.")
+    players = field_for(_Count, "So that a listed room can be put back. It is ignored.")
 
 
 class NewRoomSeat(Schema):
@@ -153,14 +184,23 @@ class NewRoomSeat(Schema):
     player_id = field_for(Label, "With an operator key, who joins. A player token joins itself.")
     name = display_name("Replaces the player's name, if a seat is taken.")
     buy_in = field_for(AmountOrZero | None, "A player may choose it only in a `wallet` room.")
-    resume_only = field_for(bool, "Give the seat that the player has, and never take one.")
+    resume_only = field_for(bool, "Give the seat that the player has, and never take or move one.")
+    move_only = field_for(
+        bool, "Give the seat that the player has, or move it if it waits alone. Never take a first."
+    )
     new_table = field_for(bool, "Open a table that matching passes over, for friends.")
     table_id = table_id_field()
+    options = fields.Dict()
+    bots = field_for(_Bots, "With `new_table`, if the room's `host_may_set` lists it.")
 
     @validates_schema
-    def _one_table(self, data: dict[str, Any], **_: Any) -> None:
-        if data.get("new_table") and "table_id" in data:
-            raise ValidationError("Give `new_table` or a table, not both.", "table_id")
+    def _one_wish(self, data: dict[str, Any], **_: Any) -> None:
+        for first, second in _NOT_TOGETHER:
+            if data.get(first) and data.get(second):
+                raise ValidationError(f"Give `{first}` or `{second}`, not both.", second)
+        if not data.get("new_table") and (data.get("options") or "bots" in data):
+            detail = "Only a host chooses the game. Send `new_table: true`, or leave this out."
+            raise ValidationError(detail, "options" if data.get("options") else "bots")
 
 
 class NewWebhook(Schema):

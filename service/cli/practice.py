@@ -11,6 +11,8 @@ _GUEST_CHIPS = 1000
 _PATIENCE = {"decision_seconds": 45, "unseat_after_seconds": 600}
 # It is named, since a stored room gains no default by being put again unchanged.
 _SIGNED = {"signed_moves": True}
+# No bot can sit at the casino's tables, whose chips come from wallets.
+_HOST_MAY_SET = ("min_stake", "max_stake", "decision_seconds", "max_rounds")
 _ROOMS = {
     "casino": RoomWish(
         game="permanent_bank",
@@ -18,13 +20,16 @@ _ROOMS = {
         buy_in={"default": 250},
         bots=0,
         private=False,
+        host_may_set=_HOST_MAY_SET,
     ),
     "private": RoomWish(
         game="rotating_bank",
-        options=_PATIENCE | _SIGNED,
+        # With stakes up to 100 the bank loses, and winning it would be a penalty.
+        options={**_PATIENCE, **_SIGNED, "min_stake": 10, "max_stake": 30},
         buy_in={"default": 500},
         bots=2,
         private=False,
+        host_may_set=(*_HOST_MAY_SET, "bots", "bonus", "bank_sale"),
     ),
 }
 

@@ -8,8 +8,10 @@ from msgspec import Struct, structs
 
 from service.auth.apps import App
 from service.log.envelope import canonical
+from service.rooms.closing import Closer
+from service.rooms.hosts import check_host_may_set, check_table
 from service.rooms.places import Places
-from service.rooms.records import BuyInRange, RoomRecord, Rooms
+from service.rooms.records import BuyInRange, RoomRecord, Rooms, least_playable
 from service.rules import engine
 from service.rules.actions import CreateTable
 from service.rules.games import read_options
@@ -39,6 +41,8 @@ class Room(Struct):
     buy_in: BuyInRange
     bots: int
     private: bool
+    open: bool
+    host_may_set: list[str]
     tables: int
     players: int
 
@@ -58,14 +62,17 @@ class RoomWish(NamedTuple):
     buy_in: dict[str, int]
     bots: int
     private: bool
+    open: bool = True
+    host_may_set: tuple[str, ...] = ()
 
 
 class Directory:
     """Sets up, lists and removes rooms."""
 
-    def __init__(self, rooms: Rooms, places: Places) -> None:
+    def __init__(self, rooms: Rooms, places: Places, closer: Closer) -> None:
         self._rooms = rooms
         self._places = places
+        self._closer = closer
 
     def put(self, app: App, name: str, wish: RoomWish) -> Room:
         record = _record(app, name, wish)
@@ -77,6 +84,8 @@ class Directory:
         record = structs.replace(record, turned_off=turned_off)
         if not self._rooms.put(app.name, record, MOST_ROOMS):
             raise Refusal("limit_reached", f"An app may have {MOST_ROOMS:,} rooms. Delete one.")
+        if not record.open:
+            self._closer.close_tables(app.name, name)
         return self._described(app.name, [record])[0]
 
     def remove(self, app: str, name: str) -> None:
@@ -99,7 +108,17 @@ class Directory:
     def _described(self, app: str, records: list[RoomRecord]) -> list[Room]:
         counts = self._places.occupancy(app, [room.name for room in records])
         return [
-            Room(it.name, it.game, _listed_options(it), it.buy_in, it.bots, it.private, *count)
+            Room(
+                it.name,
+                it.game,
+                _listed_options(it),
+                it.buy_in,
+                it.bots,
+                it.private,
+                it.open,
+                list(it.host_may_set),
+                *count,
+            )
             for it, count in zip(records, counts, strict=True)
         ]
 
@@ -126,8 +145,12 @@ def _listed_options(room: RoomRecord) -> dict[str, Any]:
 def _record(app: App, name: str, wish: RoomWish) -> RoomRecord:
     asked = {"unseat_after_seconds": _UNSEAT_AFTER_SECONDS} | wish.options
     options = read_options(wish.game, asked)
-    _check(options, wish.bots)
-    buy_in = _buy_in(options, wish.buy_in)
+    check_table(options, wish.bots)
+    if options.max_rounds:
+        detail = "A room's tables end when their players have gone. `host_may_set` may list it."
+        raise bad_field("options.max_rounds", detail)
+    check_host_may_set(wish.host_may_set, options)
+    buy_in = _buy_in(options, wish.buy_in, wish.options.get("starting_chips"))
     asked["starting_chips"] = buy_in.default
     made = engine.create(CreateTable(wish.game, asked, app.sandbox))
     edition = hashlib.blake2b(canonical((made.game, made.options, wish.bots)), digest_size=8)
@@ -141,31 +164,24 @@ def _record(app: App, name: str, wish: RoomWish) -> RoomRecord:
         bots=wish.bots,
         private=wish.private,
         edition=edition.hexdigest(),
+        open=wish.open,
+        host_may_set=tuple(dict.fromkeys(wish.host_may_set)),
     )
 
 
-def _check(options: Options, bots: int) -> None:
-    for name in ("decision_seconds", "unseat_after_seconds"):
-        if not getattr(options, name):
-            raise bad_field(f"options.{name}", "A room needs it, or one player could hold a table.")
-    if options.max_rounds:
-        raise bad_field("options.max_rounds", "A room's tables end when their players have gone.")
-    if bots and options.wallet:
-        raise bad_field("bots", "Must be 0 with `wallet`, since a bot has no wallet.")
-    if bots >= options.max_seats:
-        raise bad_field("bots", f"Must be below max_seats, {options.max_seats}, to leave a seat.")
-
-
-def _buy_in(options: Options, asked: dict[str, int]) -> BuyInRange:
-    credit = options.credit_limit
-    playable = 0 if credit is None else max(options.min_stake - credit, 0)
+def _buy_in(options: Options, asked: dict[str, int], starting_chips: int | None) -> BuyInRange:
+    playable = least_playable(options.min_stake, options.credit_limit)
     least, most = asked.get("min", playable), asked.get("max", MAX_AMOUNT)
     if least < playable:
         raise bad_field("buy_in.min", f"Must be at least {playable:,}, to cover the least stake.")
     if most < least:
         raise bad_field("buy_in.max", f"Must be at least {least:,}, the least buy-in.")
-    usual = options.starting_chips or _DEFAULT_STAKES * options.min_stake
-    default = asked.get("default", min(max(usual, least), most))
+    usual = min(max(_DEFAULT_STAKES * options.min_stake, least), most)
+    default = asked.get("default", usual if starting_chips is None else starting_chips)
+    if starting_chips not in (None, default):
+        detail = f"In a room it is `buy_in.default`, here {default:,}. Change both, or omit one."
+        raise bad_field("options.starting_chips", detail)
     if not least <= default <= most:
-        raise bad_field("buy_in.default", f"Must be from {least:,} to {most:,}.")
+        field = "buy_in.default" if "default" in asked else "options.starting_chips"
+        raise bad_field(field, f"Must be from {least:,} to {most:,}, the range of `buy_in`.")
     return BuyInRange(least, most, default)

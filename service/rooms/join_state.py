@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from service.players.profiles import NAME
 from service.players.wallet_streams import STATE, StoredWallet
+from service.rooms.listings import Listing, Stack, read_listing
 from service.rooms.places import Holder
 from service.rooms.records import RoomRecord, read_room
 from service.rooms.table_limit import this_hours_key
@@ -18,18 +19,25 @@ class JoinState(NamedTuple):
     name: str | None
     wallet: StoredWallet
     tables_opened: int
+    stack: Stack | None
+    # That of the table which the join names, if it names one.
+    listing: Listing | None
 
 
-def read_join_state(client: Client, holder: Holder) -> JoinState:
+def read_join_state(client: Client, holder: Holder, table_id: str | None) -> JoinState:
     owner, pipe = holder.owner, client.pipeline(transaction=False)
     pipe.hget(keys.rooms(holder.app), holder.room)
     pipe.hget(keys.player(*owner), NAME)
     pipe.hget(keys.wallet(*owner), STATE)
     pipe.get(this_hours_key(owner))
-    room, name, wallet, tables_opened = pipe.execute()
+    pipe.get(keys.room_move(*holder))
+    pipe.hget(keys.room_tables(holder.app, holder.room), table_id or "")
+    room, name, wallet, tables_opened, stack, listing = pipe.execute()
     return JoinState(
         read_room(room) if room else None,
         name.decode() if name else None,
         StoredWallet.parse(wallet),
         int(tables_opened or 0),
+        Stack.parse(stack.decode()) if stack else None,
+        read_listing(listing) if listing else None,
     )

@@ -19,42 +19,45 @@ from service.auth.tokens import SeatToken
 from service.log.commits import read_event
 from service.players.profiles import Players
 from service.players.wallets import Wallets
+from service.rooms import wishes
+from service.rooms.hosts import as_hosted
 from service.rooms.join_state import JoinState, read_join_state
-from service.rooms.places import ANY_TABLE, EMPTY_TABLE, NEW_TABLE, Claim, Holder, Place, Places
+from service.rooms.listings import Stack
+from service.rooms.matching import Matcher
+from service.rooms.moving import Mover, waits_alone
+from service.rooms.places import (
+    ANY_TABLE,
+    EMPTY_TABLE,
+    NEW_TABLE,
+    Claim,
+    Place,
+    Places,
+    StackChanged,
+    Verdict,
+    Wanted,
+)
 from service.rooms.records import RoomRecord
 from service.rooms.seating import Seater
 from service.rooms.table_limit import TableLimit
+from service.rooms.wishes import Join
 from service.rules.events import SeatTaken
-from service.rules.refusals import Refusal, bad_field
+from service.rules.refusals import Refusal
 from service.rules.seating import check_player_id
-from service.rules.state import Table
+from service.rules.state import Seat, Table
 from service.store.connection import Client
 from service.store.coordination.locks import busy
 from service.store.durability import Durability
 from service.store.events.references import References
-from service.store.events.streams import IdempotencyKey, ReferenceClosed, Streams
+from service.store.events.streams import ReferenceClosed, Streams
 from service.tables.access import token_seq
 from service.tables.cache import Loaded, TableCache
-from service.tables.presence import Presence, idle_lone_seat, lone_seat
+from service.tables.presence import Presence
 
 _ATTEMPTS = 20
-# After an outage a room can have many tables whose lone player is away.
+# A room can have many tables that are paused or, after an outage, whose lone player is away.
 _MOST_PASSED_OVER = 5
 # These refusals show that the room's count of a table is out of date. Another table will do.
 _TABLE_UNUSABLE = ("table_closed", "table_full", "already_seated")
-
-
-class Join(NamedTuple):
-    """A request to join a room. The fields with defaults are those of its body."""
-
-    holder: Holder
-    by_operator: bool
-    idempotency_key: IdempotencyKey | None
-    name: str | None = None
-    buy_in: int | None = None
-    resume_only: bool = False
-    new_table: bool = False
-    table_id: str | None = None
 
 
 class Joined(NamedTuple):
@@ -86,6 +89,8 @@ class RoomJoiner:
         durability: Durability,
         table_limit: TableLimit,
         presence: Presence,
+        matcher: Matcher,
+        mover: Mover,
     ) -> None:
         self._client = client
         self._places = places
@@ -98,45 +103,76 @@ class RoomJoiner:
         self._durability = durability
         self._table_limit = table_limit
         self._presence = presence
+        self._matcher = matcher
+        self._mover = mover
 
     def join(self, join: Join) -> Joined:
         check_player_id(join.holder.player_id)
-        if join.resume_only:
-            # It takes no seat, so it is safe to repeat, and its idempotency key is not stored.
+        if join.resume_only or join.move_only:
+            # Neither buys anything new, so they are safe to repeat, and their keys are not stored.
             join = join._replace(idempotency_key=None)
         passed_over: list[str] = []
         for _ in range(_ATTEMPTS):
-            with suppress(_StartAgain):
-                state = read_join_state(self._client, join.holder)
-                claim = self._reserve_place(join, state, passed_over)
-                if not claim.just_reserved and (sitting := self._earlier_seat(join, state, claim)):
-                    return self._resume(join, claim, sitting)
-                self._check_table(join, claim, state.room, passed_over)
-                return self._pay_and_sit(join, claim, state)
+            with suppress(_StartAgain, StackChanged):
+                state = read_join_state(self._client, join.holder, join.table_id)
+                claim, room = self._reserve_place(join, state, passed_over)
+                if not claim.just_reserved:
+                    if sitting := self._earlier_seat(join, claim):
+                        return self._resume(join, state, claim, sitting)
+                    room = self._take_over(join, state, claim)
+                assert room is not None
+                self._check_table(join, claim, passed_over)
+                return self._pay_and_sit(join, claim, state, room)
         raise busy()
 
-    def _reserve_place(self, join: Join, state: JoinState, passed_over: list[str]) -> Claim:
-        """The place that the player has, whatever this request asks for; or else a new one."""
-        holder, room, key = join.holder, state.room, join.idempotency_key
-        refusal = _why_barred(join, room)
-        if room and not refusal:
-            buy_in = room.buy_in.default if join.buy_in is None else join.buy_in
-            if room.options.get("wallet"):
-                refusal = self._wallets.shortfall(holder.owner, state.wallet.wallet, buy_in)
-        if refusal:
+    def _reserve_place(
+        self, join: Join, state: JoinState, passed_over: list[str]
+    ) -> tuple[Claim, RoomRecord | None]:
+        """The place that the player has, whatever this request asks for; or else a new one.
+
+        With a new one come the settings of its table.
+        """
+        holder, key = join.holder, join.idempotency_key
+        try:
+            room, wanted = self._wanted(join, state, passed_over)
+        except Refusal:
             if claim := self._places.find(holder, key):
-                return claim
-            raise refusal
-        assert room is not None
-        matched = ANY_TABLE if len(passed_over) < _MOST_PASSED_OVER else EMPTY_TABLE
-        wanted = join.table_id or (NEW_TABLE if join.new_table else matched)
-        over_limit = None if join.by_operator else self._table_limit.refusal(state.tables_opened)
-        claim = self._places.reserve(holder, key, room, buy_in, wanted, passed_over, over_limit)
+                return claim, None
+            if join.move_only and read_join_state(self._client, holder, None).stack != state.stack:
+                # Another request has freed the place since, in the course of this very move.
+                raise _StartAgain from None
+            raise
+        claim = self._places.reserve(holder, key, room, wanted)
         if claim.how == "opened_table" and not join.by_operator:
             self._table_limit.count(holder.owner)
-        return claim
+        return claim, room
 
-    def _earlier_seat(self, join: Join, state: JoinState, claim: Claim) -> int | None:
+    def _wanted(
+        self, join: Join, state: JoinState, passed_over: list[str]
+    ) -> tuple[RoomRecord, Wanted]:
+        """The new place that this request would have, if it may have one."""
+        stack = state.stack if join.is_matched else None
+        room = wishes.admitting(join, state.room, moving=stack is not None)
+        if join.move_only and not stack:
+            raise wishes.not_seated()
+        game = state.listing.hosts_game if state.listing else join.game(room)
+        room = as_hosted(room, game)
+        wishes.check_buy_in(join, room)
+        usual = stack.buy_in(room) if stack else room.buy_in.default
+        buy_in = usual if join.buy_in is None else join.buy_in
+        owner, wallet = join.holder.owner, state.wallet.wallet
+        if room.wallet and (refusal := self._wallets.shortfall(owner, wallet, buy_in)):
+            raise refusal
+        matched = ANY_TABLE if len(passed_over) < _MOST_PASSED_OVER else EMPTY_TABLE
+        table = join.table_id or (NEW_TABLE if join.new_table else matched)
+        # A player who has given up a seat to move must get another.
+        over_limit = None if stack else self._over_limit(join, state)
+        return room, Wanted(table, buy_in, passed_over, game, stack, over_limit)
+
+    def _over_limit(self, join: Join, state: JoinState) -> Refusal | None:
+        return None if join.by_operator else self._table_limit.refusal(state.tables_opened)
+
+    def _earlier_seat(self, join: Join, claim: Claim) -> int | None:
         """The sitting of a place that an earlier request reserved, or None if it has none yet."""
         reference = self._references.state(claim.place.table_id, claim.place.id)
         # A repeat is answered with its first seat, even if the player has left that since.
@@ -145,40 +181,81 @@ class RoomJoiner:
         if reference.over:
             self._give_up(join, claim)
             raise _StartAgain
-        if refusal := _why_barred(join, state.room):
-            raise refusal
         return None
 
-    def _resume(self, join: Join, claim: Claim, sitting: int) -> Joined:
+    def _take_over(self, join: Join, state: JoinState, claim: Claim) -> RoomRecord:
+        """The settings with which to finish an earlier request's place, if it is as asked."""
+        place, room = claim.place, wishes.admitting(join, state.room, claim.place.moved)
+        if join.move_only and not place.moved:
+            raise wishes.not_seated()
+        listing = self._places.listing(join.holder, place.table_id)
+        hosted = as_hosted(room, listing.hosts_game if listing else None)
+        wishes.check_buy_in(join, hosted)
+        as_asked = claim.recorded or (
+            wishes.is_table_asked_for(join, room, place, listing)
+            and join.buy_in in (None, place.buy_in)
+        )
+        if not (as_asked and listing and room.edition == place.edition):
+            self._give_up(join, claim)
+            raise _StartAgain
+        return hosted
+
+    def _resume(self, join: Join, state: JoinState, claim: Claim, sitting: int) -> Joined:
         loaded = self._cache.current(claim.place.table_id)
         # The request that took the seat may have failed while it waited for replicas.
         self._durability.confirm(loaded.table.id, loaded.head)
+        if not claim.recorded:
+            seat = loaded.table.seat_of(join.holder.player_id)
+            if seat is None or seat.taken_seq != sitting:
+                raise _StartAgain
+            wishes.check_seat_stays(join, state.room, loaded.table, seat)
+            if self._moves(join, state, claim.place, loaded.table, seat):
+                raise _StartAgain
+            self._check_as_asked(join, state, claim.place)
         joined = self._answer(join, claim, loaded, sitting, new=claim.how == "repeat_of_new")
         self._presence.note(joined.token)
         return joined
 
-    def _check_table(
-        self, join: Join, claim: Claim, room: RoomRecord | None, passed_over: list[str]
-    ) -> None:
-        """Give the place up if the room has changed since, or if the table will not do."""
+    def _check_as_asked(self, join: Join, state: JoinState, place: Place) -> None:
+        listing = self._places.listing(join.holder, place.table_id) if join.new_table else None
+        if not wishes.is_table_asked_for(join, state.room, place, listing):
+            raise wishes.seated_elsewhere(place)
+        if not wishes.is_buy_in_asked_for(join, place):
+            raise wishes.seated_for_another_amount(place)
+
+    def _moves(self, join: Join, state: JoinState, place: Place, table: Table, seat: Seat) -> bool:
+        """Begin to move a player who waits alone, unless they could not then take a new seat."""
+        if not (join.is_matched and waits_alone(table, seat)):
+            return False
+        try:
+            room = wishes.admitting(join, state.room, moving=True)
+            wishes.check_buy_in(join, room)
+        except Refusal:
+            return False
+        stack = Stack(table.id, place.id, max(seat.balance, 0), bool(table.options.wallet))
+        buy_in = stack.buy_in(room) if join.buy_in is None else join.buy_in
+        if room.wallet and buy_in > state.wallet.wallet.balance + stack.chips * stack.wallet:
+            return False
+        may_open = self._over_limit(join, state) is None
+        return self._mover.leave_for_company(join, room, place, table, seat, may_open)
+
+    def _check_table(self, join: Join, claim: Claim, passed_over: list[str]) -> None:
+        """Give the place up if its table will not do."""
         table_id = claim.place.table_id
-        if room is None or room.edition != claim.place.edition:
-            self._give_up(join, claim)
-            raise _StartAgain
-        if claim.how != "opened_table" and (refusal := self._why_not_at(join, table_id)):
-            self._give_up(join, claim)
+        loaded = claim.how != "opened_table" and self._matcher.look_at(table_id)
+        if loaded and (unfit := self._matcher.why_unfit(join, loaded)):
+            self._give_up(join, claim, "unfit" if unfit.for_anyone else "passed_over")
             if join.table_id == table_id:
-                raise refusal
+                raise unfit.refusal
             passed_over.append(table_id)
             raise _StartAgain
 
-    def _pay_and_sit(self, join: Join, claim: Claim, state: JoinState) -> Joined:
-        assert state.room is not None
+    def _pay_and_sit(self, join: Join, claim: Claim, state: JoinState, room: RoomRecord) -> Joined:
         # An older place's debit may have been made before the wallet was read.
         wallet = state.wallet if claim.just_reserved else None
         name = join.name or state.name
         try:
-            done = self._seater.seat(join.holder, state.room, claim.place, name, wallet)
+            done = self._seater.seat(join.holder, room, claim.place, name, wallet)
         except ReferenceClosed:
             self._give_up(join, claim)
             raise _StartAgain from None
@@ -187,16 +264,14 @@ class RoomJoiner:
                 # Another request has just taken this very seat, and the next attempt finds it.
                 raise _StartAgain from None
             if refusal.code in _TABLE_UNUSABLE:
-                self._give_up(join, claim, retire_table=True)
+                self._give_up(join, claim, "retired")
                 raise _StartAgain from None
             if refusal.code != "unavailable":
                 self._give_up(join, claim)
             raise
         if join.name and join.name != state.name:
             self._players.set_name(join.holder.owner, join.name)
-        # A join that finishes another request's place is new only if it asked for the same.
-        new = claim.recorded or _is_as_asked(claim.place, join)
-        return self._answer(join, claim, done.loaded, done.lines[0].seq, new)
+        return self._answer(join, claim, done.loaded, done.lines[0].seq, new=True)
 
     def _answer(self, join: Join, claim: Claim, loaded: Loaded, sitting: int, new: bool) -> Joined:
         if join.idempotency_key and not claim.recorded:
@@ -212,49 +287,8 @@ class RoomJoiner:
         assert isinstance(taken, SeatTaken)
         return Joined(new, taken.seat, SeatToken(table.id, player_id, sitting), loaded)
 
-    def _why_not_at(self, join: Join, table_id: str) -> Refusal | None:
-        if self._cache.find(table_id) is None:
-            return None
-        table = self._cache.current(table_id).table
-        if table.is_staller(join.holder.player_id):
-            detail = "This player left two pledges running unopened at this table. Join another."
-            return Refusal("forbidden", detail)
-        if self._is_unattended(join, table):
-            # The timekeeper cashes that player out, since only it knows if there was an outage.
-            detail = "This table's only player is away. It takes no joins unless they come back."
-            return Refusal("table_closed", detail)
-        return None
-
-    def _is_unattended(self, join: Join, table: Table) -> bool:
-        """Whether a table's lone seat is another player's, who has given no sign for too long."""
-        # A player who names the table may join a friend who is only slow to decide.
-        seat = idle_lone_seat(table) if join.table_id == table.id else lone_seat(table)
-        if seat is None or table.seat_of(join.holder.player_id):
-            return False
-        return self._presence.is_overdue(table, seat)
-
-    def _give_up(self, join: Join, claim: Claim, retire_table: bool = False) -> None:
+    def _give_up(self, join: Join, claim: Claim, verdict: Verdict = "") -> None:
         """Free a place that gives no seat, and the idempotency key that stood for it."""
-        self._seater.give_up(join.holder, claim.place, retire_table)
+        self._seater.give_up(join.holder, claim.place, verdict)
         if join.idempotency_key and claim.recorded:
             self._places.forget(join.holder, join.idempotency_key)
-
-
-def _is_as_asked(place: Place, join: Join) -> bool:
-    right_table = not join.new_table and join.table_id in (None, place.table_id)
-    return right_table and join.buy_in in (None, place.buy_in)
-
-
-def _why_barred(join: Join, room: RoomRecord | None) -> Refusal | None:
-    """Why this request may seat nobody, even at a place that an earlier one reserved."""
-    if room is None or (room.private and not join.by_operator):
-        return Refusal("not_found", "There is no such room. GET /v1/rooms lists them.")
-    if join.resume_only:
-        return Refusal("player_not_seated", "The player has no seat in this room.")
-    if join.buy_in is None:
-        return None
-    if not (join.by_operator or room.options.get("wallet")):
-        return bad_field("buy_in", "A player chooses it only where it comes from a wallet.")
-    if not room.buy_in.min <= join.buy_in <= room.buy_in.max:
-        return bad_field("buy_in", f"Must be from {room.buy_in.min:,} to {room.buy_in.max:,}.")
-    return None

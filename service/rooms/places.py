@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from service import clock
 from service.players.wallet_state import Owner
+from service.rooms.hosts import HostsGame
+from service.rooms.listings import Listing, Stack, read_listing
 from service.rooms.records import RoomRecord
 from service.rules.refusals import Refusal
 from service.store import keys
@@ -16,14 +20,20 @@ from service.store.events.batching import BatchedCommands, BatchedScript
 from service.store.events.follow_ups import GRACE_MILLIS, NewPlace, member
 from service.store.events.streams import IdempotencyKey, check_repeat, partition_for_new
 
-_RESERVE = files(__package__).joinpath("reserve.lua").read_bytes()
-_RELEASE = files(__package__).joinpath("release.lua").read_bytes()
 # After this long, or this many visits, a table takes no more joins, so that it can be archived.
 OPEN_MILLIS = 6 * 3_600_000
 MOST_VISITS = 1000
 # The fullest table with a free seat; a table for friends, to which nobody is matched; and a table
 # that is opened now, but to which others are matched.
 ANY_TABLE, NEW_TABLE, EMPTY_TABLE = "any", "new", "empty"
+# How long a move that has died holds up others at its two tables.
+MOVE_MILLIS = 3000
+# For a move. Tables that will not do are put last, so the next try looks at others.
+_MOST_LOOKED_AT = 10
+
+# What a join learned of a table at which it did not sit: that it will not do for this player, for
+# anyone just now, or for anyone ever.
+Verdict = Literal["", "passed_over", "unfit", "retired"]
 
 _REFUSALS = {
     b"no_such_table": ("not_found", "This room has no such table, or everyone has left it."),
@@ -54,14 +64,49 @@ class Place(NamedTuple):
     id: str
     buy_in: int
     edition: str
+    # Whether it ends a move, and so spends the player's `Stack`.
+    moved: bool = False
 
     def __str__(self) -> str:
-        return " ".join(map(str, self))
+        return f"{self.table_id} {self.terms}"
+
+    @property
+    def terms(self) -> str:
+        return f"{self.id} {self.buy_in} {self.edition}{' moved' if self.moved else ''}"
+
+    @property
+    def move_reference(self) -> str:
+        """The reference of leaving this seat for another. No client's can have a space."""
+        return f"move {self.id}"
 
     @classmethod
     def parse(cls, text: str) -> "Place":
-        table_id, place_id, buy_in, edition = text.split()
-        return cls(table_id, place_id, int(buy_in), edition)
+        table_id, place_id, buy_in, edition, *moved = text.split()
+        return cls(table_id, place_id, int(buy_in), edition, bool(moved))
+
+
+class Wanted(NamedTuple):
+    """The place that a join would reserve."""
+
+    # A table's id, or one of the three kinds of table.
+    table: str
+    buy_in: int
+    passed_over: Sequence[str]
+    game: HostsGame | None
+    stack: Stack | None
+    # Raised if the player would need a table that the room does not have yet.
+    opening_refusal: Refusal | None
+
+
+class Prospects(NamedTuple):
+    """Where a waiting player might move, and whether their own table takes no more joins."""
+
+    stranded: bool
+    table_ids: list[str]
+
+
+class StackChanged(Exception):
+    """The player has begun or ended a move since their `Stack` was read."""
 
 
 class Claim(NamedTuple):
@@ -103,8 +148,11 @@ class Places:
         self._client = client
         self._batched = BatchedCommands(client)
         self._durability = durability
-        self._reserve = BatchedScript(client, _RESERVE)
-        self._release = BatchedScript(client, _RELEASE)
+        self._reserve = _script(client, "reserve.lua")
+        self._release = _script(client, "release.lua")
+        self._prospects = _script(client, "prospects.lua")
+        self._plan_move = _script(client, "plan_move.lua")
+        self._put_last = _script(client, "put_last.lua")
 
     def find(self, holder: Holder, key: IdempotencyKey | None) -> Claim | None:
         """The place that a repeated request had, or else the one that the player has."""
@@ -112,41 +160,29 @@ class Places:
         return None if reply == [b"none"] else _claim_of(reply, key)
 
     def reserve(
-        self,
-        holder: Holder,
-        key: IdempotencyKey | None,
-        room: RoomRecord,
-        buy_in: int,
-        wanted: str,
-        passed_over: Sequence[str],
-        opening_refusal: Refusal | None,
+        self, holder: Holder, key: IdempotencyKey | None, room: RoomRecord, wanted: Wanted
     ) -> Claim:
-        """The place that `find` would give, or else a new one.
-
-        `wanted` is a table's id or one of the three kinds of table. `opening_refusal`, if given, is
-        raised when the player would need a table that the room does not have yet.
-        """
-        place_id, now = f"deb_{secrets.token_hex(12)}", clock.now()
-        new_table_id = keys.new_table_id(partition_for_new(None))
+        """The place that `find` would give, or else a new one."""
+        new_table_id, now = keys.new_table_id(partition_for_new(None)), clock.now()
+        place_id, stack = f"deb_{secrets.token_hex(12)}", wanted.stack
+        host = holder.player_id if wanted.table == NEW_TABLE else None
+        asked = {
+            "wanted": wanted.table,
+            "terms": Place("", place_id, wanted.buy_in, room.edition, bool(stack)).terms,
+            "stack": str(stack or ""),
+            "passed_over": wanted.passed_over,
+            "most_looked_at": _MOST_LOOKED_AT,
+            "may_open": wanted.opening_refusal is None,
+            "new_table_id": new_table_id,
+            "new_listing": Listing.new(room, now, host, wanted.game),
+        }
         self._durability.require(_keys(holder)[0])
-        reply = self._run(
-            holder,
-            key,
-            wanted,
-            new_table_id,
-            f"{place_id} {buy_in} {room.edition}",
-            room.edition,
-            member(NewPlace(*holder, place_id)),
-            now + GRACE_MILLIS,
-            room.options["max_seats"] - room.bots,
-            now,
-            now - OPEN_MILLIS,
-            MOST_VISITS,
-            int(opening_refusal is None),
-            *passed_over,
-        )
-        if reply == [b"may_not_open"] and opening_refusal:
-            raise opening_refusal
+        follow_up = (now + GRACE_MILLIS, member(NewPlace(*holder, place_id)))
+        reply = self._run(holder, key, _rules(room), msgspec.json.encode(asked), *follow_up)
+        if reply == [b"stack_changed"]:
+            raise StackChanged
+        if reply == [b"may_not_open"] and wanted.opening_refusal:
+            raise wanted.opening_refusal
         if reply[0] in _REFUSALS:
             raise Refusal(*_REFUSALS[reply[0]])
         claim = _claim_of(reply, key)
@@ -163,9 +199,37 @@ class Places:
         place = self._batched("HGET", _keys(holder)[0], holder.player_id)
         return Place.parse(place.decode()) if place else None
 
-    def release(self, holder: Holder, place: Place, retire_table: bool = False) -> None:
-        values = (holder.player_id, str(place), place.table_id, int(retire_table))
+    def listing(self, holder: Holder, table_id: str) -> Listing | None:
+        text = self._batched("HGET", keys.room_tables(holder.app, holder.room), table_id)
+        return read_listing(text) if text else None
+
+    def table_ids(self, app: str, room: str) -> list[str]:
+        return [it.decode() for it in self._client.hkeys(keys.room_tables(app, room))]
+
+    def release(
+        self, holder: Holder, place: Place, verdict: Verdict, sat: bool, stack: Stack | None
+    ) -> None:
+        """Free a place. `stack` is what its player left with, if they left in order to move."""
+        kept = (str(stack), stack.seconds_kept) if stack else ("", 0)
+        spent = int(sat and place.moved)
+        values = (holder.player_id, str(place), place.table_id, verdict, spent, *kept)
         self._release(_keys(holder), values)
+
+    def prospects(self, holder: Holder, room: RoomRecord, place: Place) -> Prospects | None:
+        """None at a friends' table, from which nobody is moved."""
+        reply = self._prospects(_keys(holder), (place.table_id, _rules(room), _MOST_LOOKED_AT))
+        return Prospects(bool(reply[0]), [it.decode() for it in reply[1:]]) if reply else None
+
+    def plan_move(
+        self, holder: Holder, room: RoomRecord, place: Place, people: int, target: str | None
+    ) -> bool:
+        """Whether a player may leave a table of this many people for `target`, or for any."""
+        whose = (holder.player_id, str(place), place.table_id, target or "")
+        values = (*whose, _rules(room), people, clock.now() + MOVE_MILLIS)
+        return bool(self._plan_move(_keys(holder), values))
+
+    def put_last(self, holder: Holder, table_id: str) -> None:
+        self._put_last(_keys(holder), (table_id,))
 
     def remember(self, holder: Holder, place: Place, idempotency_key: IdempotencyKey) -> None:
         """Note that a request was answered with a place that it did not reserve."""
@@ -188,9 +252,21 @@ class Places:
         return list(self._reserve(names, (holder.player_id, body, *terms)))
 
 
+def _script(client: Client, name: str) -> BatchedScript:
+    shared, own = (files(__package__).joinpath(it).read_bytes() for it in ("listings.lua", name))
+    return BatchedScript(client, shared + own)
+
+
 def _keys(holder: Holder) -> tuple[str, ...]:
     kinds = (keys.room_places, keys.room_tables, keys.room_vacancies)
-    return tuple(key(holder.app, holder.room) for key in kinds)
+    return (*(key(holder.app, holder.room) for key in kinds), keys.room_move(*holder))
+
+
+def _rules(room: RoomRecord) -> bytes:
+    """What decides whether a table takes joins."""
+    now = clock.now()
+    limits = {"oldest": now - OPEN_MILLIS, "most_visits": MOST_VISITS}
+    return msgspec.json.encode({"edition": room.edition, "now": now, **limits})
 
 
 def _record_key(holder: Holder, idempotency_key: IdempotencyKey) -> str:

@@ -39,6 +39,21 @@ class RoomRecord(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     edition: str
     # The options that it would have had by default, and that its operator turned off.
     turned_off: tuple[str, ...] = ()
+    open: bool = True
+    host_may_set: tuple[str, ...] = ()
+
+    @property
+    def wallet(self) -> bool:
+        return bool(self.options.get("wallet"))
+
+    @property
+    def least_playable(self) -> int:
+        return least_playable(self.options["min_stake"], self.options["credit_limit"])
+
+
+def least_playable(min_stake: int, credit_limit: int | None) -> int:
+    """The least buy-in with which a seat can stake."""
+    return 0 if credit_limit is None else max(min_stake - credit_limit, 0)
 
 
 read_room = decoder(RoomRecord, "a room")

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from service import clock
 from service.players.wallet_streams import StoredWallet
 from service.players.wallets import Wallets
-from service.rooms.places import Holder, Place, Places
+from service.rooms.closing import Closer
+from service.rooms.listings import Stack
+from service.rooms.places import Holder, Place, Places, Verdict
 from service.rooms.records import RoomRecord
 from service.rules.actions import Cause, CreateTable, TakeSeat
 from service.rules.games import find_game
 from service.rules.refusals import Refusal
 from service.store.events.deadlines import Deadlines
-from service.store.events.references import References
+from service.store.events.references import References, ReferenceState
+from service.store.events.streams import Streams, reference_field
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import Loaded, TableCache
 from service.tables.commands import Command, Order, cause_of_order
@@ -45,6 +48,8 @@ class Seater:
         metrics: Metrics,
         presence: Presence,
         deadlines: Deadlines,
+        streams: Streams,
+        closer: Closer,
     ) -> None:
         self._places = places
         self._references = references
@@ -55,6 +60,8 @@ class Seater:
         self._metrics = metrics
         self._presence = presence
         self._deadlines = deadlines
+        self._streams = streams
+        self._closer = closer
 
     def seat(
         self,
@@ -81,10 +88,10 @@ class Seater:
         self._metrics.room_seatings.inc()
         return done
 
-    def give_up(self, holder: Holder, place: Place, retire_table: bool = False) -> None:
+    def give_up(self, holder: Holder, place: Place, verdict: Verdict = "") -> None:
         """Free a place, and refund its debit, unless its seat has been taken."""
         self._wallets.give_up(holder.owner, place.table_id, place.id)
-        self._release_if_over(holder, place, retire_table)
+        self._release_if_over(holder, place, verdict)
 
     def follow_up(self, holder: Holder, place_id: str) -> bool:
         """Free a place whose join never finished, or whose seat was left. True if still held."""
@@ -93,6 +100,7 @@ class Seater:
             return False
         state = self._references.state(place.table_id, place.id)
         if not (state.pending or state.over):
+            self._closer.close_if_room_is_closed(holder.app, holder.room, place.table_id)
             self._call_timekeeper_if_overdue(place.table_id)
             return True
         self.give_up(holder, place)
@@ -110,11 +118,20 @@ class Seater:
         if seat and self._presence.is_overdue(loaded.table, seat):
             self._deadlines.make_due(table_id, loaded.head, clock.now())
 
-    def _release_if_over(self, holder: Holder, place: Place, retire_table: bool = False) -> None:
+    def _release_if_over(self, holder: Holder, place: Place, verdict: Verdict = "") -> None:
         state = self._references.state(place.table_id, place.id)
         if state.over:
             self._references.confirm_over(place.table_id, place.id, state)
-            self._places.release(holder, place, retire_table)
+            sat = state.sitting is not None
+            self._places.release(holder, place, verdict, sat, self._stack(place, state))
+
+    def _stack(self, place: Place, state: ReferenceState) -> Stack | None:
+        """What the player left with, if they left in order to move."""
+        table_id, noted = place.table_id, [reference_field(place.move_reference)]
+        if state.cashed_out is None or not any(self._streams.metadata(table_id, noted)):
+            return None
+        wallet = bool(self._cache.cached(table_id).table.options.wallet)
+        return Stack(table_id, place.id, state.cashed_out, wallet)
 
     def _table(self, app: str, room: RoomRecord, table_id: str) -> Loaded:
         """A place's table. Any join creates it and seats its bots, if no other has done so yet."""

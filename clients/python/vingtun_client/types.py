@@ -937,17 +937,7 @@ class NewPlayerToken(TypedDict):
     name: NotRequired[str | None]
 
 
-class NewRoomSeat(TypedDict):
-    """
-    A join.
-    """
-
-    player_id: NotRequired[str]
-    name: NotRequired[str | None]
-    buy_in: NotRequired[int | None]
-    resume_only: NotRequired[bool]
-    new_table: NotRequired[bool]
-    table_id: NotRequired[str]
+HostMaySetItem: TypeAlias = str
 
 
 class NewSeat(TypedDict):
@@ -2370,6 +2360,27 @@ class NewRoom(TypedDict):
     buy_in: NotRequired[NewBuyInRange]
     bots: NotRequired[int]
     private: NotRequired[bool]
+    open: NotRequired[bool]
+    host_may_set: NotRequired[list[HostMaySetItem]]
+    name: NotRequired[str]
+    tables: NotRequired[int]
+    players: NotRequired[int]
+
+
+class NewRoomSeat(TypedDict):
+    """
+    A join.
+    """
+
+    player_id: NotRequired[str]
+    name: NotRequired[str | None]
+    buy_in: NotRequired[int | None]
+    resume_only: NotRequired[bool]
+    move_only: NotRequired[bool]
+    new_table: NotRequired[bool]
+    table_id: NotRequired[str]
+    options: NotRequired[NewTableOptions]
+    bots: NotRequired[int]
 
 
 class NewTable(TypedDict):
@@ -2465,6 +2476,8 @@ class Room(TypedDict):
     buy_in: BuyInRange
     bots: int
     private: bool
+    open: bool
+    host_may_set: list[str]
     tables: int
     players: int
 
@@ -2688,6 +2701,7 @@ class Problem(TypedDict):
         "not_found",
         "player_not_seated",
         "method_not_allowed",
+        "not_acceptable",
         "not_your_turn",
         "stale_prompt",
         "illegal_action",
@@ -2695,6 +2709,8 @@ class Problem(TypedDict):
         "seat_taken",
         "already_seated",
         "table_closed",
+        "room_closed",
+        "seat_leaving",
         "duplicate_reference",
         "reference_conflict",
         "insufficient_funds",
