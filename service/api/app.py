@@ -12,7 +12,7 @@ from werkzeug.routing import BaseConverter
 
 from service.api.bodies import read_body
 from service.api.browsers import for_browsers
-from service.api.calls import Call, read_query
+from service.api.calls import Call, answer_type, read_query
 from service.api.endpoints import Endpoint
 from service.api.fields import load
 from service.api.observing import Observed
@@ -55,6 +55,9 @@ def create_app(service: Service) -> Flask:
 
 
 def _serve(service: Service, endpoint: Endpoint, **path: str) -> Response:
+    if endpoint.negotiated:
+        # Before the handler, so that a request which is refused changes nothing.
+        answer_type(request, endpoint.negotiated)
     if endpoint.public:
         return _response(endpoint, endpoint.handler(service, **path))
     call = _read_call(service, endpoint, path)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from marshmallow import Schema
 
+from service.api.accepting import JSON
 from service.api.schemas import Nothing
 from service.auth.credentials import NarrowCredential
 
@@ -44,6 +46,12 @@ class Endpoint:
     admits: tuple[type[NarrowCredential], ...] = ()
     # It is paced as a long read from its start, whatever its size.
     always_long: bool = False
+
+    @cached_property
+    def negotiated(self) -> tuple[str, ...]:
+        """The types of which `Accept` must allow one. A health check needs none."""
+        types = (JSON, *self.texts) if self.reply else tuple(self.texts)
+        return types if self.path.startswith("/v1/") else ()
 
     @property
     def takes_body(self) -> bool:

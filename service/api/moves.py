@@ -21,8 +21,12 @@ def make_move(
     The transport has authenticated `who`, and applied its rate limit. Whether `who` may act at this
     table is checked here. A key has the scope of `POST .../actions`, whatever the transport.
     """
-    if action.get("type") == "buy_in" and isinstance(who, SeatToken):
-        action = {"player_id": who.player_id} | action
+    if (
+        action.get("type") == "buy_in"
+        and isinstance(who, SeatToken)
+        and action.get("player_id") is None
+    ):
+        action = action | {"player_id": who.player_id}
     try:
         valid = load_action(action)
         digests = digest_key(key, who, "POST", f"/v1/tables/{table_id}/actions", action)

@@ -78,7 +78,7 @@ export class Http {
   async send(path, { token, query = {} }, init) {
     const url = new URL(`${this.url}/${path.replace(/^\//, "")}`);
     for (const [name, value] of Object.entries(query))
-      if (value !== undefined) url.searchParams.set(name, String(value));
+      if (value !== undefined && value !== null) url.searchParams.set(name, String(value));
     if (token && /[^\x20-\x7e]/.test(token.trim()))
       throw new VingtunError(
         "unauthorized",

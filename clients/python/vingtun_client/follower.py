@@ -58,7 +58,7 @@ class Follower(threading.Thread):
                 if not (self._routes.connection.has_socket and self._listen(self._socket)):
                     self._listen(self._stream)
             except Exception as error:
-                if not _is_outage(error):
+                if not is_outage(error):
                     self._fail(error)
             self.stopped.wait(self._asked_to_wait or backoff(self._attempt))
             self._attempt, self._asked_to_wait, is_first = self._attempt + 1, 0, False
@@ -118,7 +118,7 @@ class Follower(threading.Thread):
                     yield None, []
 
 
-def _is_outage(error: Exception) -> bool:
+def is_outage(error: Exception) -> bool:
     if not isinstance(error, VingtunError):
         return False
     return error.code == "unreachable" or is_passing(error.status or 0, error.code)

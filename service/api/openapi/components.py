@@ -9,6 +9,7 @@ from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from marshmallow import Schema
 
+from service.api.fields import null_is_unset
 from service.api.openapi.examples import example_of
 from service.api.problems import Problem
 from service.api.routes import ENDPOINTS
@@ -114,7 +115,25 @@ class Components:
         found["SocketClientMessage"] = _one_of(
             {n: type(s).__name__ for n, s in FROM_CLIENT.items()}
         )
+        for schema in (*bodies, *ACTION_SCHEMAS.values()):
+            unset = [name for name, field in schema.fields.items() if null_is_unset(field)]
+            _allow_null(found[type(schema).__name__], unset)
+        _allow_null(found["BuyInAction"], ["player_id"])
+        _allow_null(found["NewTableOptions"], list(found["NewTableOptions"]["properties"]))
         return found | {"Action": _one_of(actions)}
+
+
+def _allow_null(schema: Json, names: list[str]) -> None:
+    """Let these fields of a request be null, which stands for leaving them out."""
+    # A copy, since the schemas of answers share the options' properties.
+    properties = schema["properties"] = dict(schema["properties"])
+    for name in names:
+        it = properties[name]
+        if "$ref" in it:
+            properties[name] = {"anyOf": [it, {"type": "null"}]}
+        elif isinstance(it.get("type"), str):
+            choices = {"enum": [*it["enum"], None]} if "enum" in it else {}
+            properties[name] = it | {"type": [it["type"], "null"]} | choices
 
 
 def _options_of_any_game(games: dict[str, Json]) -> Json:

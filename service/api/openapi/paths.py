@@ -135,6 +135,8 @@ def _failures(endpoint: Endpoint) -> Json:
         codes.update(_ANY_CALL, _ANY_BODY if endpoint.takes_body else ())
     if endpoint.method == "POST":
         codes.add("idempotency_key_reused")
+    if endpoint.negotiated:
+        codes.add("not_acceptable")
     if "{" in endpoint.path:
         codes.add("not_found")
     failures: Json = {}

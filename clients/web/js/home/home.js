@@ -130,7 +130,7 @@ export class Home {
     if (wish.table_id && seat.table_id !== wish.table_id)
       throw new Error("You have a seat at another table of this game. Leave that one first.");
     if (wish.table_id) this.#endInvitation();
-    this.guest.goToSeat(seat, { share: wish.new_table });
+    this.guest.goToSeat(seat, { share: Boolean(wish.new_table) });
   }
 
   #askName() {
