@@ -103,6 +103,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`limit_reached`'
           content:
@@ -252,6 +258,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -352,6 +364,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`,
             `insufficient_funds`, `limit_reached`'
@@ -443,6 +461,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -549,6 +573,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -712,6 +742,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -782,6 +818,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -871,6 +913,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -987,6 +1035,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1064,6 +1118,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1134,6 +1194,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1256,6 +1322,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1345,6 +1417,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1415,6 +1493,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1505,6 +1589,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1621,6 +1711,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`,
             `reference_conflict`, `insufficient_funds`, `limit_reached`'
@@ -1720,6 +1816,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1907,6 +2009,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`illegal_action`, `table_closed`'
           content:
@@ -2033,6 +2141,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`log_diverged`'
           content:
@@ -2125,6 +2239,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -2170,6 +2290,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/SigningKeyList'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: '`unavailable`'
           content:
@@ -2260,6 +2386,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2398,6 +2530,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`log_diverged`'
           content:
@@ -2494,6 +2632,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -2573,6 +2717,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2700,6 +2850,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -2799,6 +2955,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2956,6 +3118,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3047,6 +3215,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3134,6 +3308,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3213,6 +3393,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3309,6 +3495,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3387,6 +3579,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3506,6 +3704,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3576,6 +3780,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3723,6 +3933,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3854,7 +4070,9 @@ components:
           minimum: 1
           maximum: 10
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -4185,7 +4403,9 @@ components:
           minimum: 1
           maximum: 1000000000000
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -4287,7 +4507,9 @@ components:
           enum:
           - buy_in
         player_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
         amount:
           type: integer
@@ -4824,11 +5046,15 @@ components:
           maximum: 415
           description: 'Default: `null`.'
         entropy:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{0,64}$
           description: 'Default: `""`.'
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -4982,7 +5208,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5072,7 +5300,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5114,7 +5344,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6046,7 +6278,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6219,7 +6453,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6339,7 +6575,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6860,14 +7098,20 @@ components:
       type: object
       properties:
         since:
-          type: string
+          type:
+          - string
+          - 'null'
           description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
         until:
-          type: string
+          type:
+          - string
+          - 'null'
           description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
             offset.
         table_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^tbl_[0-9a-f]{20}$
       additionalProperties: false
       description: 'What to audit: one table, or every table that was open in a period, by default all
@@ -6879,17 +7123,23 @@ components:
       type: object
       properties:
         min:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default the least that covers a stake.
         max:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default 10^12.
         default:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default `starting_chips`, or ten times `min_stake`.
@@ -6939,38 +7189,56 @@ components:
           - permanent_bank
           - rotating_bank
         options:
-          $ref: '#/components/schemas/NewTableOptions'
+          anyOf:
+          - $ref: '#/components/schemas/NewTableOptions'
+          - type: 'null'
         buy_in:
-          $ref: '#/components/schemas/NewBuyInRange'
+          anyOf:
+          - $ref: '#/components/schemas/NewBuyInRange'
+          - type: 'null'
         bots:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9
           description: How many sit at each table.
         private:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only the operator seats players, and only keys see the room.
         open:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'False: it takes no joins, and its tables close when their rounds end.'
         host_may_set:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 50
           description: The options, and `bots`, that a join with `new_table` may give.
           items:
             type: string
             pattern: ^[A-Za-z0-9_.:-]{1,64}$
         name:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,63}$
           description: So that a listed room can be put back. It must be the path's.
         tables:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9007199254740991
           description: So that a listed room can be put back. It is ignored.
         players:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9007199254740991
           description: So that a listed room can be put back. It is ignored.
@@ -6988,7 +7256,9 @@ components:
       type: object
       properties:
         player_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: With an operator key, who joins. A player token joins itself.
         name:
@@ -7005,23 +7275,35 @@ components:
           - 'null'
           minimum: 0
           maximum: 1000000000000
-          description: A player may choose it only in a `wallet` room.
+          description: Paid only if a seat is taken. A player may choose it only in a `wallet` room.
         resume_only:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Give the seat that the player has, and never take or move one.
         move_only:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Give the seat that the player has, or move it if it waits alone. Never take a first.
         new_table:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Open a table that matching passes over, for friends.
         table_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^tbl_[0-9a-f]{20}$
         options:
-          $ref: '#/components/schemas/NewTableOptions'
+          anyOf:
+          - $ref: '#/components/schemas/NewTableOptions'
+          - type: 'null'
         bots:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9
           description: With `new_table`, if the room's `host_may_set` lists it.
@@ -7069,10 +7351,13 @@ components:
           description: Your id for the buy-in, accepted once at a table. The table must have been created
             with `credit_limit`, even if null, or with `wallet`.
         bot:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - basic
           - random
+          - null
           description: Seat a bot with this strategy.
       additionalProperties: false
       description: A seat to take. A guest may send only `name` and `seat`.
@@ -7090,7 +7375,9 @@ components:
           - permanent_bank
           - rotating_bank
         options:
-          $ref: '#/components/schemas/NewTableOptions'
+          anyOf:
+          - $ref: '#/components/schemas/NewTableOptions'
+          - type: 'null'
         name:
           type:
           - string
@@ -7116,17 +7403,23 @@ components:
         game, and to `joint_cut` in the casino game if its other options allow that.
       properties:
         min_stake:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 1000000000
           description: 'The least opening stake. Default: `10`.'
         max_stake:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 1000000000
           description: 'The most; doubling may exceed it. Default: `100`.'
         max_seats:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 10
           description: 'From 2 to 10 at `rotating_bank`, and 1 to 7 at `permanent_bank`. Default: `7`.'
@@ -7138,7 +7431,9 @@ components:
           maximum: 1000000000000
           description: 'How far below zero a seat may go. Null: no limit. Default: `null`.'
         starting_chips:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: 'The buy-in of guests, and of seats that name none. Default: `0`.'
@@ -7150,18 +7445,26 @@ components:
           maximum: 86400
           description: 'Time for each decision. Null: no limit. Default: `30`.'
         idle_close_seconds:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 31536000
           description: 'Close after this long without a request. Default: `86400`.'
         auto_cut:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'The table cuts, instead of a player. Default: `false`.'
         shuffle_every_round:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Retire the pack after each round. Advised between strangers. Default: `false`.'
         stacked_packs:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 100
           description: 'Sandbox only: the top cards of each shuffle. Default: `[]`.'
           items:
@@ -7188,96 +7491,138 @@ components:
           description: Cash out a seat that has sat out, or been unable to stake, for this long. Off unless
             set. A table that sets it has `rules_version` 2 or later.
         wallet:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
         signed_moves:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: A seat may set a key, which must then sign each of its answers. Off unless set.
             A table that sets it has `rules_version` 3 or later.
         bonus:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - always
           - never
           - winning_hands
+          - null
           description: 'Only at `rotating_bank`. When five or more cards, or three sevens, win more than
             the stake. Default: `"always"`.'
         bank_sale:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `rotating_bank`. Whether a bank won with a natural may be sold. Default:
             `true`.'
         decks:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 8
           description: 'Only at `permanent_bank`. Packs of 52 in the shoe. Default: `6`.'
         penetration:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 25
           maximum: 85
           description: 'Only at `permanent_bank`. Per cent of the shoe dealt before it is retired. Default:
             `75`.'
         dealer_hits_soft_17:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether the dealer draws to a 17 in which an ace counts
             11. Default: `false`.'
         natural_pays:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - '1:1'
           - '3:2'
           - '6:5'
+          - null
           description: 'Only at `permanent_bank`. The odds paid on a player''s natural. Default: `"3:2"`.'
         double_on:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - 10-11
           - 9-11
           - any
+          - null
           description: 'Only at `permanent_bank`. The totals of two cards that may double down. Default:
             `"any"`.'
         double_after_split:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether a split hand may double down. Default: `true`.'
         max_hands:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 4
           description: 'Only at `permanent_bank`. The hands that one seat may split into. Default: `4`.'
         resplit_aces:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether split aces may split again. Default: `false`.'
         hit_split_aces:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether split aces may hit and double down. Default:
             `false`.'
         surrender:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - late
           - none
+          - null
           description: 'Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs
             `hole_card`. Default: `"none"`.'
         insurance:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether it is offered against an ace. Default: `true`.'
         next_round_seconds:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 60
           description: 'Only at `permanent_bank`. How long a finished round stays in view. Default: `3`.'
         hole_card:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. False: the dealer''s second card comes after the players
             have drawn. Default: `true`.'
         round_down:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only at `permanent_bank`. Allow any whole stake. Fractions of a chip go to the
             house. Off unless set. A table that sets it has `rules_version` 2 or later.
         joint_cut:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only at `permanent_bank`. Each round has a new shoe, cut by all who pledge, in
             which no seat can change another's cards. Needs 4 `decks` or more and `decision_seconds`,
             and neither `auto_cut` nor `stacked_packs`. Off unless set. A table that sets it has `rules_version`
@@ -7302,7 +7647,9 @@ components:
           type: string
           pattern: ^[!-~]{1,2000}$
         types:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 100
           description: The types of event to send; by default all.
           items:
@@ -7574,7 +7921,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -8207,7 +8556,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -9231,7 +9582,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -9711,7 +10064,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -9763,7 +10118,9 @@ components:
           pattern: ^[0-9a-f]{64}$
           description: 'Default: `null`.'
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -9926,7 +10283,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -10074,7 +10433,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:

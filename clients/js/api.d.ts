@@ -873,7 +873,7 @@ export interface components {
             prompt_id: number;
             seat: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Sell the bank to this seat, at its bid. */
         AcceptBidCause: {
@@ -1025,7 +1025,7 @@ export interface components {
             prompt_id: number;
             amount: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Bid for the bank. */
         BidCause: {
@@ -1101,7 +1101,7 @@ export interface components {
              * @enum {string}
              */
             type: "buy_in";
-            player_id?: string;
+            player_id?: string | null;
             amount: number;
             /** @description Default: `null`. */
             reference?: string | null;
@@ -1377,9 +1377,9 @@ export interface components {
             /** @description Default: `null`. */
             position?: number | null;
             /** @description Default: `""`. */
-            entropy?: string;
+            entropy?: string | null;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /**
          * @description Cut the pack, by default in half. Send fresh random text as `entropy`. After a `pledge`,
@@ -1470,7 +1470,7 @@ export interface components {
             type: "deal";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description As banker, open the next round. */
         DealCause: {
@@ -1515,7 +1515,7 @@ export interface components {
             type: "double";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description As banker, double every stake. */
         DoubleCause: {
@@ -1543,7 +1543,7 @@ export interface components {
             type: "double_down";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Double this hand's stake, and take exactly one more card. */
         DoubleDownCause: {
@@ -1967,7 +1967,7 @@ export interface components {
             type: "hit";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Take a card. */
         HitCause: {
@@ -2091,7 +2091,7 @@ export interface components {
             type: "insure";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Bet half your stake, at 2 to 1, that the dealer has a natural. */
         InsureCause: {
@@ -2179,7 +2179,7 @@ export interface components {
             type: "keep_bank";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Turn down every bid. */
         KeepBankCause: {
@@ -2460,10 +2460,10 @@ export interface components {
          */
         NewAudit: {
             /** @description From this time. RFC 3339, or a date; UTC unless it gives an offset. */
-            since?: string;
+            since?: string | null;
             /** @description Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an offset. */
-            until?: string;
-            table_id?: string;
+            until?: string | null;
+            table_id?: string | null;
         };
         /**
          * @description What a join may buy in for. `max` also bounds the balance to which a seat tops itself up.
@@ -2475,11 +2475,11 @@ export interface components {
          */
         NewBuyInRange: {
             /** @description By default the least that covers a stake. */
-            min?: number;
+            min?: number | null;
             /** @description By default 10^12. */
-            max?: number;
+            max?: number | null;
             /** @description By default `starting_chips`, or ten times `min_stake`. */
-            default?: number;
+            default?: number | null;
         };
         /**
          * @description A guest to make.
@@ -2516,22 +2516,22 @@ export interface components {
         NewRoom: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"];
-            buy_in?: components["schemas"]["NewBuyInRange"];
+            options?: components["schemas"]["NewTableOptions"] | null;
+            buy_in?: components["schemas"]["NewBuyInRange"] | null;
             /** @description How many sit at each table. */
-            bots?: number;
+            bots?: number | null;
             /** @description Only the operator seats players, and only keys see the room. */
-            private?: boolean;
+            private?: boolean | null;
             /** @description False: it takes no joins, and its tables close when their rounds end. */
-            open?: boolean;
+            open?: boolean | null;
             /** @description The options, and `bots`, that a join with `new_table` may give. */
-            host_may_set?: string[];
+            host_may_set?: string[] | null;
             /** @description So that a listed room can be put back. It must be the path's. */
-            name?: string;
+            name?: string | null;
             /** @description So that a listed room can be put back. It is ignored. */
-            tables?: number;
+            tables?: number | null;
             /** @description So that a listed room can be put back. It is ignored. */
-            players?: number;
+            players?: number | null;
         };
         /**
          * @description A join.
@@ -2542,21 +2542,21 @@ export interface components {
          */
         NewRoomSeat: {
             /** @description With an operator key, who joins. A player token joins itself. */
-            player_id?: string;
+            player_id?: string | null;
             /** @description Replaces the player's name, if a seat is taken. */
             name?: string | null;
-            /** @description A player may choose it only in a `wallet` room. */
+            /** @description Paid only if a seat is taken. A player may choose it only in a `wallet` room. */
             buy_in?: number | null;
             /** @description Give the seat that the player has, and never take or move one. */
-            resume_only?: boolean;
+            resume_only?: boolean | null;
             /** @description Give the seat that the player has, or move it if it waits alone. Never take a first. */
-            move_only?: boolean;
+            move_only?: boolean | null;
             /** @description Open a table that matching passes over, for friends. */
-            new_table?: boolean;
-            table_id?: string;
-            options?: components["schemas"]["NewTableOptions"];
+            new_table?: boolean | null;
+            table_id?: string | null;
+            options?: components["schemas"]["NewTableOptions"] | null;
             /** @description With `new_table`, if the room's `host_may_set` lists it. */
-            bots?: number;
+            bots?: number | null;
         };
         /**
          * @description A seat to take. A guest may send only `name` and `seat`.
@@ -2580,9 +2580,9 @@ export interface components {
             reference?: string | null;
             /**
              * @description Seat a bot with this strategy.
-             * @enum {string}
+             * @enum {string|null}
              */
-            bot?: "basic" | "random";
+            bot?: "basic" | "random" | null;
         };
         /**
          * @description A table to create. Options left out take their defaults.
@@ -2598,7 +2598,7 @@ export interface components {
         NewTable: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"];
+            options?: components["schemas"]["NewTableOptions"] | null;
             /** @description Shown in the lobby, and kept out of the log. */
             name?: string | null;
         };
@@ -2610,79 +2610,79 @@ export interface components {
          */
         NewTableOptions: {
             /** @description The least opening stake. Default: `10`. */
-            min_stake?: number;
+            min_stake?: number | null;
             /** @description The most; doubling may exceed it. Default: `100`. */
-            max_stake?: number;
+            max_stake?: number | null;
             /** @description From 2 to 10 at `rotating_bank`, and 1 to 7 at `permanent_bank`. Default: `7`. */
-            max_seats?: number;
+            max_seats?: number | null;
             /** @description How far below zero a seat may go. Null: no limit. Default: `null`. */
             credit_limit?: number | null;
             /** @description The buy-in of guests, and of seats that name none. Default: `0`. */
-            starting_chips?: number;
+            starting_chips?: number | null;
             /** @description Time for each decision. Null: no limit. Default: `30`. */
             decision_seconds?: number | null;
             /** @description Close after this long without a request. Default: `86400`. */
-            idle_close_seconds?: number;
+            idle_close_seconds?: number | null;
             /** @description The table cuts, instead of a player. Default: `false`. */
-            auto_cut?: boolean;
+            auto_cut?: boolean | null;
             /** @description Retire the pack after each round. Advised between strangers. Default: `false`. */
-            shuffle_every_round?: boolean;
+            shuffle_every_round?: boolean | null;
             /** @description Sandbox only: the top cards of each shuffle. Default: `[]`. */
-            stacked_packs?: string[][];
+            stacked_packs?: string[][] | null;
             /** @description Close after this many rounds in which something was staked, unless voided. Off unless set. A table that sets it has `rules_version` 2 or later. */
             max_rounds?: number | null;
             /** @description Cash out a seat that has sat out, or been unable to stake, for this long. Off unless set. A table that sets it has `rules_version` 2 or later. */
             unseat_after_seconds?: number | null;
             /** @description Every buy-in comes from the player's wallet, and every cash-out goes back to it. `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            wallet?: boolean;
+            wallet?: boolean | null;
             /** @description A seat may set a key, which must then sign each of its answers. Off unless set. A table that sets it has `rules_version` 3 or later. */
-            signed_moves?: boolean;
+            signed_moves?: boolean | null;
             /**
              * @description Only at `rotating_bank`. When five or more cards, or three sevens, win more than the stake. Default: `"always"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            bonus?: "always" | "never" | "winning_hands";
+            bonus?: "always" | "never" | "winning_hands" | null;
             /** @description Only at `rotating_bank`. Whether a bank won with a natural may be sold. Default: `true`. */
-            bank_sale?: boolean;
+            bank_sale?: boolean | null;
             /** @description Only at `permanent_bank`. Packs of 52 in the shoe. Default: `6`. */
-            decks?: number;
+            decks?: number | null;
             /** @description Only at `permanent_bank`. Per cent of the shoe dealt before it is retired. Default: `75`. */
-            penetration?: number;
+            penetration?: number | null;
             /** @description Only at `permanent_bank`. Whether the dealer draws to a 17 in which an ace counts 11. Default: `false`. */
-            dealer_hits_soft_17?: boolean;
+            dealer_hits_soft_17?: boolean | null;
             /**
              * @description Only at `permanent_bank`. The odds paid on a player's natural. Default: `"3:2"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            natural_pays?: "1:1" | "3:2" | "6:5";
+            natural_pays?: "1:1" | "3:2" | "6:5" | null;
             /**
              * @description Only at `permanent_bank`. The totals of two cards that may double down. Default: `"any"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            double_on?: "10-11" | "9-11" | "any";
+            double_on?: "10-11" | "9-11" | "any" | null;
             /** @description Only at `permanent_bank`. Whether a split hand may double down. Default: `true`. */
-            double_after_split?: boolean;
+            double_after_split?: boolean | null;
             /** @description Only at `permanent_bank`. The hands that one seat may split into. Default: `4`. */
-            max_hands?: number;
+            max_hands?: number | null;
             /** @description Only at `permanent_bank`. Whether split aces may split again. Default: `false`. */
-            resplit_aces?: boolean;
+            resplit_aces?: boolean | null;
             /** @description Only at `permanent_bank`. Whether split aces may hit and double down. Default: `false`. */
-            hit_split_aces?: boolean;
+            hit_split_aces?: boolean | null;
             /**
              * @description Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs `hole_card`. Default: `"none"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            surrender?: "late" | "none";
+            surrender?: "late" | "none" | null;
             /** @description Only at `permanent_bank`. Whether it is offered against an ace. Default: `true`. */
-            insurance?: boolean;
+            insurance?: boolean | null;
             /** @description Only at `permanent_bank`. How long a finished round stays in view. Default: `3`. */
-            next_round_seconds?: number;
+            next_round_seconds?: number | null;
             /** @description Only at `permanent_bank`. False: the dealer's second card comes after the players have drawn. Default: `true`. */
-            hole_card?: boolean;
+            hole_card?: boolean | null;
             /** @description Only at `permanent_bank`. Allow any whole stake. Fractions of a chip go to the house. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            round_down?: boolean;
+            round_down?: boolean | null;
             /** @description Only at `permanent_bank`. Each round has a new shoe, cut by all who pledge, in which no seat can change another's cards. Needs 4 `decks` or more and `decision_seconds`, and neither `auto_cut` nor `stacked_packs`. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            joint_cut?: boolean;
+            joint_cut?: boolean | null;
         };
         /**
          * @description A seat's new token.
@@ -2706,7 +2706,7 @@ export interface components {
         NewWebhook: {
             url: string;
             /** @description The types of event to send; by default all. */
-            types?: ("shuffle_committed" | "card_burned" | "card_turned" | "card_dealt" | "card_shown" | "pack_retired" | "shuffle_revealed" | "bank_passed" | "hole_card_checked" | "insurance_settled" | "hand_settled" | "round_voided" | "round_ended" | "intermission_began" | "bid_withdrawn" | "sale_lapsed" | "table_created" | "phase_entered" | "table_paused" | "table_resumed" | "close_ordered" | "idle_extended" | "table_closed" | "invite_opened" | "invite_ended" | "seat_taken" | "token_reissued" | "key_set" | "seat_sat_out" | "seat_sat_in" | "leave_announced" | "seat_left" | "chips_moved" | "prompt_opened" | "prompt_withdrawn" | "deadline_extended" | "share_given" | "share_withheld" | "pack_cut" | "round_opened" | "stake_placed" | "stakes_doubled" | "stake_redoubled" | "seat_passed" | "hand_hit" | "hand_stood" | "hand_doubled" | "hand_split" | "hand_surrendered" | "insurance_taken" | "sale_opened" | "bid_placed" | "bid_accepted" | "bank_kept")[];
+            types?: ("shuffle_committed" | "card_burned" | "card_turned" | "card_dealt" | "card_shown" | "pack_retired" | "shuffle_revealed" | "bank_passed" | "hole_card_checked" | "insurance_settled" | "hand_settled" | "round_voided" | "round_ended" | "intermission_began" | "bid_withdrawn" | "sale_lapsed" | "table_created" | "phase_entered" | "table_paused" | "table_resumed" | "close_ordered" | "idle_extended" | "table_closed" | "invite_opened" | "invite_ended" | "seat_taken" | "token_reissued" | "key_set" | "seat_sat_out" | "seat_sat_in" | "leave_announced" | "seat_left" | "chips_moved" | "prompt_opened" | "prompt_withdrawn" | "deadline_extended" | "share_given" | "share_withheld" | "pack_cut" | "round_opened" | "stake_placed" | "stakes_doubled" | "stake_redoubled" | "seat_passed" | "hand_hit" | "hand_stood" | "hand_doubled" | "hand_split" | "hand_surrendered" | "insurance_taken" | "sale_opened" | "bid_placed" | "bid_accepted" | "bank_kept")[] | null;
         };
         /** @description How many rounds or shuffles there are of some kind, and the numbers of the first 100. */
         NumberTally: {
@@ -2817,7 +2817,7 @@ export interface components {
             type: "pass";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Decline to double, redouble, bid or insure. Against the house, also to stake. */
         PassCause: {
@@ -3124,7 +3124,7 @@ export interface components {
             type: "redouble";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Double your own stake again, after the banker's double. */
         RedoubleCause: {
@@ -3683,7 +3683,7 @@ export interface components {
             type: "sell_bank";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Invite bids for a bank just won with a natural. */
         SellBankCause: {
@@ -3985,7 +3985,7 @@ export interface components {
             type: "split";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Make two hands of a pair, each with the same stake. */
         SplitCause: {
@@ -4017,7 +4017,7 @@ export interface components {
             /** @description Default: `null`. */
             pledge?: string | null;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Place the opening stake. At a `joint_cut` table, a `pledge` gets you a share in the cut. */
         StakeCause: {
@@ -4130,7 +4130,7 @@ export interface components {
             type: "stand";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Take no more cards. */
         StandCause: {
@@ -4214,7 +4214,7 @@ export interface components {
             type: "surrender";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Give up the hand, and lose half its stake. */
         SurrenderCause: {
@@ -4727,6 +4727,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `limit_reached` */
             409: {
                 headers: {
@@ -4920,6 +4929,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5019,6 +5037,15 @@ export interface operations {
             };
             /** @description `not_found`, `player_not_seated` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5131,6 +5158,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5255,6 +5291,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5458,6 +5503,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5541,6 +5595,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5638,6 +5701,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5767,6 +5839,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5842,6 +5923,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5938,6 +6028,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -6016,6 +6115,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6136,6 +6244,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -6219,6 +6336,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6316,6 +6442,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6447,6 +6582,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached` */
             409: {
                 headers: {
@@ -6560,6 +6704,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6786,6 +6939,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `illegal_action`, `table_closed` */
             409: {
                 headers: {
@@ -6911,6 +7073,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `log_diverged` */
             409: {
                 headers: {
@@ -7014,6 +7185,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7063,6 +7243,15 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SigningKeyList"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
                 };
             };
             /** @description `unavailable` */
@@ -7145,6 +7334,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7286,6 +7484,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `log_diverged` */
             409: {
                 headers: {
@@ -7397,6 +7604,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7482,6 +7698,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7589,6 +7814,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7680,6 +7914,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7859,6 +8102,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7946,6 +8198,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8046,6 +8307,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8133,6 +8403,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8257,6 +8536,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8328,6 +8616,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8422,6 +8719,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8539,6 +8845,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8717,6 +9032,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };

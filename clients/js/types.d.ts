@@ -129,7 +129,13 @@ export interface Player {
   leaderboard(options?: { limit?: number }): Promise<Schemas["RankedPlayer"][]>;
   /** The seats that the player has. Return to one with `join(room, { resume_only: true })`. */
   games(): Promise<Schemas["PlayerSeat"][]>;
+  /**
+   * While the seat's loop runs and it waits alone, it asks to be moved to a table that can play.
+   * The loop then goes on there: `view.id`, and the seat's `tableId` and `token`, change.
+   */
   join(room: string, fields?: Omit<Schemas["NewRoomSeat"], "player_id">): Promise<Seat>;
+  /** Open a seat of the player's by its token. In a room it may be moved, as one from `join` may. */
+  seat(tableId: string, token: string): Promise<Seat>;
   request: Vingtun["request"];
   /** Give up a guest, and so their wallet. The next `guest()` makes another. */
   forget(): Promise<void>;

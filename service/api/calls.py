@@ -4,8 +4,8 @@ from typing import Any
 
 from flask import Request
 from marshmallow import Schema
-from werkzeug.datastructures import MIMEAccept
 
+from service.api.accepting import best_type
 from service.api.callers import admit_caller, at_table, authenticate
 from service.api.fields import load
 from service.api.idempotency import digest_key
@@ -91,9 +91,7 @@ class Call:
 
     def wants(self, usual: str, *others: str) -> str:
         """The media type to answer in."""
-        # Werkzeug would take `text/csv; charset=utf-8` for another type than `text/csv`.
-        asked = [(kind.partition(";")[0], rank) for kind, rank in self.request.accept_mimetypes]
-        return MIMEAccept(asked).best_match((usual, *others), usual)
+        return answer_type(self.request, (usual, *others))
 
     @property
     def key_header(self) -> str | None:
@@ -103,6 +101,10 @@ class Call:
     def idempotency_key(self) -> IdempotencyKey | None:
         request = self.request
         return digest_key(self.key_header, self.caller, request.method, request.path, self.body)
+
+
+def answer_type(request: Request, served: tuple[str, ...]) -> str:
+    return best_type(request.environ.get("HTTP_ACCEPT", ""), served)
 
 
 def bearer(request: Request) -> str:

@@ -12,6 +12,16 @@ from msgspec import inspect
 from service.rules.refusals import FieldError, invalid
 
 _MOST_ERRORS = 20
+# marshmallow's own messages name the fault, and not what to do. A number is never taken for an id,
+# since JavaScript may already have rounded it to somebody else's.
+_CURES = {
+    "Not a valid string.": 'Must be a string. Put even a number in quotes, as in "12345".',
+    "Not a valid boolean.": "Must be true or false, not in quotes.",
+    "Not a valid list.": "Must be a list, in square brackets, even of one item.",
+    "Not a valid mapping type.": "Must be a JSON object, not in quotes.",
+    "Invalid input type.": "Must be a JSON object, not in quotes.",
+    "Field may not be null.": "Needs a value, and cannot be null.",
+}
 _S = TypeVar("_S", bound=msgspec.Struct)
 
 
@@ -65,7 +75,7 @@ def fields_of(struct: type[msgspec.Struct]) -> dict[str, fields.Field[Any]]:
 
 def load(schema: Schema, data: Any, within: str = "") -> dict[str, Any]:
     try:
-        loaded: dict[str, Any] = schema.load(data)
+        loaded: dict[str, Any] = schema.load(_without_unset(schema, data))
     except ValidationError as error:
         raise invalid(list(_flatten(error.messages, within))[:_MOST_ERRORS]) from None
     return loaded
@@ -82,6 +92,24 @@ def load_struct(schema: Schema, data: dict[str, Any], struct: type[_S]) -> _S:
         with suppress(msgspec.ValidationError):
             return msgspec.convert(data, struct)
     return msgspec.convert(load(schema, data), struct)
+
+
+def null_is_unset(field: fields.Field[Any]) -> bool:
+    """Whether null stands for leaving a field out. With `allow_none` it is kept."""
+    return not (field.required or field.allow_none)
+
+
+def _without_unset(schema: Schema, data: Any) -> Any:
+    if not isinstance(data, dict):
+        return data
+    kept = {}
+    for name, value in data.items():
+        field = schema.fields.get(name)
+        if isinstance(field, fields.Nested):
+            value = _without_unset(field.schema, value)
+        if not (value is None and field and null_is_unset(field)):
+            kept[name] = value
+    return kept
 
 
 def _field(kind: inspect.Type, in_words: str = "", **options: Any) -> fields.Field[Any]:
@@ -108,7 +136,9 @@ def _field(kind: inspect.Type, in_words: str = "", **options: Any) -> fields.Fie
 
 def _flatten(messages: Any, path: str) -> Iterator[FieldError]:
     if not isinstance(messages, Mapping):
-        yield FieldError(path or "body", " ".join(dict.fromkeys(messages)))
+        yield FieldError(
+            path or "body", " ".join(_CURES.get(it, it) for it in dict.fromkeys(messages))
+        )
         return
     for name, inner in messages.items():
         step = "" if name == "_schema" else str(name)[:64]

@@ -183,7 +183,10 @@ class NewRoomSeat(Schema):
 
     player_id = field_for(Label, "With an operator key, who joins. A player token joins itself.")
     name = display_name("Replaces the player's name, if a seat is taken.")
-    buy_in = field_for(AmountOrZero | None, "A player may choose it only in a `wallet` room.")
+    buy_in = field_for(
+        AmountOrZero | None,
+        "Paid only if a seat is taken. A player may choose it only in a `wallet` room.",
+    )
     resume_only = field_for(bool, "Give the seat that the player has, and never take or move one.")
     move_only = field_for(
         bool, "Give the seat that the player has, or move it if it waits alone. Never take a first."

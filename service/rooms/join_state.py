@@ -13,7 +13,7 @@ from service.store.connection import Client
 
 
 class JoinState(NamedTuple):
-    """A room's settings, and the name, wallet and count of opened tables of a player who joins."""
+    """A room's settings, and what is known of a player who joins it."""
 
     room: RoomRecord | None
     name: str | None
@@ -22,6 +22,8 @@ class JoinState(NamedTuple):
     stack: Stack | None
     # That of the table which the join names, if it names one.
     listing: Listing | None
+    # The last 100 tables that the player has left while others stayed.
+    tables_left: frozenset[str]
 
 
 def read_join_state(client: Client, holder: Holder, table_id: str | None) -> JoinState:
@@ -32,7 +34,8 @@ def read_join_state(client: Client, holder: Holder, table_id: str | None) -> Joi
     pipe.get(this_hours_key(owner))
     pipe.get(keys.room_move(*holder))
     pipe.hget(keys.room_tables(holder.app, holder.room), table_id or "")
-    room, name, wallet, tables_opened, stack, listing = pipe.execute()
+    pipe.lrange(keys.room_tables_left(*holder), 0, -1)
+    room, name, wallet, tables_opened, stack, listing, left = pipe.execute()
     return JoinState(
         read_room(room) if room else None,
         name.decode() if name else None,
@@ -40,4 +43,5 @@ def read_join_state(client: Client, holder: Holder, table_id: str | None) -> Joi
         int(tables_opened or 0),
         Stack.parse(stack.decode()) if stack else None,
         read_listing(listing) if listing else None,
+        frozenset(it.decode() for it in left),
     )

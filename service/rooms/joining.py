@@ -22,9 +22,8 @@ from service.players.wallets import Wallets
 from service.rooms import wishes
 from service.rooms.hosts import as_hosted
 from service.rooms.join_state import JoinState, read_join_state
-from service.rooms.listings import Stack
 from service.rooms.matching import Matcher
-from service.rooms.moving import Mover, waits_alone
+from service.rooms.moving import Mover
 from service.rooms.places import (
     ANY_TABLE,
     EMPTY_TABLE,
@@ -43,7 +42,6 @@ from service.rooms.wishes import Join
 from service.rules.events import SeatTaken
 from service.rules.refusals import Refusal
 from service.rules.seating import check_player_id
-from service.rules.state import Seat, Table
 from service.store.connection import Client
 from service.store.coordination.locks import busy
 from service.store.durability import Durability
@@ -121,7 +119,7 @@ class RoomJoiner:
                         return self._resume(join, state, claim, sitting)
                     room = self._take_over(join, state, claim)
                 assert room is not None
-                self._check_table(join, claim, passed_over)
+                self._check_table(join, state, claim, passed_over)
                 return self._pay_and_sit(join, claim, state, room)
         raise busy()
 
@@ -209,7 +207,8 @@ class RoomJoiner:
             if seat is None or seat.taken_seq != sitting:
                 raise _StartAgain
             wishes.check_seat_stays(join, state.room, loaded.table, seat)
-            if self._moves(join, state, claim.place, loaded.table, seat):
+            may_open = self._over_limit(join, state) is None
+            if self._mover.leave_for_company(join, state, claim.place, loaded.table, may_open):
                 raise _StartAgain
             self._check_as_asked(join, state, claim.place)
         joined = self._answer(join, claim, loaded, sitting, new=claim.how == "repeat_of_new")
@@ -220,30 +219,14 @@ class RoomJoiner:
         listing = self._places.listing(join.holder, place.table_id) if join.new_table else None
         if not wishes.is_table_asked_for(join, state.room, place, listing):
             raise wishes.seated_elsewhere(place)
-        if not wishes.is_buy_in_asked_for(join, place):
-            raise wishes.seated_for_another_amount(place)
 
-    def _moves(self, join: Join, state: JoinState, place: Place, table: Table, seat: Seat) -> bool:
-        """Begin to move a player who waits alone, unless they could not then take a new seat."""
-        if not (join.is_matched and waits_alone(table, seat)):
-            return False
-        try:
-            room = wishes.admitting(join, state.room, moving=True)
-            wishes.check_buy_in(join, room)
-        except Refusal:
-            return False
-        stack = Stack(table.id, place.id, max(seat.balance, 0), bool(table.options.wallet))
-        buy_in = stack.buy_in(room) if join.buy_in is None else join.buy_in
-        if room.wallet and buy_in > state.wallet.wallet.balance + stack.chips * stack.wallet:
-            return False
-        may_open = self._over_limit(join, state) is None
-        return self._mover.leave_for_company(join, room, place, table, seat, may_open)
-
-    def _check_table(self, join: Join, claim: Claim, passed_over: list[str]) -> None:
+    def _check_table(
+        self, join: Join, state: JoinState, claim: Claim, passed_over: list[str]
+    ) -> None:
         """Give the place up if its table will not do."""
         table_id = claim.place.table_id
         loaded = claim.how != "opened_table" and self._matcher.look_at(table_id)
-        if loaded and (unfit := self._matcher.why_unfit(join, loaded)):
+        if loaded and (unfit := self._matcher.why_unfit(join, loaded, state.tables_left)):
             self._give_up(join, claim, "unfit" if unfit.for_anyone else "passed_over")
             if join.table_id == table_id:
                 raise unfit.refusal

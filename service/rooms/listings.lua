@@ -1,5 +1,5 @@
 -- What the room's scripts share. Each begins with this text, and takes these keys first.
-local places, tables, vacancies, stack_key = unpack(KEYS, 1, 4)
+local places, tables, vacancies, stack_key, tables_left = unpack(KEYS, 1, 5)
 -- Added to a table's count of free seats, it puts the table behind all that are fit to play.
 local LAST = 100
 

@@ -1,9 +1,9 @@
 """Whether a table with a free seat will do for a player. The room's own counts cannot tell."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
 from service.auth.tokens import SeatToken
-from service.books.absentee import may_have_forgotten
 from service.rooms.wishes import Join
 from service.rules.games import GAMES
 from service.rules.refusals import Refusal
@@ -32,7 +32,7 @@ class Matcher:
         """None if the join that opened it has yet to create it."""
         return self._cache.find(table_id) and self._cache.current(table_id)
 
-    def why_unfit(self, join: Join, loaded: Loaded) -> Unfit | None:
+    def why_unfit(self, join: Join, loaded: Loaded, tables_left: Set[str]) -> Unfit | None:
         """A player who names a table is refused less: they may wait there if they like."""
         table, player_id = loaded.table, join.holder.player_id
         if table.is_staller(player_id):
@@ -49,7 +49,7 @@ class Matcher:
             return None
         if table.paused or (table.seats and not would_play(table)):
             return _takes_no_joins("This table is paused, or nobody at it is in play.")
-        return self._why_removed(loaded, player_id)
+        return self._why_removed(loaded, player_id) if table.id in tables_left else None
 
     def _is_unattended(self, join: Join, table: Table) -> bool:
         """Whether a table's lone seat is another player's, who has given no sign for too long."""
@@ -60,15 +60,12 @@ class Matcher:
         return self._presence.is_overdue(table, seat)
 
     def _why_removed(self, loaded: Loaded, player_id: str) -> Unfit | None:
-        table = loaded.table
-        forgotten = may_have_forgotten(table, player_id) and loaded.recall(player_id)
-        # Only a player who has sat here costs a search.
-        if player_id in table.debts or forgotten:
-            try:
-                # A token as old as the table is refused if its player was ever removed.
-                self._removals.refuse_if_removed(SeatToken(table.id, player_id, 1), loaded.head.seq)
-            except Refusal as refusal:
-                return Unfit(refusal, for_anyone=False)
+        # A token as old as the table is refused if its player was ever removed.
+        oldest = SeatToken(loaded.table.id, player_id, 1)
+        try:
+            self._removals.refuse_if_removed(oldest, loaded.head.seq)
+        except Refusal as refusal:
+            return Unfit(refusal, for_anyone=False)
         return None
 
 

@@ -8,9 +8,12 @@ A move is a leave and then an ordinary join, so a wallet's chips are as safe as 
 4. Their next join buys in for that. It is usually the rest of the same request.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
+from service.rooms import wishes
+from service.rooms.join_state import JoinState
+from service.rooms.listings import Stack
 from service.rooms.matching import Matcher, would_play
 from service.rooms.places import Place, Places
 from service.rooms.records import RoomRecord
@@ -50,33 +53,31 @@ class Mover:
         self._writer = writer
 
     def leave_for_company(
-        self, join: Join, room: RoomRecord, place: Place, table: Table, seat: Seat, may_open: bool
+        self, join: Join, state: JoinState, place: Place, table: Table, may_open: bool
     ) -> bool:
         """Leave if another table would play, or if nobody can be matched to this one any more.
 
         False if the player is to stay. After True, the seat must be looked at again.
         """
-        prospects = self._places.prospects(join.holder, room, place)
-        if prospects is None or seat.balance > MAX_AMOUNT:
+        holder, seat = join.holder, table.seat_of(join.holder.player_id)
+        if not (seat and join.is_matched and waits_alone(table, seat)):
+            return False
+        room = _room_that_would_seat(join, state, place, table, seat)
+        if room is None or (prospects := self._places.prospects(holder, room, place)) is None:
             return False
         people = sum(not it.bot for it in table.seats.values())
-        planned = any(
-            self._will_do(join, table_id)
-            and self._places.plan_move(join.holder, room, place, people, table_id)
-            for table_id in prospects.table_ids
-        )
-        if not planned and prospects.stranded and may_open:
-            planned = self._places.plan_move(join.holder, room, place, people, None)
-        if planned:
-            with suppress(_NoLongerWaiting):
-                self._leave(_LeaveToMove(table.id, seat, reference=place.move_reference))
-        return planned
+        plan = partial(self._places.plan_move, holder, room, place, people)
+        planned = any(self._will_do(join, state, it) and plan(it) for it in prospects.table_ids)
+        if not (planned or (prospects.stranded and may_open and plan(None))):
+            return False
+        self._leave(_LeaveToMove(table.id, seat, reference=place.move_reference))
+        return True
 
-    def _will_do(self, join: Join, table_id: str) -> bool:
+    def _will_do(self, join: Join, state: JoinState, table_id: str) -> bool:
         loaded = self._matcher.look_at(table_id)
         if loaded is None:
             return False
-        unfit = self._matcher.why_unfit(join, loaded)
+        unfit = self._matcher.why_unfit(join, loaded, state.tables_left)
         if unfit and unfit.for_anyone:
             self._places.put_last(join.holder, table_id)
         return not unfit and would_play(loaded.table)
@@ -85,9 +86,24 @@ class Mover:
         try:
             self._writer.execute(command, _cause_of_leaving)
         except Refusal as refusal:
-            # Another request of the player's has made this very move.
-            if refusal.code != "duplicate_reference":
+            # A duplicate means that another request of the player's has made this very move.
+            if not isinstance(refusal, _NoLongerWaiting) and refusal.code != "duplicate_reference":
                 raise
+
+
+def _room_that_would_seat(
+    join: Join, state: JoinState, place: Place, table: Table, seat: Seat
+) -> RoomRecord | None:
+    """The room, unless the player could not take a new seat there after leaving this one."""
+    try:
+        room = wishes.admitting(join, state.room, moving=True)
+        wishes.check_buy_in(join, room)
+    except Refusal:
+        return None
+    stack = Stack(table.id, place.id, max(seat.balance, 0), bool(table.options.wallet))
+    buy_in = stack.buy_in(room) if join.buy_in is None else join.buy_in
+    to_spend = state.wallet.wallet.balance + (stack.chips if stack.wallet else 0)
+    return None if buy_in > MAX_AMOUNT or (room.wallet and buy_in > to_spend) else room
 
 
 def _cause_of_leaving(command: _LeaveToMove, loaded: Loaded, at: int) -> Cause:

@@ -211,8 +211,8 @@ class Places:
     ) -> None:
         """Free a place. `stack` is what its player left with, if they left in order to move."""
         kept = (str(stack), stack.seconds_kept) if stack else ("", 0)
-        spent = int(sat and place.moved)
-        values = (holder.player_id, str(place), place.table_id, verdict, spent, *kept)
+        whose = (holder.player_id, str(place), place.table_id)
+        values = (*whose, verdict, int(sat), int(place.moved), *kept, OPEN_MILLIS)
         self._release(_keys(holder), values)
 
     def prospects(self, holder: Holder, room: RoomRecord, place: Place) -> Prospects | None:
@@ -259,7 +259,8 @@ def _script(client: Client, name: str) -> BatchedScript:
 
 def _keys(holder: Holder) -> tuple[str, ...]:
     kinds = (keys.room_places, keys.room_tables, keys.room_vacancies)
-    return (*(key(holder.app, holder.room) for key in kinds), keys.room_move(*holder))
+    own = (keys.room_move(*holder), keys.room_tables_left(*holder))
+    return (*(key(holder.app, holder.room) for key in kinds), *own)
 
 
 def _rules(room: RoomRecord) -> bytes:

@@ -1,5 +1,5 @@
 -- Finds a player's place in a room, or reserves one. Given only two arguments, it only looks.
-local follow_ups, idempotency_key = KEYS[5], KEYS[6]
+local follow_ups, idempotency_key = KEYS[6], KEYS[7]
 local player_id, body = unpack(ARGV, 1, 2)
 
 local first = body ~= '' and redis.call('GET', idempotency_key)

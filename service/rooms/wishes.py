@@ -79,12 +79,9 @@ def is_table_asked_for(
         return join.table_id in (None, place.table_id)
     if not (room and listing) or listing.matched or room.edition != place.edition:
         return False
-    return listing.host in (None, join.holder.player_id) and listing.hosts_game == join.game(room)
-
-
-def is_buy_in_asked_for(join: Join, place: Place) -> bool:
-    # After a move, the amount that the player first asked for is no longer known.
-    return join.resume_only or place.moved or join.buy_in in (None, place.buy_in)
+    game = join.game(room)
+    same_game = listing.game == (game.text() if game else None)
+    return same_game and listing.host in (None, join.holder.player_id)
 
 
 def check_seat_stays(join: Join, room: RoomRecord | None, table: Table, seat: Seat) -> None:
@@ -101,14 +98,6 @@ def check_seat_stays(join: Join, room: RoomRecord | None, table: Table, seat: Se
 def seated_elsewhere(place: Place) -> Refusal:
     detail = f"The player has a seat at {place.table_id}, and may have only one in a room."
     return Refusal("already_seated", f"{detail} Leave it, and join again. {_GO_BACK}")
-
-
-def seated_for_another_amount(place: Place) -> Refusal:
-    detail = (
-        f"The player has a seat at {place.table_id}, bought for {place.buy_in:,}. Nothing more was "
-        f"bought. For more chips, send the action `buy_in` there. {_GO_BACK}"
-    )
-    return Refusal("already_seated", detail)
 
 
 def _room_closed(more: str = "") -> Refusal:

@@ -1,6 +1,13 @@
 // A player: their wallet, and the rooms that they may join.
 
+import { Seat } from "./seat.js";
+
 /** @typedef {import("../types.js").Player} Public */
+
+/** @param {string} room */
+function seatsPath(room) {
+  return `/v1/rooms/${encodeURIComponent(room)}/seats`;
+}
 
 /** @implements {Public} */
 export class Player {
@@ -48,9 +55,17 @@ export class Player {
 
   /** @type {Public["join"]} */
   async join(room, body = {}) {
-    const path = `/v1/rooms/${encodeURIComponent(room)}/seats`;
-    const { table_id, token } = await this.request("POST", path, { body });
-    return this.#client.seat(table_id, token, { playerId: this.id });
+    const { table_id, token } = await this.request("POST", seatsPath(room), { body });
+    return this.seat(table_id, token);
+  }
+
+  /** @type {Public["seat"]} */
+  async seat(tableId, token) {
+    const seat = await this.#client.seat(tableId, token, { playerId: this.id });
+    const [{ room }, body] = [seat.view, { move_only: true }];
+    if (room && seat instanceof Seat)
+      Seat.letMove(seat, () => this.request("POST", seatsPath(room), { body, attempts: 1 }));
+    return seat;
   }
 
   forget() {

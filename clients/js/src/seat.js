@@ -4,6 +4,7 @@ import { Answers } from "./answers.js";
 import { asksForShare, refusalOf } from "./choices.js";
 import { isOurs, VingtunError } from "./errors.js";
 import { follow } from "./live.js";
+import { Moving } from "./moving.js";
 import { whyNoSignatures } from "./proof/ed25519.js";
 import { REACH } from "./trail.js";
 import { Turns } from "./turns.js";
@@ -39,6 +40,10 @@ export class Seat {
   #serviceAhead = 0;
   /** @type {View | undefined} With its prompt, even one that is hidden. */
   #latest;
+  /** @type {Moving | undefined} */
+  #moving;
+  /** @type {Promise<void> | undefined} Until the table to which the seat has moved is checked. */
+  #arriving;
 
   /**
    * @param {import("./client.js").Vingtun} client
@@ -47,11 +52,19 @@ export class Seat {
    */
   static async open(client, records, place) {
     const seat = new Seat(client, records, place, await whyNoSignatures());
-    await records.http.persist(() => seat.#witness.refresh());
-    await records.noteTable(place.tableId);
-    await seat.#answers.keyNewSeat();
+    await seat.#begin({});
     seat.#seated = Boolean(seat.view.you);
     return seat;
+  }
+
+  /**
+   * Let a room's seat move to another table while it waits alone.
+   * @param {Seat} seat
+   * @param {() => Promise<import("./moving.js").Joined>} rejoin
+   */
+  static letMove(seat, rejoin) {
+    seat.#moving = new Moving(rejoin, (joined) => seat.#moveTo(joined));
+    seat.#followIfNeeded();
   }
 
   /**
@@ -64,10 +77,7 @@ export class Seat {
     this.tableId = place.tableId;
     this.unprotected = unprotected;
     this.#client = client;
-    this.#witness = new Witness(records, place, unprotected, {
-      checked: (events, view) => this.#checked(events, view),
-      warned: (error) => this.#report(error),
-    });
+    this.#witness = this.#witnessOf(records, place);
     this.#answers = new Answers(this.#witness, this.#closed.signal);
   }
 
@@ -106,6 +116,10 @@ export class Seat {
     this.#news ??= [];
     try {
       while (!this.#closed.signal.aborted) {
+        if (this.#arriving) {
+          await this.#arriving;
+          continue;
+        }
         this.#throwAnyError();
         this.#followIfNeeded();
         if (!this.#news) {
@@ -116,6 +130,10 @@ export class Seat {
         }
         const { view } = this;
         const over = view.status === "closed" || (this.#seated && !view.you);
+        if (over && this.#moving?.wasAlone) {
+          await this.#moving.find(this.#closed.signal);
+          continue;
+        }
         [this.events, this.#news, this.#seated] = [this.#news, null, Boolean(view.you)];
         this.#show();
         yield view;
@@ -132,6 +150,10 @@ export class Seat {
    * @param {import("../types.js").MoveFields} fields
    */
   async act(type, { prompt_id, ...fields } = {}) {
+    if (this.#moving && UNPROMPTED.includes(type)) {
+      await this.#moving.settle(type === "leave");
+      await this.#arriving;
+    }
     this.#closed.signal.throwIfAborted();
     this.#throwAnyError();
     const events = UNPROMPTED.includes(type)
@@ -151,6 +173,7 @@ export class Seat {
 
   /** It works after `Cheating` or `close` too, when no view is checked. */
   async leave() {
+    await this.#moving?.settle(true);
     const { http, path, token, cheating } = this.#witness;
     const body = { type: "leave" };
     const done = await http.request("POST", `${path}/actions`, { token, body }).catch((error) => {
@@ -168,6 +191,45 @@ export class Seat {
 
   verify() {
     return this.#client.verify(this.tableId, this.token, { playerId: this.playerId ?? undefined });
+  }
+
+  /**
+   * @param {import("./records.js").Records} records
+   * @param {import("./witness.js").Place} place
+   * @returns {Witness}
+   */
+  #witnessOf(records, place) {
+    const witness = new Witness(records, place, this.unprotected, {
+      checked: async (events, view) => {
+        if (witness === this.#witness) await this.#checked(events, view);
+      },
+      warned: (error) => this.#report(error),
+    });
+    return witness;
+  }
+
+  /** @param {{ attempts?: number, signal?: AbortSignal }} limits */
+  async #begin(limits) {
+    const { records, tableId } = this.#witness;
+    await records.http.persist(() => this.#witness.refresh(), limits);
+    await records.noteTable(tableId);
+    await this.#answers.keyNewSeat();
+  }
+
+  /** @param {import("./moving.js").Joined} joined */
+  #moveTo({ table_id: tableId, token }) {
+    const { records, playerId } = this.#witness;
+    if (token === this.token) return;
+    this.#following?.abort();
+    this.#witness = this.#witnessOf(records, { tableId, token, playerId });
+    this.#answers = new Answers(this.#witness, this.#closed.signal);
+    [this.tableId, this.#following, this.#news, this.#shown] = [tableId, undefined, null, {}];
+    this.#arriving = this.#begin({ attempts: Infinity, signal: this.#closed.signal })
+      .catch((error) => this.#report(error))
+      .finally(() => {
+        this.#arriving = undefined;
+        this.#wake();
+      });
   }
 
   /**
@@ -207,6 +269,7 @@ export class Seat {
   async #checked(events, view) {
     this.#serviceAhead = Date.parse(view.now) - performance.now();
     await this.#answers.follow(events, view);
+    if (view.id !== this.tableId) return;
     // The caller gets copies, since what it does to them must not change what is checked or signed.
     this.#latest = structuredClone(view);
     this.#news = (this.#news ?? []).concat(structuredClone(events));
@@ -235,7 +298,8 @@ export class Seat {
   #followIfNeeded() {
     const over = this.#closed.signal.aborted || this.#witness.cheating;
     const wanted = this.#looping || this.#answers.pledged;
-    if (over || !wanted || this.#latest?.status === "closed") {
+    if (this.#latest) this.#moving?.watch(this.#latest, this.#looping && !over);
+    if (over || this.#arriving || !wanted || this.#latest?.status === "closed") {
       this.#following?.abort();
       this.#following = undefined;
     } else if (!this.#following) {

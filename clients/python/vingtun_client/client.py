@@ -122,9 +122,9 @@ class Vingtun:
     def _witness(self, routes: TableRoutes, player_id: str | None) -> Witness:
         return Witness(routes, PlayerRecord(self.store, self.url, player_id), player_id)
 
-    def _joined(self, player_id: str, joined: Json) -> Seat:
+    def _joined(self, player_id: str, joined: Json) -> tuple[Witness, Json]:
         routes = TableRoutes(self._connection, joined["table_id"], joined["token"])
-        return Seat(self._witness(routes, player_id), joined["table"], has_joined=True)
+        return self._witness(routes, player_id), joined["table"]
 
 
 class Player:
@@ -135,8 +135,15 @@ class Player:
 
     def join(self, room: str, **fields: Unpack[NewRoomSeat]) -> Seat:
         """Takes a seat in a room, or gives the one that the player has there."""
-        joined = self.request("POST", f"/v1/rooms/{quote(room, safe='')}/seats", fields)
-        return self._service._joined(self.id, joined)
+        path = f"/v1/rooms/{quote(room, safe='')}/seats"
+
+        def rejoin(witness: Witness) -> tuple[Witness, Json] | None:
+            joined = self.request("POST", path, {"move_only": True})
+            has_moved = joined["token"] != witness.routes.token
+            return self._service._joined(self.id, joined) if has_moved else None
+
+        first = self._service._joined(self.id, self.request("POST", path, fields))
+        return Seat(*first, rejoin=rejoin)
 
     def wallet(self) -> WalletView:
         wallet: WalletView = self.request("GET", "/v1/players/me/wallet")

@@ -5,11 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple, Self, cast
 
 from vingtun_client.errors import Cheating, VingtunError, own_error
 from vingtun_client.follower import Follower
 from vingtun_client.moves import OVERTAKEN, Moves, check_choice
+from vingtun_client.moving import Moving, Rejoin
 from vingtun_client.proof.faults import Json
 from vingtun_client.proof.hashes import BEGINNING
 from vingtun_client.proof.offers import UNPROMPTED
@@ -31,6 +33,9 @@ class Seat:
 
     Get one from `Player.join` or `Vingtun.seat`. Threads may share it. A thread of its own opens
     each share that it pledges, whatever the caller is doing.
+
+    A seat from `Player.join` that waits alone asks to be moved to a table that can play, while you
+    iterate or `refresh` it. Its `table_id` and `token` then change.
     """
 
     #: The latest view that the loop, `act` or `refresh` has brought.
@@ -38,22 +43,14 @@ class Seat:
     #: The events between the loop's latest view and the one before.
     events: list[Event]
 
-    def __init__(self, witness: Witness, view: Json, *, has_joined: bool = False) -> None:
-        self.table_id, self.token = witness.routes.table_id, witness.routes.token
+    def __init__(self, witness: Witness, view: Json, *, rejoin: Rejoin | None = None) -> None:
+        """`rejoin` is given for a seat that a join has just given."""
         self.player_id, self.events = witness.player_id, []
-        self._witness, self._moves = witness, Moves(witness)
-        self._changed = threading.Condition()
+        self._changed, self._moving = threading.Condition(), Moving(rejoin)
         self._follower: Follower | None = None
         self._failure: Exception | None = None
-        self._asked: _Asked | None = None
         self._has_loop = self._is_closed = False
-        witness.see(view)
-        with self._working():
-            # The private game deals a seat its first card before it asks for anything.
-            if has_joined or not witness.table.is_casino:
-                self._moves.key_new_seat()
-            self._moves.tend()
-            self._show()
+        self._begin(witness, view, has_joined=rejoin is not None)
 
     def __iter__(self) -> Iterator[TableView]:
         """The table as it is, and then each new view, until the seat goes or the table closes.
@@ -63,14 +60,20 @@ class Seat:
         """
         follower, told = self._follow(), None
         while True:
+            if self._follower is follower and self._move_if_due():
+                if self._is_closed:
+                    return
+                follower, told = self._follow(), None
             with self._changed:
-                while self._witness.head == told and not follower.stopped.is_set():
-                    self._changed.wait()
+                is_lost = self._moving.is_lost and self._follower is follower
+                if is_lost or (self._witness.head == told and not follower.stopped.is_set()):
+                    self._changed.wait(self._moving.seconds_left())
+                    continue
                 self._raise_failure()
                 if self._witness.head == told or self._follower is not follower:
                     return
                 if self._witness.head == BEGINNING:
-                    self.refresh()
+                    self._look()
                 self.events = cast(list[Event], self._witness.take_events())
                 told, view = self._witness.head, self._show()
             yield view
@@ -83,6 +86,8 @@ class Seat:
         list is empty.
         """
         choice = {name: _whole(value) for name, value in fields.items() if value is not None}
+        if type == "leave":
+            self._moving.stop()
         with self._working():
             if self._witness.head == BEGINNING:
                 self._witness.look()
@@ -94,10 +99,10 @@ class Seat:
 
     def refresh(self) -> TableView:
         """Fetches the view, for a program that does not iterate."""
-        with self._working():
-            self._witness.look()
-            self._moves.tend()
-            return self._show()
+        self._look()
+        if not self._has_loop:
+            self._move_if_due()
+        return self.view
 
     def seconds_left(self) -> float | None:
         """Until your prompt's deadline, or else the table's next. None if there is none."""
@@ -115,6 +120,7 @@ class Seat:
         if self.player_id is None:
             self.close()
             return
+        self._moving.stop()
         try:
             self._witness.routes.act({"type": "leave"})
         except VingtunError as error:
@@ -159,6 +165,36 @@ class Seat:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _begin(self, witness: Witness, view: Json, has_joined: bool) -> None:
+        with self._changed:
+            self.table_id, self.token = witness.routes.table_id, witness.routes.token
+            self._witness, self._moves = witness, Moves(witness)
+            self._asked: _Asked | None = None
+            witness.see(view)
+            with self._working():
+                # The private game deals a seat its first card before it asks for anything.
+                if has_joined or not witness.table.is_casino:
+                    self._moves.key_new_seat()
+                self._moves.tend()
+                self._show()
+
+    def _move_if_due(self) -> bool:
+        """Repeats the join if it is time to. True if the seat is now at another table."""
+        with self._moving.lock:
+            if self._moving.seconds_left() != 0 or not (moved := self._moving.ask(self._witness)):
+                return False
+            with self._changed:
+                if self._follower:
+                    self._follower.stop()
+                self._begin(*moved, has_joined=True)
+            return True
+
+    def _look(self) -> None:
+        with self._working():
+            self._witness.look()
+            self._moves.tend()
+            self._show()
+
     def _send(self, action: Json) -> list[Json]:
         you = self.view["you"]
         was_offered = you and any(it["type"] == action["type"] for it in you["actions"])
@@ -196,9 +232,10 @@ class Seat:
                 if not self._has_loop:
                     self._raise_failure()
                 yield
+                self._moving.watch(self._witness.view)
                 self._follow_if_needed()
             except Cheating as error:
-                self._fail(error)
+                self._fail(self._witness, error)
                 raise
             finally:
                 self._changed.notify_all()
@@ -220,17 +257,22 @@ class Seat:
 
     def _start_follower(self) -> Follower:
         if not self._follower or self._follower.stopped.is_set():
-            self._follower = Follower(self._witness, self._hear, self._fail)
+            hear, fail = partial(self._hear, self._witness), partial(self._fail, self._witness)
+            self._follower = Follower(self._witness, hear, fail)
             self._follower.start()
         return self._follower
 
-    def _hear(self, view: Json, events: list[Json], at_least: int) -> None:
+    def _hear(self, witness: Witness, view: Json, events: list[Json], at_least: int) -> None:
         with self._working():
-            self._witness.see(view, events, at_least)
-            self._moves.tend()
+            # A follower may have one last update from the table that the seat has moved from.
+            if witness is self._witness:
+                witness.see(view, events, at_least)
+                self._moves.tend()
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, witness: Witness, error: Exception) -> None:
         with self._changed:
+            if witness is not self._witness:
+                return
             self._failure = error
             if self._follower:
                 self._follower.stop()

@@ -13,7 +13,7 @@ class AcceptBidAction(TypedDict):
     type: Literal["accept_bid"]
     prompt_id: int
     seat: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class AcceptBidCause(TypedDict):
@@ -84,7 +84,7 @@ class BidAction(TypedDict):
     type: Literal["bid"]
     prompt_id: int
     amount: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class BidCause(TypedDict):
@@ -123,7 +123,7 @@ class BuyInAction(TypedDict):
     """
 
     type: Literal["buy_in"]
-    player_id: NotRequired[str]
+    player_id: NotRequired[str | None]
     amount: int
     reference: NotRequired[str | None]
 
@@ -263,8 +263,8 @@ class CutAction(TypedDict):
     type: Literal["cut"]
     prompt_id: int
     position: NotRequired[int | None]
-    entropy: NotRequired[str]
-    signature: NotRequired[str]
+    entropy: NotRequired[str | None]
+    signature: NotRequired[str | None]
 
 
 class CutCause(TypedDict):
@@ -316,7 +316,7 @@ class DealAction(TypedDict):
 
     type: Literal["deal"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class DealCause(TypedDict):
@@ -359,7 +359,7 @@ class DoubleAction(TypedDict):
 
     type: Literal["double"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class DoubleCause(TypedDict):
@@ -379,7 +379,7 @@ class DoubleDownAction(TypedDict):
 
     type: Literal["double_down"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class DoubleDownCause(TypedDict):
@@ -648,7 +648,7 @@ class HitAction(TypedDict):
 
     type: Literal["hit"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class HitCause(TypedDict):
@@ -712,7 +712,7 @@ class InsureAction(TypedDict):
 
     type: Literal["insure"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class InsureCause(TypedDict):
@@ -760,7 +760,7 @@ class KeepBankAction(TypedDict):
 
     type: Literal["keep_bank"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class KeepBankCause(TypedDict):
@@ -906,9 +906,9 @@ class NewAudit(TypedDict):
     What to audit: one table, or every table that was open in a period, by default all time.
     """
 
-    since: NotRequired[str]
-    until: NotRequired[str]
-    table_id: NotRequired[str]
+    since: NotRequired[str | None]
+    until: NotRequired[str | None]
+    table_id: NotRequired[str | None]
 
 
 class NewBuyInRange(TypedDict):
@@ -916,9 +916,9 @@ class NewBuyInRange(TypedDict):
     What a join may buy in for. `max` also bounds the balance to which a seat tops itself up.
     """
 
-    min: NotRequired[int]
-    max: NotRequired[int]
-    default: NotRequired[int]
+    min: NotRequired[int | None]
+    max: NotRequired[int | None]
+    default: NotRequired[int | None]
 
 
 class NewGuest(TypedDict):
@@ -950,7 +950,7 @@ class NewSeat(TypedDict):
     seat: NotRequired[int | None]
     buy_in: NotRequired[int | None]
     reference: NotRequired[str | None]
-    bot: NotRequired[Literal["basic", "random"]]
+    bot: NotRequired[Literal["basic", "random"] | None]
 
 
 StackedPack2Item: TypeAlias = str
@@ -964,37 +964,37 @@ class NewTableOptions(TypedDict):
     The options to set, each of which must be one that the `game` has. The defaults here are a table's. A room also defaults to `signed_moves`, to `shuffle_every_round` in the private game, and to `joint_cut` in the casino game if its other options allow that.
     """
 
-    min_stake: NotRequired[int]
-    max_stake: NotRequired[int]
-    max_seats: NotRequired[int]
+    min_stake: NotRequired[int | None]
+    max_stake: NotRequired[int | None]
+    max_seats: NotRequired[int | None]
     credit_limit: NotRequired[int | None]
-    starting_chips: NotRequired[int]
+    starting_chips: NotRequired[int | None]
     decision_seconds: NotRequired[int | None]
-    idle_close_seconds: NotRequired[int]
-    auto_cut: NotRequired[bool]
-    shuffle_every_round: NotRequired[bool]
-    stacked_packs: NotRequired[list[StackedPack2]]
+    idle_close_seconds: NotRequired[int | None]
+    auto_cut: NotRequired[bool | None]
+    shuffle_every_round: NotRequired[bool | None]
+    stacked_packs: NotRequired[list[StackedPack2] | None]
     max_rounds: NotRequired[int | None]
     unseat_after_seconds: NotRequired[int | None]
-    wallet: NotRequired[bool]
-    signed_moves: NotRequired[bool]
-    bonus: NotRequired[Literal["always", "never", "winning_hands"]]
-    bank_sale: NotRequired[bool]
-    decks: NotRequired[int]
-    penetration: NotRequired[int]
-    dealer_hits_soft_17: NotRequired[bool]
-    natural_pays: NotRequired[Literal["1:1", "3:2", "6:5"]]
-    double_on: NotRequired[Literal["10-11", "9-11", "any"]]
-    double_after_split: NotRequired[bool]
-    max_hands: NotRequired[int]
-    resplit_aces: NotRequired[bool]
-    hit_split_aces: NotRequired[bool]
-    surrender: NotRequired[Literal["late", "none"]]
-    insurance: NotRequired[bool]
-    next_round_seconds: NotRequired[int]
-    hole_card: NotRequired[bool]
-    round_down: NotRequired[bool]
-    joint_cut: NotRequired[bool]
+    wallet: NotRequired[bool | None]
+    signed_moves: NotRequired[bool | None]
+    bonus: NotRequired[Literal["always", "never", "winning_hands"] | None]
+    bank_sale: NotRequired[bool | None]
+    decks: NotRequired[int | None]
+    penetration: NotRequired[int | None]
+    dealer_hits_soft_17: NotRequired[bool | None]
+    natural_pays: NotRequired[Literal["1:1", "3:2", "6:5"] | None]
+    double_on: NotRequired[Literal["10-11", "9-11", "any"] | None]
+    double_after_split: NotRequired[bool | None]
+    max_hands: NotRequired[int | None]
+    resplit_aces: NotRequired[bool | None]
+    hit_split_aces: NotRequired[bool | None]
+    surrender: NotRequired[Literal["late", "none"] | None]
+    insurance: NotRequired[bool | None]
+    next_round_seconds: NotRequired[int | None]
+    hole_card: NotRequired[bool | None]
+    round_down: NotRequired[bool | None]
+    joint_cut: NotRequired[bool | None]
 
 
 class NewToken(TypedDict):
@@ -1070,6 +1070,7 @@ class NewWebhook(TypedDict):
                 "bank_kept",
             ]
         ]
+        | None
     ]
 
 
@@ -1149,7 +1150,7 @@ class PassAction(TypedDict):
 
     type: Literal["pass"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class PassCause(TypedDict):
@@ -1343,7 +1344,7 @@ class RedoubleAction(TypedDict):
 
     type: Literal["redouble"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class RedoubleCause(TypedDict):
@@ -1707,7 +1708,7 @@ class SellBankAction(TypedDict):
 
     type: Literal["sell_bank"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class SellBankCause(TypedDict):
@@ -1859,7 +1860,7 @@ class SplitAction(TypedDict):
 
     type: Literal["split"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class SplitCause(TypedDict):
@@ -1881,7 +1882,7 @@ class StakeAction(TypedDict):
     prompt_id: int
     amount: int
     pledge: NotRequired[str | None]
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class StakeCause(TypedDict):
@@ -1934,7 +1935,7 @@ class StandAction(TypedDict):
 
     type: Literal["stand"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class StandCause(TypedDict):
@@ -1999,7 +2000,7 @@ class SurrenderAction(TypedDict):
 
     type: Literal["surrender"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class SurrenderCause(TypedDict):
@@ -2356,15 +2357,15 @@ class NewRoom(TypedDict):
     """
 
     game: Literal["permanent_bank", "rotating_bank"]
-    options: NotRequired[NewTableOptions]
-    buy_in: NotRequired[NewBuyInRange]
-    bots: NotRequired[int]
-    private: NotRequired[bool]
-    open: NotRequired[bool]
-    host_may_set: NotRequired[list[HostMaySetItem]]
-    name: NotRequired[str]
-    tables: NotRequired[int]
-    players: NotRequired[int]
+    options: NotRequired[NewTableOptions | None]
+    buy_in: NotRequired[NewBuyInRange | None]
+    bots: NotRequired[int | None]
+    private: NotRequired[bool | None]
+    open: NotRequired[bool | None]
+    host_may_set: NotRequired[list[HostMaySetItem] | None]
+    name: NotRequired[str | None]
+    tables: NotRequired[int | None]
+    players: NotRequired[int | None]
 
 
 class NewRoomSeat(TypedDict):
@@ -2372,15 +2373,15 @@ class NewRoomSeat(TypedDict):
     A join.
     """
 
-    player_id: NotRequired[str]
+    player_id: NotRequired[str | None]
     name: NotRequired[str | None]
     buy_in: NotRequired[int | None]
-    resume_only: NotRequired[bool]
-    move_only: NotRequired[bool]
-    new_table: NotRequired[bool]
-    table_id: NotRequired[str]
-    options: NotRequired[NewTableOptions]
-    bots: NotRequired[int]
+    resume_only: NotRequired[bool | None]
+    move_only: NotRequired[bool | None]
+    new_table: NotRequired[bool | None]
+    table_id: NotRequired[str | None]
+    options: NotRequired[NewTableOptions | None]
+    bots: NotRequired[int | None]
 
 
 class NewTable(TypedDict):
@@ -2389,7 +2390,7 @@ class NewTable(TypedDict):
     """
 
     game: Literal["permanent_bank", "rotating_bank"]
-    options: NotRequired[NewTableOptions]
+    options: NotRequired[NewTableOptions | None]
     name: NotRequired[str | None]
 
 

@@ -43,7 +43,7 @@ def test_a_second_join_gives_the_same_seat_and_leaves_no_trace(api, ann):
     table = ann.sit(buy_in=500)
     ann.adjust(-500, "rest").ok()
     by_operator = api.post("/v1/rooms/main/seats", {"player_id": "ann"})
-    for again in (ann.join(), ann.join(new_table=True), ann.join(resume_only=True), by_operator):
+    for again in (ann.join(), ann.join(buy_in=50), ann.join(resume_only=True), by_operator):
         assert (again.status, again.json["token"]) == (200, table.tokens["me"])
     assert (table.view()["seq"], ann.wallet()) == (3, (0, 500))
 
@@ -167,21 +167,20 @@ def test_a_join_that_died_is_finished_by_the_next(api, service, monkeypatch, ann
 
 
 @pytest.mark.parametrize(
-    ("wish", "status"),
+    ("wish", "entries"),
     [
-        ({"buy_in": 400}, 201),
-        ({"buy_in": 50}, 200),
-        ({"new_table": True}, 200),
-        ({"table_id": "tbl_" + "0" * 20}, 200),
+        ({"buy_in": 400}, []),
+        ({"buy_in": 50}, [("refund", 400), ("buy_in", -50)]),
+        ({"new_table": True}, [("refund", 400), ("buy_in", -100)]),
     ],
 )
-def test_a_join_that_finishes_another_is_new_only_if_it_got_its_wish(
-    service, monkeypatch, ann, wish, status
+def test_a_join_finishes_one_that_died_only_if_it_asks_for_the_same(
+    service, monkeypatch, ann, wish, entries
 ):
     die_at(monkeypatch, service.writer, "execute")
     with pytest.raises(Killed):
         ann.join(buy_in=400)
-    assert (ann.join(**wish).status, ann.entries()[1:]) == (status, [("buy_in", -400)])
+    assert (ann.join(**wish).status, ann.entries()[1:]) == (201, [("buy_in", -400), *entries])
 
 
 def test_a_join_does_not_spend_chips_that_left_the_wallet_after_it_was_read(

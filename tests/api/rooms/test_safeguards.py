@@ -120,7 +120,7 @@ def test_a_stored_room_stays_as_it_is_when_its_program_puts_it_again(api, redis,
     store_as_released(redis, game)
     table = sit(api, "ann")
     [stored] = api.get("/v1/rooms").ok()["rooms"]
-    assert stored["options"][option] is False
+    assert (stored["options"][option], stored["open"], stored["host_may_set"]) == (False, True, [])
     assert put(api, game) == put(api, game) == stored
     assert put(api, game, buy_in={"max": 500})["options"] == stored["options"]
     assert sit(api, "bob").id == table.id

@@ -31,6 +31,14 @@ def test_the_defaults_make_a_room_that_can_be_played(api, service, wind, game, o
         ({"buy_in": {"max": 10**12 + 1}}, "buy_in.max"),
         ({"buy_in": 100}, "buy_in"),
         ({"private": "yes"}, "private"),
+        (
+            {"options": {"starting_chips": 300}, "buy_in": {"default": 100}},
+            "options.starting_chips",
+        ),
+        ({"options": {"starting_chips": 300}, "buy_in": {"max": 200}}, "options.starting_chips"),
+        ({"options": {"starting_chips": 0}}, "options.starting_chips"),
+        ({"host_may_set": ["min_stake", "bonus"]}, "host_may_set.1"),
+        ({"host_may_set": ["bots"]}, "host_may_set.0"),
     ],
 )
 def test_settings_that_make_no_room_name_their_field(api, settings, field):
@@ -40,11 +48,16 @@ def test_settings_that_make_no_room_name_their_field(api, settings, field):
 
 
 def test_a_listed_room_can_be_put_back_and_keeps_its_tables(api):
-    room = put_room(api, buy_in={"min": 50, "max": 500}).ok()
+    room = put_room(api, buy_in={"min": 50, "max": 500}, host_may_set=["max_rounds"]).ok()
     first = Player.new(api, "ann").sit()
-    settings = {name: room[name] for name in ("game", "options", "buy_in", "bots", "private")}
-    assert put_room(api, **settings).ok() == room | {"tables": 1, "players": 1}
+    assert api.call("PUT", "/v1/rooms/main", body=room).ok() == room | {"tables": 1, "players": 1}
     assert Player.new(api, "bob").sit().id == first.id
+    assert api.call("PUT", "/v1/rooms/other", body=room).json["errors"][0]["field"] == "name"
+
+
+def test_starting_chips_alone_sets_the_default_buy_in(api):
+    assert put_room(api, options={"starting_chips": 300}).ok()["buy_in"]["default"] == 300
+    assert Player.new(api, "ann").sit().view()["seats"][0]["balance"] == 300
 
 
 def test_a_change_applies_to_new_tables(api):

@@ -39,7 +39,7 @@ def test_what_opens_no_table_is_not_limited_and_nor_is_the_operator(api, service
     open_tables(service, ann, 60)
     assert Player.new(api, "ann", 0).join().status == 429
     ann, table = Player.new(api, "ann", 0), Player.new(api, "bob").sit()
-    assert [ann.join().status, ann.join(new_table=True).status] == [201, 200]
+    assert [ann.join().status, ann.join().status] == [201, 200]
     assert ann.sit().play("2 leave").id == table.id
     assert api.post("/v1/rooms/main/seats", {"player_id": "ann", "new_table": True}).status == 201
 
