@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.api.client.playing import move, prompt_in
+from tests.api.client.playing import kinds_of_mark, move, prompt_in
 from tests.support.processes import eventually
 from tests.support.rooms import Player, put_room
 from vingtun_client import MemoryStore, Vingtun
@@ -40,7 +40,8 @@ def test_two_loops_meet_and_play(apart):
     with ThreadPoolExecutor(2) as pool:
         reports = list(pool.map(play_a_round, seats, timeout=60))
     assert seats[0].table_id == seats[1].table_id
-    assert [(it["marks"]["count"], it["verdict"] != "unsound") for it in reports] == [(0, True)] * 2
+    # Only one of the two cuts the pack. Any other mark would be for a key that was set late.
+    assert kinds_of_mark(reports[0]) | kinds_of_mark(reports[1]) == {"no_own_entropy"}
     assert [it.wallet()["at_tables"] for it in players] == [100, 100]
 
 

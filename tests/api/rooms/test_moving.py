@@ -138,6 +138,28 @@ def test_one_whose_only_opponent_sits_out_moves(api, wind):
     assert (b.sit().id, a.sit().id) == (sitter.id, other.id)
 
 
+@pytest.mark.parametrize("moves", range(5))
+@pytest.mark.parametrize("leaver", [1, 2])
+def test_one_whose_opponent_leaves_at_any_point_is_moved(api, service, wind, moves, leaver):
+    put(api, options={"auto_cut": False, "stacked_packs": [["JS"], ["TC", "TD", "9H", "8C"]]})
+    players = [Player.new(api, name) for name in "abc"]
+    first, second, other = (it.sit() for it in players)
+    table = first._replace(tokens=first.tokens | second.tokens)
+    wind(1)
+    work(service)
+    for move in ("2 cut", "1 deal", "2 cut", "2 stake 10")[:moves]:
+        table.play(move)
+    table.act(leaver, "leave").ok()
+    stayer = 3 - leaver
+    while table.view()["waiting_on"]:
+        offered = {it["type"] for it in table.view(stayer)["you"]["prompt"]["actions"]}
+        kind = next(it for it in ("stand", "pass", "cut", "stake") if it in offered)
+        table.play(f"{stayer} {kind} {10 if kind == 'stake' else ''}")
+    player = players[stayer - 1]
+    had = chips(table)[player.id]
+    assert (player.sit().id, chips(other)[player.id]) == (other.id, had)
+
+
 @pytest.mark.parametrize("change", ["edited", "edited and put back", "aged", "made again"])
 def test_two_at_tables_that_take_no_joins_come_together(api, monkeypatch, wind, apart, change):
     a, c, _, _ = apart()

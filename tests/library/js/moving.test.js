@@ -31,7 +31,10 @@ test("two loops that wait apart meet, play, and ask no more", async (t) => {
     });
   assert.ok((await Promise.all(seats.map(play))).every(Boolean));
   assert.equal(seats[0].tableId, seats[1].tableId);
-  for (const seat of seats) assert.equal((await seat.verify()).marks.count, 0);
+  // Only one of the two cuts the pack. Any other mark would be for a key that was set late.
+  const reports = await Promise.all(seats.map((seat) => seat.verify()));
+  const kinds = reports.flatMap(({ marks }) => marks.first.map(({ kind }) => kind));
+  assert.deepEqual([...new Set(kinds)], ["no_own_entropy"]);
   const lastJoin = requests.findLastIndex(({ body }) => body?.move_only);
   const lastMove = requests.findLastIndex(({ body }) => body?.prompt_id);
   assert.ok(lastJoin >= 0 && lastJoin < lastMove);
