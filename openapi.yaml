@@ -25,7 +25,9 @@ tags:
 - name: rooms
   description: Named kinds of table, which the service opens, fills, starts and closes.
 - name: players
-  description: Players who last beyond one table, and their wallets.
+  description: Players who last beyond one table.
+- name: wallets
+  description: Players' chips, apart from any table.
 - name: tables
   description: Create, list and view tables.
 - name: play
@@ -43,7 +45,7 @@ tags:
 - name: webhooks
   description: Have an app's events posted to it.
 - name: operations
-  description: Health checks and metrics, which belong to no app.
+  description: Health checks, metrics, and what a key is.
 paths:
   /v1/rooms/{name}:
     put:
@@ -659,12 +661,99 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/players:
+    get:
+      operationId: list_players
+      tags:
+      - players
+      summary: Find players
+      description: |-
+        Needs a key. It has everyone with a wallet, a token or a past seat, but no bots. A seat counts
+        within a second or two.
+      parameters:
+      - in: query
+        name: q
+        description: An id; or the starts of words of a name, whatever their case or accents. Without
+          it, everyone.
+        schema:
+          type: string
+          default: ''
+          maxLength: 100
+        required: false
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^-?[0-9]{1,14}~[A-Za-z0-9_.:-]{1,64}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 200
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlayerPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/players/{player_id}:
     get:
       operationId: get_player
       tags:
       - players
-      summary: Find a player's seats
+      summary: Read a player, and find their seats
       description: |-
         Needs a key, or the player's own token, for which `me` stands for their id. A join with
         `resume_only` then gives the token of a seat in a room.
@@ -735,11 +824,516 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+    delete:
+      operationId: erase_player
+      tags:
+      - players
+      summary: Erase a player
+      description: |-
+        Needs an operator key. For one with no seat and no chips, it erases their names, ends their
+        token, and takes them off the list of players and the leaderboard. Logs, wallet entries and
+        limits stay, with their notes. After a 503, send it again.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`player_in_use`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/players/{player_id}/name:
+    put:
+      operationId: set_name
+      tags:
+      - players
+      summary: Change a player's name
+      description: |-
+        Needs an operator key, or the player's own token if they are not blocked. Their seats in rooms
+        have it at once, and a stream shows it with the table's next event.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewName'
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`, `invalid_json`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`, `player_blocked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '`body_too_large`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: '`unsupported_media_type`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    delete:
+      operationId: erase_name
+      tags:
+      - players
+      summary: Erase a player's display names
+      description: |-
+        Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
+        wallets never held them, and so stay sound.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/players/{player_id}/limits:
+    put:
+      operationId: set_limits
+      tags:
+      - players
+      summary: Block a player, or limit their losses
+      description: |-
+        An operator key sets any limit. The player's own token can only tighten one, and gets 403
+        otherwise. A blocked player leaves each table when its round ends, and can still read.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewLimits'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Limits'
+        '400':
+          description: '`bad_request`, `invalid_json`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`limit_reached`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '`body_too_large`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: '`unsupported_media_type`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    get:
+      operationId: get_limits
+      tags:
+      - players
+      summary: Read a player's limits, and who changed them
+      description: Needs a key, or the player's own token.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^[0-9]{1,15}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 50
+          minimum: 1
+          maximum: 200
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LimitHistory'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/leaderboard:
+    get:
+      operationId: get_leaderboard
+      tags:
+      - players
+      summary: Rank the app's wallets
+      description: |-
+        Needs a key or a player token. A seat's chips count as of a moment ago. A guest is listed once
+        they have played.
+      parameters:
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_-]{1,500}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 200
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Leaderboard'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/players/{player_id}/wallet:
     get:
       operationId: get_wallet
       tags:
-      - players
+      - wallets
       summary: Read a wallet
       description: Needs a key, or the player's own token. An unknown player has 0.
       parameters:
@@ -813,11 +1407,11 @@ paths:
     post:
       operationId: adjust_wallet
       tags:
-      - players
+      - wallets
       summary: Add chips to a wallet, or take them
       description: |-
-        Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds and
-        changes nothing. So a daily bonus is the reference `daily:2027-01-05`.
+        Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds, changes
+        nothing and has `applied` false. So a daily bonus is the reference `daily:2027-01-05`.
       parameters:
       - name: player_id
         in: path
@@ -845,7 +1439,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/WalletView'
+                $ref: '#/components/schemas/AdjustedWallet'
         '400':
           description: '`bad_request`, `invalid_json`'
           content:
@@ -920,7 +1514,7 @@ paths:
     get:
       operationId: list_wallet_entries
       tags:
-      - players
+      - wallets
       summary: Read a wallet's entries
       description: Needs a key, or the player's own token. Each sitting ends in one `cash_out`, which
         may be of 0.
@@ -1010,29 +1604,52 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/leaderboard:
+  /v1/wallets/entries:
     get:
-      operationId: get_leaderboard
+      operationId: list_all_wallet_entries
       tags:
-      - players
-      summary: Rank the app's wallets
-      description: Needs a key or a player token. What a seat has won or lost counts once it is cashed
-        out.
+      - wallets
+      summary: Read the entries of all the app's wallets
+      description: Needs a key. An entry can land a moment after its `at`, so read a period once it has
+        ended.
       parameters:
+      - in: query
+        name: since
+        description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
+          offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: reason
+        schema:
+          type: string
+          enum:
+          - adjustment
+          - buy_in
+          - cash_out
+          - refund
+        required: false
       - in: query
         name: cursor
         description: The last `next_cursor`.
         schema:
           type: string
-          pattern: ^[A-Za-z0-9_-]{1,500}$
+          pattern: ^[0-9]{13}~[A-Za-z0-9_.:-]{1,64}~[0-9]{10}$
         required: false
       - in: query
         name: limit
         schema:
           type: integer
-          default: 20
+          default: 200
           minimum: 1
-          maximum: 200
+          maximum: 1000
         required: false
       responses:
         '200':
@@ -1040,7 +1657,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Leaderboard'
+                $ref: '#/components/schemas/WalletEntryPage'
+            text/csv:
+              schema:
+                type: string
+                description: All the entries, whatever `limit` is, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -1493,7 +2114,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`'
+          description: '`forbidden`, `player_blocked`'
           content:
             application/problem+json:
               schema:
@@ -1506,7 +2127,7 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: '`illegal_action`, `table_full`, `seat_taken`, `already_seated`, `table_closed`,
-            `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached`'
+            `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -1605,7 +2226,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`'
+          description: '`forbidden`, `player_blocked`'
           content:
             application/problem+json:
               schema:
@@ -1618,7 +2239,7 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: '`not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`,
-            `reference_conflict`, `insufficient_funds`, `limit_reached`'
+            `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -2826,78 +3447,6 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/players/{player_id}/name:
-    delete:
-      operationId: erase_name
-      tags:
-      - books
-      summary: Erase a player's display names
-      description: |-
-        Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
-        wallets never held them, and so stay sound.
-      parameters:
-      - name: player_id
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_.:-]{1,64}$
-        example: p2
-      responses:
-        '204':
-          description: No Content
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '404':
-          description: '`not_found`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
   /v1/reports/daily:
     get:
       operationId: get_daily_report
@@ -3827,6 +4376,67 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/keys/me:
+    get:
+      operationId: get_key
+      tags:
+      - operations
+      summary: Whose key is this?
+      description: Needs a key, and gives its app and role.
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KeyDescription'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
 components:
   securitySchemes:
     bearer:
@@ -3960,6 +4570,28 @@ components:
       required:
       - events
       - table
+    AdjustedWallet:
+      description: |-
+        A wallet. `applied` is false if an earlier request had used the reference. A retry with the
+        same Idempotency-Key is the same request.
+      type: object
+      properties:
+        player_id:
+          type: string
+        balance:
+          type: integer
+        at_tables:
+          type: integer
+        in_play:
+          type: integer
+        applied:
+          type: boolean
+      required:
+      - player_id
+      - balance
+      - at_tables
+      - in_play
+      - applied
     Audit:
       description: |-
         `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
@@ -6364,6 +6996,26 @@ components:
       required:
       - type
       - prompt_id
+    KeyDescription:
+      description: A key, by the `id` that `vingtun keys list` shows.
+      type: object
+      properties:
+        id:
+          type: string
+        app:
+          type: string
+        role:
+          enum:
+          - auditor
+          - operator
+          type: string
+        sandbox:
+          type: boolean
+      required:
+      - id
+      - app
+      - role
+      - sandbox
     KeySetData:
       description: 'For the rest of the sitting, this key must sign the seat''s answers. Null: none need
         be.'
@@ -6418,7 +7070,7 @@ components:
       - count
       - first
     Leaderboard:
-      description: Wallets, the richest first. Equal ones take consecutive ranks.
+      description: Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4.
       type: object
       properties:
         players:
@@ -6571,6 +7223,114 @@ components:
         - from: p1
           to: p2
           amount: 20
+    LimitChange:
+      description: The limits after a change. To a player token, an operator's `key_id` and `note` are
+        null.
+      type: object
+      properties:
+        at:
+          format: date-time
+          type: string
+        by:
+          enum:
+          - operator
+          - player
+          type: string
+        key_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        note:
+          anyOf:
+          - type: string
+          - type: 'null'
+        blocked_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        daily_loss_limit:
+          anyOf:
+          - type: integer
+          - type: 'null'
+      required:
+      - at
+      - by
+      - key_id
+      - note
+      - blocked_until
+      - daily_loss_limit
+    LimitHistory:
+      description: A player's limits as they stand, and their `changes`, newest first.
+      type: object
+      properties:
+        blocked_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        daily_loss_limit:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        changes:
+          type: array
+          items:
+            $ref: '#/components/schemas/LimitChange'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - blocked_until
+      - daily_loss_limit
+      - changes
+      - next_cursor
+    Limits:
+      description: |-
+        Until `blocked_until`, which may have passed, the player can take no seat and buy no chips.
+        `daily_loss_limit` bounds a UTC day's debits, less its cash-outs and refunds. Null is none.
+      type: object
+      properties:
+        blocked_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        daily_loss_limit:
+          anyOf:
+          - type: integer
+          - type: 'null'
+      required:
+      - blocked_until
+      - daily_loss_limit
+    ListedPlayer:
+      description: |-
+        `name` is the player's own, or else the last that they were seated under. `chips` is their
+        wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied.
+      type: object
+      properties:
+        player_id:
+          type: string
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+        chips:
+          type: integer
+        last_played_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        limits:
+          $ref: '#/components/schemas/Limits'
+      required:
+      - player_id
+      - name
+      - chips
+      - last_played_at
+      - limits
     Lobby:
       description: |-
         Tables, newest first. `up_to_date` is false if the projector has fallen behind, or a
@@ -6843,6 +7603,15 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: Your id for it. It counts once for this player.
+        note:
+          type: string
+          minLength: 1
+          maxLength: 500
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          description: Why. It is kept for good, and the player does not see it.
+        existing_only:
+          type: boolean
+          description: Answer 404 for an unknown player, and make no wallet.
       required:
       - amount
       - reference
@@ -6908,6 +7677,48 @@ components:
           description: Shown at tables and on the leaderboard.
       additionalProperties: false
       description: A guest to make.
+      examples:
+      - name: East
+    NewLimits:
+      type: object
+      properties:
+        blocked_until:
+          type:
+          - string
+          - 'null'
+          description: No seat or buy-in until then. RFC 3339, or a date; UTC unless it gives an offset.
+        daily_loss_limit:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000000
+          description: The most that a UTC day's debits may pass its cash-outs and refunds.
+        note:
+          type: string
+          minLength: 1
+          maxLength: 500
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          description: Why. A player does not see an operator's.
+      additionalProperties: false
+      description: Limits to set. Null lifts a limit, and one that is left out stays as it is.
+      examples:
+      - blocked_until: '2027-02-01'
+        daily_loss_limit: 500
+        note: At their wish
+    NewName:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 64
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          description: Shown at rooms' tables and on the leaderboard.
+      required:
+      - name
+      additionalProperties: false
+      description: A player's new name.
       examples:
       - name: East
     NewPlayerToken:
@@ -7798,7 +8609,9 @@ components:
           data:
             $ref: '#/components/schemas/PhaseEnteredData'
     Player:
-      description: A player, and their seats at the app's newest 200 tables where they have one.
+      description: |-
+        A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
+        if they are not on the leaderboard. The rest is as in the list of players.
       type: object
       properties:
         player_id:
@@ -7811,10 +8624,42 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/PlayerSeat'
+        chips:
+          type: integer
+        rank:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        last_played_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        limits:
+          $ref: '#/components/schemas/Limits'
       required:
       - player_id
       - name
       - seats
+      - chips
+      - rank
+      - last_played_at
+      - limits
+    PlayerPage:
+      description: Players, the latest to play first; and then those who never have, the newest first.
+      type: object
+      properties:
+        players:
+          type: array
+          items:
+            $ref: '#/components/schemas/ListedPlayer'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - players
+      - next_cursor
     PlayerPass:
       description: A player token. It cannot be read again.
       type: object
@@ -7890,6 +8735,7 @@ components:
           - unauthorized
           - token_revoked
           - forbidden
+          - player_blocked
           - not_found
           - player_not_seated
           - method_not_allowed
@@ -7903,6 +8749,8 @@ components:
           - duplicate_reference
           - reference_conflict
           - insufficient_funds
+          - loss_limit_reached
+          - player_in_use
           - log_diverged
           - limit_reached
           - cursor_expired
@@ -7936,7 +8784,7 @@ components:
           type: string
         retry_at:
           format: date-time
-          description: 'With a public key''s `limit_reached`: when it ends.'
+          description: 'With a block or a limit that has an end: when.'
           type: string
       required:
       - type
@@ -8097,7 +8945,7 @@ components:
             $ref: '#/components/schemas/PromptWithdrawnData'
     RankedPlayer:
       description: |-
-        `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
+        `chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
         every row but its own.
       type: object
       properties:
@@ -10667,7 +11515,8 @@ components:
     WalletEntry:
       description: |-
         Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-        Except in an adjustment, `reference` is that of the buy-in in the table's ledger.
+        Except in an adjustment, `reference` is that of the buy-in in the table's ledger. `key_id` is
+        the key that made an adjustment. To a player token, it and `note` are null.
       type: object
       properties:
         id:
@@ -10692,6 +11541,16 @@ components:
           anyOf:
           - type: string
           - type: 'null'
+        player_id:
+          type: string
+        note:
+          anyOf:
+          - type: string
+          - type: 'null'
+        key_id:
+          anyOf:
+          - type: string
+          - type: 'null'
       required:
       - id
       - at
@@ -10700,6 +11559,9 @@ components:
       - reason
       - reference
       - table_id
+      - player_id
+      - note
+      - key_id
     WalletEntryPage:
       description: Entries, oldest first.
       type: object
@@ -10732,7 +11594,9 @@ components:
       - table_id
       - detail
     WalletView:
-      description: '`at_tables` is what was bought in at seats that are not yet cashed out.'
+      description: |-
+        `at_tables` is what was bought in at seats that are not yet cashed out. `in_play` is that
+        with what those seats have won or lost, as of a moment ago.
       type: object
       properties:
         player_id:
@@ -10741,10 +11605,13 @@ components:
           type: integer
         at_tables:
           type: integer
+        in_play:
+          type: integer
       required:
       - player_id
       - balance
       - at_tables
+      - in_play
     WatchPass:
       description: A token with which anyone can watch a table.
       type: object

@@ -15,7 +15,7 @@ from bench.metering import Cost, Meter, share_out
 from service.auth.api_keys import create_key
 from service.auth.apps import App
 from service.cli.stack import Stack
-from service.players.wallet_state import Owner
+from service.players.wallet_state import Change, Owner
 from service.rooms.directory import RoomWish
 from service.rules.instants import to_millis
 from service.wiring import Service
@@ -97,7 +97,9 @@ class Site:
         await link.post(_SEATS, self.key, {"player_id": player_id, "name": "A player"})
 
     def _pay(self, player_id: str, reference: str = "opening") -> None:
-        self._service.wallets.adjust(Owner(self._app, player_id), 1000, reference)
+        self._service.wallets.adjust(
+            Owner(self._app, player_id), Change("adjustment", 1000, reference)
+        )
 
 
 async def _run(stack: Stack, key: str, players: int, runs: int) -> None:

@@ -22,13 +22,14 @@ from service.live.following import Follower
 from service.live.hub import Hub
 from service.live.listener_limits import ListenerLimits
 from service.players.guests import Guests
-from service.players.leaderboard import Standings
+from service.players.limits import PlayerLimits
 from service.players.profiles import Players
 from service.players.queries import PlayerQueries
 from service.players.seats import SeatFinder
 from service.players.tokens import PlayerTokens
 from service.players.wallet_audits import WalletAuditor
 from service.players.wallet_index import WalletIndex
+from service.players.wallet_queries import WalletQueries
 from service.players.wallet_rebuilding import WalletReconciler
 from service.players.wallet_streams import WalletStreams
 from service.players.wallets import Wallets
@@ -63,11 +64,13 @@ from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
 from service.tables.history import History
 from service.tables.live_packs import LivePacks
+from service.tables.player_changes import PlayerChanges
+from service.tables.player_seats import PlayerSeats
 from service.tables.presence import Presence
 from service.tables.reading import Reader
 from service.tables.removals import Removals
 from service.tables.requests import TableRequests
-from service.tables.signing_out import SignOuts
+from service.tables.sightings import Sightings
 from service.tables.signs import Signs
 from service.tables.writing import Writer
 from service.telemetry.metrics import Metrics
@@ -119,10 +122,12 @@ class Service:
             WalletStreams(client, durability),
         )
         self.wallets = wallets = Wallets(wallet_streams, references, metrics)
-        self.guests = Guests(self.apps, self.player_tokens, wallets, self.rate_limits)
+        self.guests = Guests(self.apps, players, self.player_tokens, wallets, self.rate_limits)
         buy_ins = BuyIns(self.writer, wallets)
         seat_finder = SeatFinder(client, streams, read_models)
-        self.sign_outs = SignOuts(players, seat_finder, self.writer, self.follow_ups)
+        self.limits = PlayerLimits(client, durability)
+        self.player_seats = PlayerSeats(players, seat_finder, self.writer, self.cache, streams)
+        self.sightings = Sightings(players, wallets, self.player_seats)
         self.presence = presence = Presence(Signs(client), streams, self.cache)
 
         rooms, places = Rooms(client, durability), Places(client, durability)
@@ -155,7 +160,14 @@ class Service:
 
         removals = Removals(self.writer, streams, durability)
         self.table_requests = TableRequests(
-            self.writer, self.cache, streams, self.tokens, buy_ins, removals, rooms.largest_buy_in
+            self.writer,
+            self.cache,
+            streams,
+            self.tokens,
+            buy_ins,
+            removals,
+            self.limits,
+            rooms.largest_buy_in,
         )
         self.reader = Reader(streams, self.cache, self.signer)
         self.books = Books(
@@ -164,8 +176,16 @@ class Service:
         self.reports = Reports(client, self.books)
         self.history = History(streams, read_models, self.reader, self.books)
         self.statements = Statements(Postings(client, segments), read_models, streams, self.books)
-        self.player_queries = PlayerQueries(
-            players, wallets, wallet_streams, Standings(client), self.books, sealer
+        self.player_queries = PlayerQueries(client, players, self.books, sealer)
+        self.wallet_queries = WalletQueries(client, wallets, wallet_streams)
+        self.player_changes = PlayerChanges(
+            players,
+            self.limits,
+            wallets,
+            self.player_seats,
+            self.statements,
+            self.follow_ups,
+            durability,
         )
 
         self.follower = Follower(self.hub, self.cache, self.reader, presence, self.apps)

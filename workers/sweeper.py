@@ -1,8 +1,8 @@
 """The sweeper, which finishes in one Redis slot what was begun in another.
 
-It credits cash-outs, frees places, refunds buy-ins that were left half done, and ends the seat
-tokens of a player who was signed out. It runs in the timekeeper's process, and all of its work is
-safe to repeat.
+It credits cash-outs, frees places, and refunds buy-ins that were left half done. It tells the
+leaderboard and the list of players of play, and takes a sign-out, a block or a new name to a
+player's seats. It runs in the timekeeper's process, and all of its work is safe to repeat.
 """
 
 import logging
@@ -15,10 +15,14 @@ from service.rooms.places import Holder
 from service.rules.refusals import Refusal
 from service.store.connection import StoreError
 from service.store.events.follow_ups import (
+    Blocked,
     Departure,
     FollowUp,
     NewPlace,
     OpenDebit,
+    Played,
+    Renamed,
+    SatDown,
     TokenEnded,
     read_follow_up,
 )
@@ -80,7 +84,15 @@ class Sweeper:
             case NewPlace():
                 return seater.follow_up(Holder(it.app, it.room, it.player_id), it.place_id)
             case TokenEnded():
-                self._service.sign_outs.end_seat_tokens(it)
+                self._service.player_seats.end_tokens(it)
+            case Blocked():
+                self._service.player_changes.unseat_if_blocked(Owner(it.app, it.player_id))
+            case Renamed():
+                self._service.player_seats.rename(Owner(it.app, it.player_id))
+            case SatDown():
+                self._service.sightings.sat_down(it)
+            case Played():
+                self._service.sightings.played(it)
             case _:
                 assert_never(it)
         return False

@@ -121,6 +121,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/players": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find players
+         * @description Needs a key. It has everyone with a wallet, a token or a past seat, but no bots. A seat counts
+         *     within a second or two.
+         */
+        get: operations["list_players"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/players/{player_id}": {
         parameters: {
             query?: never;
@@ -129,11 +150,89 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Find a player's seats
+         * Read a player, and find their seats
          * @description Needs a key, or the player's own token, for which `me` stands for their id. A join with
          *     `resume_only` then gives the token of a seat in a room.
          */
         get: operations["get_player"];
+        put?: never;
+        post?: never;
+        /**
+         * Erase a player
+         * @description Needs an operator key. For one with no seat and no chips, it erases their names, ends their
+         *     token, and takes them off the list of players and the leaderboard. Logs, wallet entries and
+         *     limits stay, with their notes. After a 503, send it again.
+         */
+        delete: operations["erase_player"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/name": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change a player's name
+         * @description Needs an operator key, or the player's own token if they are not blocked. Their seats in rooms
+         *     have it at once, and a stream shows it with the table's next event.
+         */
+        put: operations["set_name"];
+        post?: never;
+        /**
+         * Erase a player's display names
+         * @description Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
+         *     wallets never held them, and so stay sound.
+         */
+        delete: operations["erase_name"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a player's limits, and who changed them
+         * @description Needs a key, or the player's own token.
+         */
+        get: operations["get_limits"];
+        /**
+         * Block a player, or limit their losses
+         * @description An operator key sets any limit. The player's own token can only tighten one, and gets 403
+         *     otherwise. A blocked player leaves each table when its round ends, and can still read.
+         */
+        put: operations["set_limits"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/leaderboard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Rank the app's wallets
+         * @description Needs a key or a player token. A seat's chips count as of a moment ago. A guest is listed once
+         *     they have played.
+         */
+        get: operations["get_leaderboard"];
         put?: never;
         post?: never;
         delete?: never;
@@ -173,8 +272,8 @@ export interface paths {
         put?: never;
         /**
          * Add chips to a wallet, or take them
-         * @description Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds and
-         *     changes nothing. So a daily bonus is the reference `daily:2027-01-05`.
+         * @description Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds, changes
+         *     nothing and has `applied` false. So a daily bonus is the reference `daily:2027-01-05`.
          */
         post: operations["adjust_wallet"];
         delete?: never;
@@ -203,7 +302,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/leaderboard": {
+    "/v1/wallets/entries": {
         parameters: {
             query?: never;
             header?: never;
@@ -211,10 +310,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Rank the app's wallets
-         * @description Needs a key or a player token. What a seat has won or lost counts once it is cashed out.
+         * Read the entries of all the app's wallets
+         * @description Needs a key. An entry can land a moment after its `at`, so read a period once it has ended.
          */
-        get: operations["get_leaderboard"];
+        get: operations["list_all_wallet_entries"];
         put?: never;
         post?: never;
         delete?: never;
@@ -591,27 +690,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/players/{player_id}/name": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Erase a player's display names
-         * @description Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
-         *     wallets never held them, and so stay sound.
-         */
-        delete: operations["erase_name"];
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/v1/reports/daily": {
         parameters: {
             query?: never;
@@ -848,6 +926,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/keys/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Whose key is this?
+         * @description Needs a key, and gives its app and role.
+         */
+        get: operations["get_key"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -888,6 +986,17 @@ export interface components {
         ActionResult: {
             events: components["schemas"]["Event"][];
             table: components["schemas"]["TableView"];
+        };
+        /**
+         * @description A wallet. `applied` is false if an earlier request had used the reference. A retry with the
+         *     same Idempotency-Key is the same request.
+         */
+        AdjustedWallet: {
+            player_id: string;
+            balance: number;
+            at_tables: number;
+            in_play: number;
+            applied: boolean;
         };
         /**
          * @description `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
@@ -2188,6 +2297,14 @@ export interface components {
             /** @description Needed exactly when the seat has a key: see `set_key`. */
             signature?: string;
         };
+        /** @description A key, by the `id` that `vingtun keys list` shows. */
+        KeyDescription: {
+            id: string;
+            app: string;
+            /** @enum {string} */
+            role: "auditor" | "operator";
+            sandbox: boolean;
+        };
         /**
          * @description For the rest of the sitting, this key must sign the seat's answers. Null: none need be.
          * @example {
@@ -2218,7 +2335,7 @@ export interface components {
             count: number;
             first: string[];
         };
-        /** @description Wallets, the richest first. Equal ones take consecutive ranks. */
+        /** @description Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4. */
         Leaderboard: {
             players: components["schemas"]["RankedPlayer"][];
             next_cursor: string | null;
@@ -2316,6 +2433,43 @@ export interface components {
             balances: components["schemas"]["Balance"][];
             results: components["schemas"]["PlayerResult"][];
             settle_up: components["schemas"]["Payment"][];
+        };
+        /** @description The limits after a change. To a player token, an operator's `key_id` and `note` are null. */
+        LimitChange: {
+            /** Format: date-time */
+            at: string;
+            /** @enum {string} */
+            by: "operator" | "player";
+            key_id: string | null;
+            note: string | null;
+            blocked_until: string | null;
+            daily_loss_limit: number | null;
+        };
+        /** @description A player's limits as they stand, and their `changes`, newest first. */
+        LimitHistory: {
+            blocked_until: string | null;
+            daily_loss_limit: number | null;
+            changes: components["schemas"]["LimitChange"][];
+            next_cursor: string | null;
+        };
+        /**
+         * @description Until `blocked_until`, which may have passed, the player can take no seat and buy no chips.
+         *     `daily_loss_limit` bounds a UTC day's debits, less its cash-outs and refunds. Null is none.
+         */
+        Limits: {
+            blocked_until: string | null;
+            daily_loss_limit: number | null;
+        };
+        /**
+         * @description `name` is the player's own, or else the last that they were seated under. `chips` is their
+         *     wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied.
+         */
+        ListedPlayer: {
+            player_id: string;
+            name: string | null;
+            chips: number;
+            last_played_at: string | null;
+            limits: components["schemas"]["Limits"];
         };
         /**
          * @description Tables, newest first. `up_to_date` is false if the projector has fallen behind, or a
@@ -2446,6 +2600,10 @@ export interface components {
             amount: number;
             /** @description Your id for it. It counts once for this player. */
             reference: string;
+            /** @description Why. It is kept for good, and the player does not see it. */
+            note?: string;
+            /** @description Answer 404 for an unknown player, and make no wallet. */
+            existing_only?: boolean;
         };
         /**
          * @description What to audit: one table, or every table that was open in a period, by default all time.
@@ -2486,6 +2644,32 @@ export interface components {
         NewGuest: {
             /** @description Shown at tables and on the leaderboard. */
             name?: string | null;
+        };
+        /**
+         * @description Limits to set. Null lifts a limit, and one that is left out stays as it is.
+         * @example {
+         *       "blocked_until": "2027-02-01",
+         *       "daily_loss_limit": 500,
+         *       "note": "At their wish"
+         *     }
+         */
+        NewLimits: {
+            /** @description No seat or buy-in until then. RFC 3339, or a date; UTC unless it gives an offset. */
+            blocked_until?: string | null;
+            /** @description The most that a UTC day's debits may pass its cash-outs and refunds. */
+            daily_loss_limit?: number | null;
+            /** @description Why. A player does not see an operator's. */
+            note?: string;
+        };
+        /**
+         * @description A player's new name.
+         * @example {
+         *       "name": "East"
+         *     }
+         */
+        NewName: {
+            /** @description Shown at rooms' tables and on the leaderboard. */
+            name: string;
         };
         /**
          * @description A player token to make.
@@ -2929,11 +3113,23 @@ export interface components {
              */
             type: "phase_entered";
         };
-        /** @description A player, and their seats at the app's newest 200 tables where they have one. */
+        /**
+         * @description A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
+         *     if they are not on the leaderboard. The rest is as in the list of players.
+         */
         Player: {
             player_id: string;
             name: string | null;
             seats: components["schemas"]["PlayerSeat"][];
+            chips: number;
+            rank: number | null;
+            last_played_at: string | null;
+            limits: components["schemas"]["Limits"];
+        };
+        /** @description Players, the latest to play first; and then those who never have, the newest first. */
+        PlayerPage: {
+            players: components["schemas"]["ListedPlayer"][];
+            next_cursor: string | null;
         };
         /** @description A player token. It cannot be read again. */
         PlayerPass: {
@@ -2977,7 +3173,7 @@ export interface components {
             title: string;
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
+            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "player_blocked" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "loss_limit_reached" | "player_in_use" | "log_diverged" | "limit_reached" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
             detail: string;
             /** @description With `invalid_request`. */
             errors?: components["schemas"]["FieldError"][];
@@ -2988,7 +3184,7 @@ export interface components {
             next_cursor?: string;
             /**
              * Format: date-time
-             * @description With a public key's `limit_reached`: when it ends.
+             * @description With a block or a limit that has an end: when.
              */
             retry_at?: string;
         };
@@ -3069,7 +3265,7 @@ export interface components {
             type: "prompt_withdrawn";
         };
         /**
-         * @description `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
+         * @description `chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
          *     every row but its own.
          */
         RankedPlayer: {
@@ -4574,7 +4770,8 @@ export interface components {
         };
         /**
          * @description Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-         *     Except in an adjustment, `reference` is that of the buy-in in the table's ledger.
+         *     Except in an adjustment, `reference` is that of the buy-in in the table's ledger. `key_id` is
+         *     the key that made an adjustment. To a player token, it and `note` are null.
          */
         WalletEntry: {
             id: string;
@@ -4586,6 +4783,9 @@ export interface components {
             reason: "adjustment" | "buy_in" | "cash_out" | "refund";
             reference: string;
             table_id: string | null;
+            player_id: string;
+            note: string | null;
+            key_id: string | null;
         };
         /** @description Entries, oldest first. */
         WalletEntryPage: {
@@ -4598,11 +4798,15 @@ export interface components {
             table_id: string | null;
             detail: string;
         };
-        /** @description `at_tables` is what was bought in at seats that are not yet cashed out. */
+        /**
+         * @description `at_tables` is what was bought in at seats that are not yet cashed out. `in_play` is that
+         *     with what those seats have won or lost, as of a moment ago.
+         */
         WalletView: {
             player_id: string;
             balance: number;
             at_tables: number;
+            in_play: number;
         };
         /** @description A token with which anyone can watch a table. */
         WatchPass: {
@@ -5380,6 +5584,90 @@ export interface operations {
             };
         };
     };
+    list_players: {
+        parameters: {
+            query?: {
+                /** @description An id; or the starts of words of a name, whatever their case or accents. Without it, everyone. */
+                q?: string;
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerPage"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_player: {
         parameters: {
             query?: never;
@@ -5458,6 +5746,598 @@ export interface operations {
                 };
             };
             /** @description `unavailable`, `projection_behind`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `player_in_use` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_name: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewName"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `bad_request`, `invalid_json` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`, `player_blocked` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `body_too_large` */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unsupported_media_type` */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_name: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_limits: {
+        parameters: {
+            query?: {
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LimitHistory"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLimits"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Limits"];
+                };
+            };
+            /** @description `bad_request`, `invalid_json` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `limit_reached` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `body_too_large` */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unsupported_media_type` */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_leaderboard: {
+        parameters: {
+            query?: {
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Leaderboard"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
             503: {
                 headers: {
                     /** @description Seconds to wait. */
@@ -5585,7 +6465,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["WalletView"];
+                    "application/json": components["schemas"]["AdjustedWallet"];
                 };
             };
             /** @description `bad_request`, `invalid_json` */
@@ -5779,9 +6659,14 @@ export interface operations {
             };
         };
     };
-    get_leaderboard: {
+    list_all_wallet_entries: {
         parameters: {
             query?: {
+                /** @description From this time. RFC 3339, or a date; UTC unless it gives an offset. */
+                since?: string;
+                /** @description Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an offset. */
+                until?: string;
+                reason?: "adjustment" | "buy_in" | "cash_out" | "refund";
                 /** @description The last `next_cursor`. */
                 cursor?: string;
                 limit?: number;
@@ -5798,7 +6683,8 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Leaderboard"];
+                    "application/json": components["schemas"]["WalletEntryPage"];
+                    "text/csv": string;
                 };
             };
             /** @description `bad_request` */
@@ -6284,7 +7170,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `forbidden` */
+            /** @description `forbidden`, `player_blocked` */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6302,7 +7188,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `illegal_action`, `table_full`, `seat_taken`, `already_seated`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached` */
+            /** @description `illegal_action`, `table_full`, `seat_taken`, `already_seated`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6408,7 +7294,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `forbidden` */
+            /** @description `forbidden`, `player_blocked` */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6426,7 +7312,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached` */
+            /** @description `not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -7699,94 +8585,6 @@ export interface operations {
             };
         };
     };
-    erase_name: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                /** @example p2 */
-                player_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description `bad_request` */
-            400: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `unauthorized`, `token_revoked` */
-            401: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `forbidden` */
-            403: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_found` */
-            404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `invalid_request` */
-            422: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `rate_limited` */
-            429: {
-                headers: {
-                    /** @description Seconds to wait. */
-                    "Retry-After"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release` */
-            503: {
-                headers: {
-                    /** @description Seconds to wait. */
-                    "Retry-After"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
     get_daily_report: {
         parameters: {
             query?: {
@@ -8808,6 +9606,84 @@ export interface operations {
             /** @description `unauthorized` */
             401: {
                 headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyDescription"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
                     [name: string]: unknown;
                 };
                 content: {

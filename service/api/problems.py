@@ -29,6 +29,7 @@ STATUS = {
     "unauthorized": 401,
     "token_revoked": 401,
     "forbidden": 403,
+    "player_blocked": 403,
     "not_found": 404,
     "player_not_seated": 404,
     "method_not_allowed": 405,
@@ -42,6 +43,8 @@ STATUS = {
     "duplicate_reference": 409,
     "reference_conflict": 409,
     "insufficient_funds": 409,
+    "loss_limit_reached": 409,
+    "player_in_use": 409,
     "log_diverged": 409,
     "limit_reached": 409,
     "cursor_expired": 410,
@@ -85,7 +88,7 @@ class Problem(msgspec.Struct):
         UNSET
     )
     retry_at: (
-        Annotated[Instant, Meta(description="With a public key's `limit_reached`: when it ends.")]
+        Annotated[Instant, Meta(description="With a block or a limit that has an end: when.")]
         | UnsetType
     ) = UNSET
 

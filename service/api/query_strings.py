@@ -229,26 +229,6 @@ class RoundsQuery(Schema):
     limit = page_limit(100, 1000)
 
 
-class WalletEntriesQuery(Schema):
-    """The paging of a wallet's entries."""
-
-    cursor = fields.String(
-        validate=Matches("^[0-9]{1,15}$", "Must be a `next_cursor` of this wallet."),
-        metadata={"description": "The last `next_cursor`."},
-    )
-    limit = page_limit(200, 1000)
-
-
-class LeaderboardQuery(Schema):
-    """The paging of the leaderboard."""
-
-    cursor = fields.String(
-        validate=Matches("^[A-Za-z0-9_-]{1,500}$", "Must be a `next_cursor` of this leaderboard."),
-        metadata={"description": "The last `next_cursor`."},
-    )
-    limit = page_limit(20, 200)
-
-
 class StatementQuery(Period):
     """The period and paging of a player's statement."""
 

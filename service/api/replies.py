@@ -49,6 +49,15 @@ class PlayerPass(Struct):
     token: str
 
 
+class KeyDescription(Struct):
+    """A key, by the `id` that `vingtun keys list` shows."""
+
+    id: str
+    app: str
+    role: Literal["operator", "auditor"]
+    sandbox: bool
+
+
 class Guest(Struct):
     """A new player. Keep `token`: it is the only way to their wallet."""
 

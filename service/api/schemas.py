@@ -8,14 +8,14 @@ from marshmallow import Schema, ValidationError, fields, validate, validates_sch
 from msgspec import Meta
 
 from service import clock
-from service.api.fields import Matches, WholeNumber, field_for, fields_of, load, load_struct
+from service.api.fields import Matches, field_for, fields_of, load, load_struct
 from service.api.query_strings import EMPTY_PERIOD, KNOWN_TYPE, Period, table_id_field
 from service.bots.strategies import STRATEGIES
 from service.rules.actions import Action, AnyAction, OperatorAction, SeatAction
 from service.rules.cards import PACK
 from service.rules.games import GAMES, read_options
 from service.rules.refusals import bad_field
-from service.rules.terms import MAX_AMOUNT, MAX_SEATS, AmountOrZero, GameName, Label, SeatNumber
+from service.rules.terms import MAX_SEATS, AmountOrZero, GameName, Label, SeatNumber
 
 ACTIONS: dict[str, type[Action]] = {
     kind.name(): kind for kind in get_args(SeatAction | OperatorAction)
@@ -36,7 +36,6 @@ OPTION_SCHEMAS = {
 _INKLESS = {"Zs", "Zl", "Zp", "Cc", "Cf", "Mn", "Me"}
 # Letters and symbols that are drawn as nothing: Hangul fillers, and the blank of Braille.
 _BLANKS = "\u115f\u1160\u3164\uffa0\u2800"
-_NOT_ZERO = "Must not be 0."
 _URL_LIMIT = "Must be up to 2,000 ASCII characters, with no spaces."
 
 
@@ -61,7 +60,7 @@ def load_options(body: dict[str, Any]) -> dict[str, Any]:
 
 def _visible(name: str) -> str:
     if all(unicodedata.category(it) in _INKLESS or it in _BLANKS for it in name):
-        raise ValidationError("Must have a character that can be seen. For no name, send null.")
+        raise ValidationError("Must have a character that can be seen.")
     return name
 
 
@@ -104,29 +103,6 @@ class NewSeat(Schema):
         validate=validate.OneOf(list(STRATEGIES)),
         metadata={"description": "Seat a bot with this strategy."},
     )
-
-
-class NewGuest(Schema):
-    """A guest to make."""
-
-    name = display_name("Shown at tables and on the leaderboard.")
-
-
-class NewPlayerToken(Schema):
-    """A player token to make."""
-
-    name = display_name("Replaces the name that is shown at rooms' tables and on the leaderboard.")
-
-
-class NewAdjustment(Schema):
-    """Chips to add to a wallet, or to take from it."""
-
-    amount = WholeNumber(
-        required=True,
-        validate=[validate.Range(-MAX_AMOUNT, MAX_AMOUNT), validate.NoneOf([0], error=_NOT_ZERO)],
-        metadata={"description": "Negative to take chips. Not 0."},
-    )
-    reference = field_for(Label, "Your id for it. It counts once for this player.", required=True)
 
 
 class NewBuyInRange(Schema):

@@ -137,7 +137,7 @@ class Statements:
     def erase_name(self, app: str, player_id: str) -> None:
         self._books.require_whole(app)
         for table_id in self._postings.sums_by_table(app, player_id, Span()):
-            self._store.erase_name(table_id, player_id)
+            self._store.set_name(table_id, player_id, None)
 
     def _totals(self, app: str, player_id: str, span: Span) -> StatementTotals:
         by_table = self._postings.sums_by_table(app, player_id, span)

@@ -56,4 +56,10 @@ def _wallets(service: Service, check: bool) -> bool:
         done = "differ from their entries" if check else "corrected"
         unreadable = f" {damaged:,} could not be read; restore them." if damaged else ""
         click.echo(f"Wallets: {wallets:,} compared, {differing - damaged:,} {done}.{unreadable}")
-    return bool(damaged or (check and differing))
+    # A total cannot be judged without all of its entries.
+    apps = set() if damaged else service.wallet_reconciler.totals(repair=not check)
+    for app in sorted(apps):
+        click.echo(
+            f"The daily totals of adjustments in {app} {'differ' if check else 'were corrected'}."
+        )
+    return bool(damaged or (check and (differing or apps)))

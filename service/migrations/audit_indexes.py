@@ -1,5 +1,8 @@
-"""Listing the tables and wallet entries that were stored before audits found them by time."""
+"""Listing by time the tables and wallet entries that were stored before that was done, and adding
+up each day's adjustments and each wallet's loss.
+"""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -7,8 +10,10 @@ import msgspec
 
 from service.migrations.logs import every_head
 from service.migrations.scanning import keys_starting_with
+from service.players.adjustment_totals import AdjustmentTotals
 from service.players.wallet_index import rows_of
-from service.players.wallet_state import Owner, StoredEntry
+from service.players.wallet_state import DayLoss, Owner, StoredEntry
+from service.players.wallet_streams import DAY_LOSS
 from service.store import keys
 from service.store.archive.logs import Archive
 from service.store.connection import Client, StoreError
@@ -53,24 +58,30 @@ def _lifetime(streams: Streams, table_id: str, last_seq: int) -> Lifetime:
 
 def _list_wallet_entries(client: Client) -> None:
     prefixes = (keys.all_of(partition, "wallet_log") for partition in keys.PARTITIONS)
-    names = keys_starting_with(client, *prefixes)
+    names, totals = keys_starting_with(client, *prefixes), set()
     while page := list(islice(names, PAGE)):
         # One write for many wallets, since each waits for the disk.
         pipe = client.pipeline(transaction=False)
         for name in page:
             owner = Owner(*name.decode().partition(":wallet_log:")[2].split(":", 1))
             key = keys.wallet_index(keys.partition_for(*owner), owner.app)
-            if rows := _rows(client, owner):
-                pipe.zadd(key, dict.fromkeys(rows, 0))
+            day_loss = DayLoss()
+            for entry in _entries(client, owner):
+                pipe.zadd(key, dict.fromkeys(rows_of(owner, entry), 0))
+                day_loss = day_loss.after(entry.change, entry.at)
+            if day_loss.day:
+                pipe.hset(keys.wallet(*owner), DAY_LOSS, msgspec.json.encode(day_loss))
+            totals.add((keys.partition_for(*owner), owner.app))
         pipe.execute()
+    for partition, app in totals:
+        AdjustmentTotals(client).reconcile(partition, app, repair=True)
 
 
-def _rows(client: Client, owner: Owner) -> list[str]:
-    rows, start = [], b"-"
+def _entries(client: Client, owner: Owner) -> Iterator[StoredEntry]:
+    start = b"-"
     while entries := client.xrange(keys.wallet_stream(*owner), start, count=PAGE):
         for _, fields in entries:
             # A damaged entry has no time. Any audit that comes to its wallet reports it.
             with suppress(KeyError, msgspec.DecodeError):
-                rows += rows_of(owner, msgspec.json.decode(fields[b"e"], type=StoredEntry))
+                yield msgspec.json.decode(fields[b"e"], type=StoredEntry)
         start = b"(" + entries[-1][0]
-    return rows

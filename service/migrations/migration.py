@@ -22,6 +22,7 @@ from service.migrations.logs import (
     unreadable_logs,
 )
 from service.migrations.old_processes import OldProcesses
+from service.migrations.players import list_players
 from service.migrations.progress import Progress, Say
 from service.migrations.read_models import (
     build_read_models,
@@ -99,7 +100,11 @@ class Migration:
             stalls = self._replace_read_models(events, skipped)
             build_audit_indexes(client, self._archive)
             records.reset_guest_counts(client)
-            records.schedule_lone_seats(client, ReadModels(client, Segments(client, self._archive)))
+            read_models = ReadModels(client, Segments(client, self._archive))
+            records.schedule_lone_seats(client, read_models)
+            progress = Progress(self._say, "Listing the players", events)
+            unread = {stall.table_id for stall in stalls}
+            list_players(client, Streams(client, self._archive), read_models, unread, progress)
             records.delete_archive_queue(queue)
             adopt_keys(client, signing_keys)
         except OutOfMemory:

@@ -6,15 +6,16 @@ from typing import NamedTuple
 from service import clock
 from service.auth.apps import Apps, PublicKey
 from service.auth.rate_limits import RateLimits
+from service.players.profiles import Players
 from service.players.tokens import PlayerTokens, owner_of
-from service.players.wallet_state import Owner
+from service.players.wallet_state import Change, Owner
 from service.players.wallets import Wallets
 from service.rules.instants import to_instant
 from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.events.streams import IdempotencyKey, partition_for_new
 
-_REFERENCE = "guest_chips"
+GUEST_CHIPS = "guest_chips"
 _WINDOW_DAYS = 30
 
 
@@ -29,9 +30,15 @@ class Guests:
     """Makes guests, within a public key's limits."""
 
     def __init__(
-        self, apps: Apps, tokens: PlayerTokens, wallets: Wallets, rate_limits: RateLimits
+        self,
+        apps: Apps,
+        players: Players,
+        tokens: PlayerTokens,
+        wallets: Wallets,
+        rate_limits: RateLimits,
     ) -> None:
         self._apps = apps
+        self._players = players
         self._tokens = tokens
         self._wallets = wallets
         self._rate_limits = rate_limits
@@ -43,12 +50,14 @@ class Guests:
         token = self._tokens.issued_before(partition, idempotency_key) if idempotency_key else None
         if token is None:
             self._admit(key, idempotency_key)
-            token = self._tokens.issue(_new_owner(key.app.name, partition), name, idempotency_key)
+            token = self._tokens.issue(_new_owner(key.app.name, partition), idempotency_key, True)
         owner = owner_of(token)
         assert owner is not None
         # For a repeat too, since the first request may have stopped just here.
+        if name and self._players.name(owner) is None:
+            self._players.set_name(owner, name, None)
         if key.guest_chips:
-            self._wallets.adjust(owner, key.guest_chips, _REFERENCE)
+            self._wallets.adjust(owner, Change("adjustment", key.guest_chips, GUEST_CHIPS))
         return NewPlayer(owner.player_id, token)
 
     def _admit(self, key: PublicKey, idempotency_key: IdempotencyKey | None) -> None:

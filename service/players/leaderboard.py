@@ -1,4 +1,4 @@
-"""The leaderboard: a sorted set in each partition, which a wallet's append keeps up to date."""
+"""The leaderboard: a sorted set in each partition, kept up to date with each wallet."""
 
 import heapq
 from itertools import islice
@@ -26,10 +26,17 @@ class Standing(NamedTuple):
 
 
 class Standings:
-    """Reads pages of the leaderboard, merged from every partition."""
+    """Reads the leaderboard, merged from every partition."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
+
+    def rank(self, app: str, chips: int) -> int:
+        """One more than the number of those who have more."""
+        pipe = self._client.pipeline(transaction=False)
+        for partition in keys.PARTITIONS:
+            pipe.zlexcount(keys.leaderboard(partition, app), "-", f"({Standing(chips, '')}")
+        return int(sum(pipe.execute())) + 1
 
     def page(self, app: str, after: Standing | None, count: int) -> list[Standing]:
         pipe = self._client.pipeline(transaction=False)

@@ -2,18 +2,29 @@
 
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import NamedTuple
 
+from service import clock
+from service.players.leaderboard import Standing
+from service.players.listing import NAME, WORDS, listing_keys, listing_script, words_text
 from service.players.wallet_state import Owner
+from service.players.wallet_streams import StoredWallet
 from service.store import keys
 from service.store.connection import Client
 from service.store.durability import Durability
-from service.store.events.batching import BatchedCommands
-from service.store.events.follow_ups import GRACE_MILLIS
+from service.store.events.batching import BatchedCommands, BatchedScript
+from service.store.events.follow_ups import GRACE_MILLIS, Renamed, member
 from service.store.events.streams import IdempotencyKey, check_repeat
 
-NAME = "name"
-_SET_TOKEN = files(__package__).joinpath("set_token.lua").read_bytes()
 _END_TOKEN = files(__package__).joinpath("end_token.lua").read_bytes()
+
+
+class Noted(NamedTuple):
+    """What is known of a player who has just been seen at a table."""
+
+    name: str | None
+    unranked: bool
+    blocked: bool
 
 
 class Players:
@@ -23,8 +34,15 @@ class Players:
         self._client = client
         self._batched = BatchedCommands(client)
         self._durability = durability
-        self._set_token = client.register_script(_SET_TOKEN)
+        self._set_token = client.register_script(listing_script("set_token.lua"))
+        self._set_name = client.register_script(listing_script("set_name.lua"))
+        self._note_sighting = BatchedScript(client, listing_script("note_sighting.lua"))
+        self._erase = client.register_script(listing_script("erase.lua"))
         self._end_token = client.register_script(_END_TOKEN)
+
+    def is_known(self, owner: Owner) -> bool:
+        """Whether the player has a wallet, a token or a past seat, and has not been erased."""
+        return bool(self._batched("HEXISTS", keys.player(*owner), WORDS))
 
     def token_digest(self, owner: Owner) -> str:
         digest: bytes = self._batched("HGET", keys.player(*owner), "token") or b""
@@ -35,15 +53,15 @@ class Players:
         owner: Owner,
         digest: str,
         sealed: str,
-        name: str | None,
+        guest: bool,
         idempotency_key: IdempotencyKey | None,
     ) -> str:
         """Replace a player's token. Gives `sealed`, or that of the request which this repeats."""
         partition, (key, body) = keys.partition_for(*owner), idempotency_key or ("", "-")
-        names = (keys.player(*owner), keys.idempotency(partition, key))
-        values = (digest, name or "", "1" if key else "", f"{body} {sealed}")
+        names = (*listing_keys(owner), keys.idempotency(partition, key))
+        values = (owner.player_id, clock.now(), digest, int(guest), int(bool(key)))
         self._durability.require(names[0])
-        return _sealed_in(self._set_token(names, values), idempotency_key)
+        return _sealed_in(self._set_token(names, (*values, f"{body} {sealed}")), idempotency_key)
 
     def first_token(self, partition: int, idempotency_key: IdempotencyKey) -> str | None:
         """The sealed token that an earlier request with this key was given."""
@@ -69,11 +87,29 @@ class Players:
             pipe.hget(keys.player(app, player_id), NAME)
         return [name.decode() if name else None for name in pipe.execute()]
 
-    def set_name(self, owner: Owner, name: str) -> None:
-        self._client.hset(keys.player(*owner), NAME, name)
+    def set_name(self, owner: Owner, name: str, follow_up: Renamed | None) -> bool:
+        """Whether the name is new. The follow-up is then queued."""
+        now, queue = clock.now(), keys.follow_ups(keys.partition_for(*owner))
+        queued = member(follow_up) if follow_up else ""
+        values = (owner.player_id, now, name, words_text(name), queued, now)
+        return bool(self._set_name((*listing_keys(owner), queue), values))
 
     def erase_name(self, owner: Owner) -> None:
-        self._client.hdel(keys.player(*owner), NAME)
+        self.set_name(owner, "", None)
+
+    def note_sighting(self, owner: Owner, at: int, played: bool, seat_name: str | None) -> Noted:
+        """List a player who sat down or played at that time."""
+        values = (owner.player_id, at, int(played), seat_name or "", words_text(seat_name))
+        name, unranked, blocked_until = self._note_sighting(listing_keys(owner), values)
+        blocked = int(blocked_until or 0) > clock.now()
+        return Noted(name.decode() if name else None, bool(unranked), blocked)
+
+    def erase(self, owner: Owner, found: StoredWallet) -> bool:
+        """Erase a player's name and token, and unlist them. False if the wallet has changed."""
+        leaderboard = keys.leaderboard(keys.partition_for(*owner), owner.app)
+        standing = Standing(found.chips, owner.player_id)
+        names = (*listing_keys(owner), keys.wallet(*owner), leaderboard)
+        return bool(self._erase(names, (owner.player_id, clock.now(), found.text, str(standing))))
 
 
 def _sealed_in(record: bytes, idempotency_key: IdempotencyKey | None) -> str:

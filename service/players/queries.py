@@ -1,8 +1,8 @@
-"""Reading about players: their seats, their wallets' entries, and the leaderboard."""
+"""Reading about players: finding them, their seats, and the leaderboard."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -11,14 +11,17 @@ from service.auth.sealing import Sealer
 from service.books.books import LEDGER_WAIT_SECONDS, Books
 from service.books.models.lobby import Listing
 from service.players.leaderboard import Standing, Standings
+from service.players.limits import LIMIT_FIELDS, Limits, StoredLimits
+from service.players.listing import NAME, SEAT_NAME, UNRANKED
 from service.players.profiles import Players
-from service.players.wallet_state import Owner, StoredEntry, Wallet, WalletReason
-from service.players.wallet_streams import WalletStreams
-from service.players.wallets import Wallets
+from service.players.search import Listed, PlayerSearch
+from service.players.wallet_state import Owner
+from service.players.wallet_streams import WALLET_FIELDS, StoredWallet
 from service.rules.instants import to_instant
 from service.rules.refusals import Refusal, bad_field
 from service.rules.terms import Instant
-from service.store.connection import StoreError
+from service.store import keys
+from service.store.connection import Client
 
 MOST_SEATS_LISTED = 200
 
@@ -31,44 +34,39 @@ class PlayerSeat(Struct):
     room: str | None
 
 
+class ListedPlayer(Struct):
+    """`name` is the player's own, or else the last that they were seated under. `chips` is their
+    wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied."""
+
+    player_id: str
+    name: str | None
+    chips: int
+    last_played_at: Instant | None
+    limits: Limits
+
+
+class PlayerPage(Struct):
+    """Players, the latest to play first; and then those who never have, the newest first."""
+
+    players: list[ListedPlayer]
+    next_cursor: str | None
+
+
 class Player(Struct):
-    """A player, and their seats at the app's newest 200 tables where they have one."""
+    """A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
+    if they are not on the leaderboard. The rest is as in the list of players."""
 
     player_id: str
     name: str | None
     seats: list[PlayerSeat]
-
-
-class WalletView(Struct):
-    """`at_tables` is what was bought in at seats that are not yet cashed out."""
-
-    player_id: str
-    balance: int
-    at_tables: int
-
-
-class WalletEntry(Struct):
-    """Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-    Except in an adjustment, `reference` is that of the buy-in in the table's ledger."""
-
-    id: str
-    at: Instant
-    amount: int
-    balance: int
-    reason: WalletReason
-    reference: str
-    table_id: str | None
-
-
-class WalletEntryPage(Struct):
-    """Entries, oldest first."""
-
-    entries: list[WalletEntry]
-    next_cursor: str | None
+    chips: int
+    rank: int | None
+    last_played_at: Instant | None
+    limits: Limits
 
 
 class RankedPlayer(Struct):
-    """`chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
+    """`chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
     every row but its own."""
 
     rank: int
@@ -78,34 +76,35 @@ class RankedPlayer(Struct):
 
 
 class Leaderboard(Struct):
-    """Wallets, the richest first. Equal ones take consecutive ranks."""
+    """Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4."""
 
     players: list[RankedPlayer]
     next_cursor: str | None
 
 
-def wallet_view(owner: Owner, wallet: Wallet) -> WalletView:
-    return WalletView(owner.player_id, wallet.balance, wallet.at_tables)
+class _Described(NamedTuple):
+    row: ListedPlayer
+    ranked: bool
 
 
 class PlayerQueries:
-    """Answers the routes that read players, wallets and the leaderboard."""
+    """Answers the routes that read players and the leaderboard."""
 
-    def __init__(
-        self,
-        players: Players,
-        wallets: Wallets,
-        wallet_streams: WalletStreams,
-        standings: Standings,
-        books: Books,
-        sealer: Sealer,
-    ) -> None:
+    def __init__(self, client: Client, players: Players, books: Books, sealer: Sealer) -> None:
+        self._client = client
         self._players = players
-        self._wallets = wallets
-        self._wallet_streams = wallet_streams
-        self._standings = standings
+        self._search = PlayerSearch(client)
+        self._standings = Standings(client)
         self._books = books
         self._sealer = sealer
+
+    def search(self, app: str, query: str, cursor: str | None, limit: int) -> PlayerPage:
+        score, _, player_id = (cursor or "").partition("~")
+        after = Listed(int(score), player_id) if cursor else None
+        found = self._search.find(app, query, after, limit + 1)
+        page = found[:limit]
+        onward = f"{page[-1].score}~{page[-1].player_id}" if len(found) > limit else None
+        return PlayerPage([it.row for it in self._described(app, page)], onward)
 
     def player(self, owner: Owner) -> Player:
         if not self._books.caught_up(LEDGER_WAIT_SECONDS):
@@ -118,56 +117,55 @@ class PlayerQueries:
             for it in table.seats
             if it.player_id == owner.player_id
         ]
-        return Player(owner.player_id, self._players.name(owner), seats)
-
-    def wallet(self, owner: Owner) -> WalletView:
-        """A wallet, with any cash-out that is due. If that cannot be written, as it stands."""
-        with suppress(StoreError, Refusal):
-            return wallet_view(owner, self._wallets.settle(owner))
-        return wallet_view(owner, self._wallet_streams.read(owner).wallet)
-
-    def entry_page(self, owner: Owner, after: int, limit: int) -> WalletEntryPage:
-        found = list(islice(self._wallet_streams.entries(owner, after, limit + 1), limit + 1))
-        cursor = str(found[limit - 1].seq) if len(found) > limit else None
-        return WalletEntryPage([_entry(owner, each) for each in found[:limit]], cursor)
-
-    def all_entries(self, owner: Owner, after: int) -> Iterator[WalletEntry]:
-        return (_entry(owner, each) for each in self._wallet_streams.entries(owner, after))
+        listed = self._search.by_id(*owner) or Listed(0, owner.player_id)
+        [(row, ranked)] = self._described(owner.app, [listed])
+        rank = self._standings.rank(owner.app, row.chips) if ranked else None
+        return Player(
+            row.player_id, row.name, seats, row.chips, rank, row.last_played_at, row.limits
+        )
 
     def leaderboard(
         self, app: str, only_id: str | None, cursor: str | None, limit: int
     ) -> Leaderboard:
         """A page of the leaderboard. With `only_id`, no other id is in it, or in its cursor."""
-        rank, after = self._resume(app, cursor) if cursor else (0, None)
+        passed, after = self._resume(app, cursor) if cursor else (0, None)
         found = self._standings.page(app, after, limit + 1)
-        page = found[:limit]
+        page, players = found[:limit], []
         names = self._players.names(app, [it.player_id for it in page])
-        players = [
-            RankedPlayer(n, who if only_id in (None, who) else None, name, chips)
-            for n, ((chips, who), name) in enumerate(zip(page, names, strict=True), rank + 1)
-        ]
+        ranks = {after.chips: self._standings.rank(app, after.chips)} if after else {}
+        for place, ((chips, who), name) in enumerate(zip(page, names, strict=True), passed + 1):
+            shown_id = who if only_id in (None, who) else None
+            players.append(RankedPlayer(ranks.setdefault(chips, place), shown_id, name, chips))
         if len(found) <= limit:
             return Leaderboard(players, None)
-        onward = msgspec.json.encode((app, rank + limit, page[-1]))
+        onward = msgspec.json.encode((app, passed + limit, page[-1]))
         return Leaderboard(players, self._sealer.seal(onward).rstrip("="))
+
+    def _described(self, app: str, players: Sequence[Listed]) -> list[_Described]:
+        pipe = self._client.pipeline(transaction=False)
+        for it in players:
+            pipe.hmget(keys.player(app, it.player_id), NAME, SEAT_NAME, UNRANKED, *LIMIT_FIELDS)
+            pipe.hmget(keys.wallet(app, it.player_id), WALLET_FIELDS)
+        replies = pipe.execute()
+        return list(map(_describe, players, replies[::2], map(StoredWallet.parse, replies[1::2])))
 
     def _resume(self, app: str, cursor: str) -> tuple[int, Standing]:
         text = self._sealer.unseal(cursor + "=" * (-len(cursor) % 4))
         with suppress(msgspec.DecodeError):
-            of_app, rank, after = msgspec.json.decode(text or b"", type=tuple[str, int, Standing])
+            of_app, passed, after = msgspec.json.decode(text or b"", type=tuple[str, int, Standing])
             if of_app == app:
-                return rank, after
+                return passed, after
         raise bad_field("cursor", "Must be a `next_cursor` of this leaderboard.")
 
 
-def _entry(owner: Owner, stored: StoredEntry) -> WalletEntry:
-    change = stored.change
-    return WalletEntry(
-        id=f"{owner.player_id}:{stored.seq}",
-        at=to_instant(stored.at),
-        amount=change.amount,
-        balance=stored.balance,
-        reason=change.reason,
-        reference=change.reference,
-        table_id=change.table_id,
+def _describe(listed: Listed, profile: list[bytes | None], wallet: StoredWallet) -> _Described:
+    own_name, seat_name, unranked, *limits = profile
+    name, played = own_name or seat_name, listed.last_played_at
+    row = ListedPlayer(
+        player_id=listed.player_id,
+        name=name.decode() if name else None,
+        chips=wallet.chips,
+        last_played_at=to_instant(played) if played else None,
+        limits=StoredLimits.parse(limits).shown(),
     )
+    return _Described(row, ranked=bool(wallet.text) and not unranked)

@@ -1,7 +1,7 @@
 -- Gives a player a token in place of the last. For a repeated request it changes nothing, and
 -- answers with the first one's record.
-local player, idempotency_key = unpack(KEYS)
-local digest, name, has_key, record = unpack(ARGV)
+local idempotency_key = KEYS[4]
+local digest, guest, has_key, record = unpack(ARGV, 3, 6)
 
 if has_key == '1' then
   local first = redis.call('GET', idempotency_key)
@@ -9,5 +9,6 @@ if has_key == '1' then
   redis.call('SET', idempotency_key, record, 'EX', 86400)
 end
 redis.call('HSET', player, 'token', digest)
-if name ~= '' then redis.call('HSET', player, 'name', name) end
+if guest == '1' then redis.call('HSET', player, 'unranked', 'guest') end
+list()
 return record

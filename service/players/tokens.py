@@ -37,13 +37,15 @@ class PlayerTokens:
             return PlayerToken(*owner)
         return None
 
-    def issue(self, owner: Owner, name: str | None, idempotency_key: IdempotencyKey | None) -> str:
+    def issue(
+        self, owner: Owner, idempotency_key: IdempotencyKey | None, guest: bool = False
+    ) -> str:
         """A new token, which ends the last. A repeat gets the first request's, and ends nothing."""
         check_player_id(owner.player_id)
         parts = (*(part.encode().hex() for part in owner), secrets.token_hex(24))
         token = PREFIX + "_".join(parts)
         sealed = self._sealer.seal(token.encode())
-        first = self._players.set_token(owner, digest_of(token), sealed, name, idempotency_key)
+        first = self._players.set_token(owner, digest_of(token), sealed, guest, idempotency_key)
         if first != sealed:
             return self._unseal_first(first)
         self._players.confirm_token(owner, digest_of(token))

@@ -8,10 +8,19 @@ from typing import NamedTuple
 
 import msgspec
 
+from service.players.adjustment_totals import AdjustmentTotals
 from service.players.leaderboard import Standing
+from service.players.listing import UNRANKED
 from service.players.wallet_index import rows_of
-from service.players.wallet_state import Owner, Wallet
-from service.players.wallet_streams import STATE, WalletStreams, reference_field
+from service.players.wallet_state import DayLoss, Owner, Wallet, Winnings
+from service.players.wallet_streams import (
+    DAY_LOSS,
+    STATE,
+    WINNINGS,
+    StoredWallet,
+    WalletStreams,
+    reference_field,
+)
 from service.store import keys
 from service.store.connection import Client, WatchError, master_of, watching
 from service.store.events.follow_ups import OpenDebit, member
@@ -36,7 +45,7 @@ class _Fold:
     def __init__(self, streams: WalletStreams, owner: Owner) -> None:
         self._streams = streams
         self.owner = owner
-        self.wallet = Wallet()
+        self.wallet, self.day_loss = Wallet(), DayLoss()
         self.fields: dict[bytes, bytes] = {}
         self.rows: list[str] = []
 
@@ -47,6 +56,9 @@ class _Fold:
                 raise _Damaged(f"entry {entry.seq} does not follow from those before it.")
             self.fields[reference_field(entry.change).encode()] = str(entry.change.amount).encode()
             self.rows += rows_of(self.owner, entry)
+            self.day_loss = self.day_loss.after(entry.change, entry.at)
+        if self.day_loss.day:
+            self.fields[DAY_LOSS.encode()] = msgspec.json.encode(self.day_loss)
         if self.fields:
             self.fields[STATE.encode()] = msgspec.json.encode(self.wallet)
 
@@ -65,6 +77,16 @@ class WalletReconciler:
             owners = {Owner(*name.split(":", 1)) for names in stored for name in names}
             for owner in sorted(owners | standings.keys()):
                 yield self.compare(owner, standings[owner], repair=repair)
+
+    def totals(self, *, repair: bool) -> set[str]:
+        """The apps whose totals of adjustments differed from the entries."""
+        return {
+            app
+            for partition in keys.PARTITIONS
+            for app in self._names(partition, "wallets")
+            | self._names(partition, "adjustment_totals")
+            if AdjustmentTotals(self._client).reconcile(partition, app, repair=repair)
+        }
 
     def compare(
         self, owner: Owner, standings: Sequence[str] = (), *, repair: bool = False
@@ -90,7 +112,8 @@ class WalletReconciler:
         fold.read_on(length)
         if _seq_of(stored.get(STATE.encode())) > length:
             raise _Damaged(f"they end at entry {length}, and the wallet has had more.")
-        return bool(stored == fold.fields)
+        winnings = stored.pop(WINNINGS.encode(), None)
+        return stored == fold.fields and _winnings(winnings, fold.wallet) is not None
 
     def _is_indexed(self, fold: _Fold, repair: bool) -> bool:
         """Whether each entry had its rows. None is ever removed, so a repair needs no WATCH."""
@@ -107,9 +130,9 @@ class WalletReconciler:
         self, fold: _Fold, state_is_right: bool, standings: Sequence[str], repair: bool
     ) -> list[str]:
         """The parts that differ from the entries, at a moment when none is added."""
-        stream = keys.wallet_stream(*fold.owner)
+        watched = [key(*fold.owner) for key in (keys.wallet_stream, keys.wallet, keys.player)]
         while True:
-            with watching(self._client, stream) as transaction, suppress(WatchError):
+            with watching(self._client, *watched) as transaction, suppress(WatchError):
                 fold.read_on()
                 repairs = self._repairs(fold, state_is_right, standings)
                 transaction.multi()
@@ -126,14 +149,22 @@ class WalletReconciler:
         owner, wallet, client = fold.owner, fold.wallet, self._client
         partition, key = keys.partition_for(*owner), keys.wallet(*owner)
         board, index = keys.leaderboard(partition, owner.app), keys.wallets(partition, owner.app)
-        standing, queue = str(Standing(wallet.chips, owner.player_id)), keys.follow_ups(partition)
+        # Winnings do not follow from the entries. Any that are dropped return with the next round.
+        winnings = _winnings(client.hget(key, WINNINGS), wallet) or {}
+        chips = StoredWallet(wallet, fold.day_loss, winnings).chips
+        standing, queue = str(Standing(chips, owner.player_id)), keys.follow_ups(partition)
+        ranked = wallet.seq and not client.hexists(keys.player(*owner), UNRANKED)
         repairs: dict[str, list[tuple[object, ...]]] = defaultdict(list)
         if not state_is_right:
-            repairs["state"] += [("DEL", key), *(("HSET", key, *it) for it in fold.fields.items())]
+            fields = [
+                *fold.fields.items(),
+                *[(WINNINGS, msgspec.json.encode(winnings))] * bool(winnings),
+            ]
+            repairs["state"] += [("DEL", key), *(("HSET", key, *it) for it in fields)]
         for row in standings:
-            if (row != standing or not wallet.seq) and client.zscore(board, row) is not None:
+            if (row != standing or not ranked) and client.zscore(board, row) is not None:
                 repairs["rank"].append(("ZREM", board, row))
-        if wallet.seq and client.zscore(board, standing) != 0:
+        if ranked and client.zscore(board, standing) != 0:
             repairs["rank"].append(("ZADD", board, 0, standing))
         if wallet.seq and not client.sismember(index, owner.player_id):
             repairs["listing"].append(("SADD", index, owner.player_id))
@@ -154,6 +185,15 @@ class WalletReconciler:
         prefix = keys.all_of(partition, kind)
         found = master_of(self._client, prefix).scan_iter(prefix + "*", count=10_000)
         return {key.decode().removeprefix(prefix) for key in found}
+
+
+def _winnings(text: bytes | None, wallet: Wallet) -> Winnings | None:
+    """None if they are damaged."""
+    with suppress(msgspec.DecodeError):
+        winnings = msgspec.json.decode(text or b"{}", type=Winnings)
+        if winnings.keys() <= wallet.debits.keys():
+            return winnings
+    return None
 
 
 def _seq_of(state: bytes | None) -> int:

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from service.store.events.streams import DAY_MILLIS
+
 WalletReason = Literal["adjustment", "buy_in", "cash_out", "refund"]
 
 
@@ -26,6 +28,9 @@ class Change(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     reference: str
     table_id: str | None = None
     closes: tuple[str, ...] = ()
+    # Only in an operator's adjustment.
+    note: str | None = None
+    key_id: str | None = None
 
 
 class StoredEntry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -66,3 +71,29 @@ class Wallet(Struct, frozen=True, forbid_unknown_fields=True):
         if change.reason == "buy_in" and change.table_id:
             debits[change.reference] = Debit(change.table_id, -change.amount)
         return Wallet(self.seq + 1, max(at, self.at), self.balance + change.amount, debits)
+
+
+class DayLoss(NamedTuple):
+    """One UTC day's debits, less its cash-outs and refunds. Days are counted from 1970."""
+
+    day: int = 0
+    lost: int = 0
+
+    def after(self, change: Change, at: int) -> "DayLoss":
+        if change.reason == "adjustment":
+            return self
+        day = at // DAY_MILLIS
+        return DayLoss(day, (self.lost if day == self.day else 0) - change.amount)
+
+
+class Won(NamedTuple):
+    """What a sitting had won, or lost if `net` is negative, at its table's event `seq`."""
+
+    # The time comes first, since after a failover a later event can have a lower seq.
+    at: int
+    seq: int
+    net: int
+
+
+# By each open sitting's first debit. It follows from the tables, and not from the entries.
+Winnings = dict[str, Won]

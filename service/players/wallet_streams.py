@@ -1,6 +1,6 @@
 """Each wallet's stream of entries, and the state and references that the append keeps beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -8,8 +8,11 @@ import msgspec
 
 from service.log.decoding import decoder
 from service.players.leaderboard import Standing
-from service.players.wallet_index import rows_of
-from service.players.wallet_state import Change, Owner, StoredEntry, Wallet
+from service.players.limits import loss_limit_reached, player_blocked
+from service.players.listing import listing_keys, listing_script
+from service.players.wallet_index import EntryPlace, rows_of
+from service.players.wallet_state import Change, DayLoss, Owner, StoredEntry, Wallet, Winnings
+from service.rules.instants import to_instant
 from service.store import keys
 from service.store.connection import Client
 from service.store.durability import Durability
@@ -17,9 +20,12 @@ from service.store.events.batching import BatchedCommands, BatchedScript
 from service.store.events.follow_ups import GRACE_MILLIS, OpenDebit, member
 from service.store.events.streams import PAGE, IdempotencyKey, key_reused
 
-_APPEND = files(__package__).joinpath("append_entry.lua").read_bytes()
-STATE = "state"
+_COUNT_WINNINGS = files(__package__).joinpath("count_winnings.lua").read_bytes()
+# The fields of a wallet's hash, apart from one for each reference.
+WALLET_FIELDS = STATE, DAY_LOSS, WINNINGS = "state", "day_loss", "winnings"
 _read_wallet = decoder(Wallet, "a wallet")
+_read_day_loss = decoder(DayLoss, "a wallet")
+_read_winnings = decoder(Winnings, "a wallet")
 _read_entry = decoder(StoredEntry, "a wallet's entry")
 
 
@@ -28,17 +34,45 @@ def reference_field(change: Change) -> str:
 
 
 class StoredWallet(NamedTuple):
-    """A wallet as it was read. An append succeeds only if Redis still holds the same `text`."""
+    """A wallet as it was read. A write succeeds only if Redis still holds the same texts."""
 
     wallet: Wallet
-    text: bytes
+    day_loss: DayLoss
+    winnings: Winnings
+    text: bytes = b""
+    winnings_text: bytes = b""
     # The amount for which the reference of the change in question has been used, if it has.
-    used_for: int | None
+    used_for: int | None = None
 
     @classmethod
-    def parse(cls, text: bytes | None, used_for: bytes | None = None) -> "StoredWallet":
-        wallet = _read_wallet(text) if text else Wallet()
-        return cls(wallet, text or b"", int(used_for) if used_for else None)
+    def parse(cls, fields: Sequence[bytes | None]) -> "StoredWallet":
+        """From the values of `WALLET_FIELDS`, and then perhaps that of a reference."""
+        text, day_loss, winnings, *used_for = fields
+        return cls(
+            _read_wallet(text) if text else Wallet(),
+            _read_day_loss(day_loss) if day_loss else DayLoss(),
+            _read_winnings(winnings) if winnings else {},
+            text or b"",
+            winnings or b"",
+            next((int(it) for it in used_for if it), None),
+        )
+
+    @property
+    def in_play(self) -> int:
+        return self.wallet.at_tables + sum(it.net for it in self.winnings.values())
+
+    @property
+    def chips(self) -> int:
+        """What the leaderboard counts."""
+        return self.wallet.balance + self.in_play
+
+    def after(self, change: Change, at: int) -> "StoredWallet":
+        wallet = self.wallet.after(change, at)
+        winnings = {debit: won for debit, won in self.winnings.items() if debit in wallet.debits}
+        day_loss = self.day_loss.after(change, wallet.at)
+        return StoredWallet(
+            wallet, day_loss, winnings, msgspec.json.encode(wallet), _text(winnings)
+        )
 
 
 class WalletStreams:
@@ -48,11 +82,12 @@ class WalletStreams:
         self._client = client
         self._batched = BatchedCommands(client)
         self._durability = durability
-        self._append = BatchedScript(client, _APPEND)
+        self._append = BatchedScript(client, listing_script("append_entry.lua"))
+        self._count_winnings = BatchedScript(client, _COUNT_WINNINGS)
 
     def read(self, owner: Owner, change: Change | None = None) -> StoredWallet:
-        field = reference_field(change) if change else ""
-        return StoredWallet.parse(*self._batched("HMGET", keys.wallet(*owner), STATE, field))
+        fields = (*WALLET_FIELDS, reference_field(change) if change else "")
+        return StoredWallet.parse(self._batched("HMGET", keys.wallet(*owner), *fields))
 
     def append(
         self,
@@ -61,12 +96,17 @@ class WalletStreams:
         change: Change,
         at: int,
         idempotency_key: IdempotencyKey | None = None,
-    ) -> Wallet | None:
-        """The wallet after a change; or None, with nothing written, if it is not as `found`."""
-        partition, after = keys.partition_for(*owner), found.wallet.after(change, at)
+    ) -> StoredWallet | None:
+        """The wallet after a change; or None, with nothing written, if it is not as `found`.
+
+        The script refuses a debit that the player's limits forbid, so no change of them is missed.
+        """
+        partition, after = keys.partition_for(*owner), found.after(change, at)
         key, body = idempotency_key or ("", "")
-        entry = StoredEntry(after.seq, after.at, after.balance, change)
+        entry = StoredEntry(after.wallet.seq, after.wallet.at, after.wallet.balance, change)
+        adjustment = change.reason == "adjustment"
         names = (
+            *listing_keys(owner),
             keys.wallet_stream(*owner),
             keys.wallet(*owner),
             keys.wallets(partition, owner.app),
@@ -75,27 +115,51 @@ class WalletStreams:
             keys.idempotency(partition, key),
             keys.wallet_index(partition, owner.app),
             keys.scratch(partition),
+            keys.adjustment_totals(partition, owner.app),
         )
         values = (
             owner.player_id,
+            at,
             found.text,
-            msgspec.json.encode(after),
-            after.seq,
+            found.winnings_text,
+            after.text,
+            after.winnings_text,
+            "" if adjustment else msgspec.json.encode(after.day_loss),
+            entry.seq,
             msgspec.json.encode(entry),
             reference_field(change),
             change.amount,
-            str(Standing(found.wallet.chips, owner.player_id)),
-            str(Standing(after.chips, owner.player_id)),
+            *_standings(owner, found, after),
+            body,
             member(OpenDebit(*owner, change.reference)) if change.reason == "buy_in" else "",
             at + GRACE_MILLIS,
-            body,
+            after.day_loss.lost,
+            to_instant(entry.at)[:10] if adjustment else "",
             *rows_of(owner, entry),
         )
         self._durability.require(names[0])
-        reply = self._append(names, values)
-        if reply == b"key_reused":
-            raise key_reused()
-        return after if reply == b"written" else None
+        match self._append(names, values):
+            case [b"key_reused"]:
+                raise key_reused()
+            case [b"blocked", until]:
+                raise player_blocked(int(until))
+            case [b"loss_limit", limit]:
+                raise loss_limit_reached(int(limit), after.day_loss.lost + change.amount, entry.at)
+            case [b"written"]:
+                return after
+        return None
+
+    def count_winnings(self, owner: Owner, found: StoredWallet, winnings: Winnings) -> bool:
+        """Rank a player who has played. False if the wallet is not as `found`."""
+        board = keys.leaderboard(keys.partition_for(*owner), owner.app)
+        standings = _standings(owner, found, found._replace(winnings=winnings))
+        values = (found.text, found.winnings_text, _text(winnings), *standings)
+        return bool(self._count_winnings((keys.player(*owner), keys.wallet(*owner), board), values))
+
+    def was_made_with(self, owner: Owner, idempotency_key: IdempotencyKey) -> bool:
+        """Whether this very request made an entry in the last 24 hours."""
+        key = keys.idempotency(keys.partition_for(*owner), idempotency_key.key)
+        return bool(self._batched("GET", key) == idempotency_key.body.encode())
 
     def confirm(self, owner: Owner, change: Change) -> None:
         """Refuse unless enough replicas have this change."""
@@ -107,3 +171,22 @@ class WalletStreams:
         while page := self._client.xrange(keys.wallet_stream(*owner), after + 1, count=count):
             yield from (_read_entry(fields[b"e"]) for _, fields in page)
             after = int(page[-1][0].partition(b"-")[0])
+
+
+def entries_at(
+    client: Client, app: str, places: Sequence[EntryPlace]
+) -> list[tuple[Owner, StoredEntry]]:
+    """The entries that stand at these places, and whose they are."""
+    owners, pipe = [Owner(app, it.player_id) for it in places], client.pipeline(transaction=False)
+    for owner, place in zip(owners, places, strict=True):
+        pipe.xrange(keys.wallet_stream(*owner), place.seq, place.seq)
+    found = zip(owners, pipe.execute(), strict=True)
+    return [(owner, _read_entry(fields[b"e"])) for owner, one in found for _, fields in one]
+
+
+def _text(winnings: Winnings) -> bytes:
+    return msgspec.json.encode(winnings) if winnings else b""
+
+
+def _standings(owner: Owner, *wallets: StoredWallet) -> list[str]:
+    return [str(Standing(it.chips, owner.player_id)) for it in wallets]

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from service import clock
-from service.players.wallet_state import Change, Owner, Wallet, WalletReason
+from service.players.wallet_state import Change, Owner, Wallet, WalletReason, Winnings, Won
 from service.players.wallet_streams import StoredWallet, WalletStreams
 from service.rules.refusals import Refusal
 from service.rules.seating import check_player_id
@@ -18,6 +18,24 @@ from service.telemetry.metrics import Metrics
 # Open debits are kept in the wallet's state, which every change rewrites, so they need a limit.
 MOST_OPEN_DEBITS = 1000
 _ATTEMPTS = 50
+_CURABLE = ("insufficient_funds", "loss_limit_reached")
+
+
+class Changed(NamedTuple):
+    """A wallet after a request, and whether that request was the one that made its change."""
+
+    found: StoredWallet
+    applied: bool
+
+
+class SeatChips(NamedTuple):
+    """A seat's chips at a wallet table's event `seq`. `sitting` is the seq of its `seat_taken`."""
+
+    table_id: str
+    at: int
+    sitting: int
+    seq: int
+    chips: int
 
 
 class Wallets:
@@ -32,15 +50,13 @@ class Wallets:
             metrics.wallet_entries.labels(reason)
 
     def adjust(
-        self,
-        owner: Owner,
-        amount: int,
-        reference: str,
-        idempotency_key: IdempotencyKey | None = None,
-    ) -> Wallet:
+        self, owner: Owner, change: Change, idempotency_key: IdempotencyKey | None = None
+    ) -> Changed:
         check_player_id(owner.player_id)
-        change = Change("adjustment", amount, reference)
-        return self._once(owner, change, _check_chip_limit, idempotency_key)
+        changed = self._once(owner, change, _check_chip_limit, idempotency_key)
+        if idempotency_key and not changed.applied:
+            return changed._replace(applied=self._store.was_made_with(owner, idempotency_key))
+        return changed
 
     def debit(
         self,
@@ -55,12 +71,13 @@ class Wallets:
         `read_earlier` saves a read. It must be the wallet from before `debit_id` was made up.
         """
         change = Change("buy_in", -amount, debit_id, table_id)
-        return debit_id in self._once(owner, change, _check_debit_limit, None, read_earlier).debits
+        after, _ = self._once(owner, change, _check_debit_limit, None, read_earlier)
+        return debit_id in after.wallet.debits
 
     def shortfall(self, owner: Owner, wallet: Wallet, amount: int) -> Refusal | None:
         """Why a wallet that was just read cannot pay this much, even with the cash-outs due."""
         if wallet.balance < amount and wallet.debits:
-            wallet = self.settle(owner)
+            wallet = self.settle(owner).wallet
         return _insufficient(wallet, amount) if wallet.balance < amount else None
 
     def give_up(self, owner: Owner, table_id: str, debit_id: str) -> None:
@@ -76,19 +93,42 @@ class Wallets:
         state = self._references.state(debit.table_id, debit_id)
         if state.pending:
             self._references.close(debit.table_id, debit_id)
-        return not (state.pending or state.over) or debit_id in self.settle(owner).debits
+        return not (state.pending or state.over) or debit_id in self.settle(owner).wallet.debits
 
-    def settle(self, owner: Owner) -> Wallet:
+    def settle(self, owner: Owner) -> StoredWallet:
         """Credit each sitting that has ended, and refund each debit whose reference was closed."""
         # A change closes its debits in the wallet's own state, so a second try finds nothing to do.
         for _ in range(_ATTEMPTS + MOST_OPEN_DEBITS):
             found = self._store.read(owner)
             change = self._next_return(found.wallet)
             if change is None:
-                return found.wallet
+                return found
             if self._store.append(owner, found, change, clock.now()):
                 self._metrics.wallet_entries.labels(change.reason).inc()
         raise busy()
+
+    def count_play(self, owner: Owner, seat: SeatChips | None) -> None:
+        """Rank a player who has played, by the chips that their seat now has if it is given."""
+        for _ in range(_ATTEMPTS):
+            found = self._store.read(owner)
+            winnings = found.winnings | (self._won_at(seat, found) if seat else {})
+            if self._store.count_winnings(owner, found, winnings):
+                return
+        raise busy()
+
+    def _won_at(self, seat: SeatChips, found: StoredWallet) -> Winnings:
+        """Nothing if the sitting has been cashed out, or something later is known of it."""
+        debits = found.wallet.debits
+        here = [debit_id for debit_id, it in debits.items() if it.table_id == seat.table_id]
+        states = self._references.states(seat.table_id, here) if here else {}
+        bought = [
+            debit_id
+            for debit_id, it in states.items()
+            if it.sitting == seat.sitting and (it.seq or 0) <= seat.seq
+        ]
+        won = Won(seat.at, seat.seq, seat.chips - sum(debits[it].amount for it in bought))
+        known = [it for it in bought if it in found.winnings]
+        return {it: max(won, found.winnings.get(it, won)) for it in (known or bought)[:1]}
 
     def _once(
         self,
@@ -97,26 +137,43 @@ class Wallets:
         check: Callable[[Wallet, Change], None],
         idempotency_key: IdempotencyKey | None,
         read_earlier: StoredWallet | None = None,
-    ) -> Wallet:
+    ) -> Changed:
         """Make a change unless its reference has been used, and wait for replicas either way."""
         for _ in range(_ATTEMPTS):
             found, read_earlier = read_earlier or self._store.read(owner, change), None
-            wallet: Wallet | None = found.wallet
+            after: StoredWallet | None = found
             if found.used_for is None:
-                if found.wallet.balance + change.amount < 0:
-                    if self.settle(owner) != found.wallet:
-                        continue
-                    raise _insufficient(found.wallet, -change.amount)
-                check(found.wallet, change)
-                if wallet := self._store.append(owner, found, change, clock.now(), idempotency_key):
-                    self._metrics.wallet_entries.labels(change.reason).inc()
+                after = self._try(owner, found, change, check, idempotency_key)
             elif found.used_for != change.amount:
                 detail = f"This reference was used for {found.used_for:,} chips. Nothing moved."
                 raise Refusal("reference_conflict", detail)
-            if wallet:
+            if after:
                 self._store.confirm(owner, change)
-                return wallet
+                return Changed(after, applied=found.used_for is None)
         raise busy()
+
+    def _try(
+        self,
+        owner: Owner,
+        found: StoredWallet,
+        change: Change,
+        check: Callable[[Wallet, Change], None],
+        idempotency_key: IdempotencyKey | None,
+    ) -> StoredWallet | None:
+        """The wallet after a change. None if it is no longer as `found`."""
+        try:
+            if found.wallet.balance + change.amount < 0:
+                raise _insufficient(found.wallet, -change.amount)
+            check(found.wallet, change)
+            after = self._store.append(owner, found, change, clock.now(), idempotency_key)
+        except Refusal as refusal:
+            # A cash-out or a refund that is due may cure it.
+            if refusal.code in _CURABLE and self.settle(owner).wallet != found.wallet:
+                return None
+            raise
+        if after:
+            self._metrics.wallet_entries.labels(change.reason).inc()
+        return after
 
     def _next_return(self, wallet: Wallet) -> Change | None:
         """A cash-out or a refund that is due.

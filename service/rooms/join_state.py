@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from service.players.profiles import NAME
-from service.players.wallet_streams import STATE, StoredWallet
+from service.players.listing import NAME
+from service.players.wallet_streams import WALLET_FIELDS, StoredWallet
 from service.rooms.places import Holder
 from service.rooms.records import RoomRecord, read_room
 from service.rooms.table_limit import this_hours_key
@@ -24,7 +24,7 @@ def read_join_state(client: Client, holder: Holder) -> JoinState:
     owner, pipe = holder.owner, client.pipeline(transaction=False)
     pipe.hget(keys.rooms(holder.app), holder.room)
     pipe.hget(keys.player(*owner), NAME)
-    pipe.hget(keys.wallet(*owner), STATE)
+    pipe.hmget(keys.wallet(*owner), WALLET_FIELDS)
     pipe.get(this_hours_key(owner))
     room, name, wallet, tables_opened = pipe.execute()
     return JoinState(

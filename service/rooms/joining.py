@@ -31,6 +31,7 @@ from service.rules.state import Table
 from service.store.connection import Client
 from service.store.coordination.locks import busy
 from service.store.durability import Durability
+from service.store.events.follow_ups import Renamed
 from service.store.events.references import References
 from service.store.events.streams import IdempotencyKey, ReferenceClosed, Streams
 from service.tables.access import token_seq
@@ -193,7 +194,8 @@ class RoomJoiner:
                 self._give_up(join, claim)
             raise
         if join.name and join.name != state.name:
-            self._players.set_name(join.holder.owner, join.name)
+            owner = join.holder.owner
+            self._players.set_name(owner, join.name, Renamed(*owner, claim.place.id))
         # A join that finishes another request's place is new only if it asked for the same.
         new = claim.recorded or _is_as_asked(claim.place, join)
         return self._answer(join, claim, done.loaded, done.lines[0].seq, new)

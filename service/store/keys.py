@@ -152,6 +152,18 @@ def player(app: str, player_id: str) -> str:
     return _of_name("player", app, player_id)
 
 
+def limit_changes(app: str, player_id: str) -> str:
+    return _of_name("limit_changes", app, player_id)
+
+
+def players(partition: int, app: str) -> str:
+    return f"{_PREFIXES[partition]}players:{app}"
+
+
+def player_words(partition: int, app: str) -> str:
+    return f"{_PREFIXES[partition]}player_words:{app}"
+
+
 def wallet(app: str, player_id: str) -> str:
     return _of_name("wallet", app, player_id)
 
@@ -171,6 +183,10 @@ def wallets(partition: int, app: str) -> str:
 
 def wallet_index(partition: int, app: str) -> str:
     return f"{_PREFIXES[partition]}wallet_index:{app}"
+
+
+def adjustment_totals(partition: int, app: str) -> str:
+    return f"{_PREFIXES[partition]}adjustment_totals:{app}"
 
 
 def scratch(partition: int) -> str:

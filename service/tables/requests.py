@@ -8,6 +8,7 @@ from typing import NamedTuple
 from service.auth.credentials import Credential, forbidden, is_operator
 from service.auth.tokens import InviteToken, SeatToken, Tokens
 from service.log.commits import read_event
+from service.players.limits import PlayerLimits
 from service.players.wallet_state import Owner
 from service.rules import actions as a
 from service.rules.events import ChipsMoved, SeatTaken
@@ -65,6 +66,7 @@ class TableRequests:
         tokens: Tokens,
         buy_ins: BuyIns,
         removals: Removals,
+        limits: PlayerLimits,
         top_up_limit: Callable[[str, str], int | None],
     ) -> None:
         """`top_up_limit` gives the largest buy-in of an app's room, if the room still exists."""
@@ -74,6 +76,7 @@ class TableRequests:
         self._tokens = tokens
         self._buy_ins = buy_ins
         self._removals = removals
+        self._limits = limits
         self._top_up_limit = top_up_limit
 
     def act(
@@ -144,7 +147,8 @@ class TableRequests:
         self, loaded: Loaded, amount: int, command: Purchase, to_cause: ToCause[Purchase]
     ) -> Done:
         """Run a command that may buy chips. At a wallet table they are paid for first."""
-        wallet = loaded.table.options.wallet
+        wallet, owner = loaded.table.options.wallet, Owner(loaded.app, command.action.player_id)
+        to_cause = self._unless_blocked(owner, to_cause)
         if (wallet and amount) or command.reference:
             # The append reports a used reference even if the cause refuses the caller. So refuse
             # a stranger here, who could otherwise probe for references.
@@ -152,7 +156,6 @@ class TableRequests:
         if command.reference and self._credit_is_unset(loaded):
             raise bad_field("reference", _CREDIT_UNSET)
         if wallet and amount:
-            owner = Owner(loaded.app, command.action.player_id)
             done = self._buy_ins.execute(owner, amount, command, to_cause)
         elif wallet:
             # Here only a debit's id is a reference. The rules refuse one that has no buy-in.
@@ -160,6 +163,17 @@ class TableRequests:
         else:
             done = self._writer.execute(command, to_cause)
         return _admit_if_repeated(command.who, done)
+
+    def _unless_blocked(self, owner: Owner, to_cause: ToCause[Purchase]) -> ToCause[Purchase]:
+        """The cause refuses a blocked player, so a repeat of a buy-in that landed still says so."""
+
+        def checked(command: Purchase, loaded: Loaded, at: int) -> a.Cause:
+            cause = to_cause(command, loaded, at)
+            if refusal := self._limits.of(owner).block():
+                raise refusal
+            return cause
+
+        return checked
 
     def _cause_of_seating(self, seating: Seating, loaded: Loaded, at: int) -> a.Cause:
         cause = cause_of_seating(seating, loaded, at)

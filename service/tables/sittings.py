@@ -1,10 +1,11 @@
-"""What a commit at a wallet table, or a room's, must tell the wallets and the room."""
+"""What a commit must tell the wallets, the room and the list of players."""
 
 from collections.abc import Sequence
 
 from service.rules.actions import BuyIn, Cause, TakeSeat
-from service.rules.events import Event, SeatLeft, SeatTaken
-from service.store.events.follow_ups import Departure
+from service.rules.events import ChipsMoved, Event, HandSettled, SeatLeft, SeatTaken
+from service.rules.terms import CASHIER, PLAYER
+from service.store.events.follow_ups import Departure, Played, SatDown
 from service.store.events.references import cashed_out_field, sitting_field
 from service.tables.cache import Loaded
 from service.tables.presence import sign_of_move
@@ -29,9 +30,28 @@ def metadata(
     return found
 
 
-def departure(before: Loaded, events: Sequence[Event]) -> Departure | None:
+def departures(before: Loaded, events: Sequence[Event]) -> list[Departure]:
     gone = tuple(event.player_id for event in events if isinstance(event, SeatLeft))
-    if not gone:
-        return None
     seq = before.head.seq + len(events)
-    return Departure(before.app, before.table.id, seq, before.names.room, gone)
+    return [Departure(before.app, before.table.id, seq, before.names.room, gone)] if gone else []
+
+
+def sightings(before: Loaded, after: Loaded, events: Sequence[Event]) -> list[SatDown | Played]:
+    """The people who sat down or played in a commit, at a table of any kind."""
+    table, accounts = after.table, set()
+    found: list[SatDown | Played] = []
+    for event in events:
+        if isinstance(event, SeatTaken) and not event.bot:
+            name = after.names.players.get(event.player_id)
+            found.append(SatDown(after.app, table.id, table.at, event.player_id, name))
+        elif isinstance(event, HandSettled):
+            accounts.add(PLAYER + event.player_id)
+        elif isinstance(event, ChipsMoved) and CASHIER not in (event.payer, event.payee):
+            accounts |= {event.payer, event.payee}
+    for seat in before.table.seats.values() if accounts else ():
+        if seat.account in accounts and not seat.bot:
+            # The cash-out counts the chips of a seat that has gone.
+            still = table.seat_of(seat.player_id) if table.options.wallet else None
+            chips = (still.taken_seq, table.seq, still.balance) if still else None
+            found.append(Played(after.app, table.id, table.at, seat.player_id, chips))
+    return found

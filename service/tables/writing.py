@@ -21,6 +21,7 @@ from service.store.coordination.cohorts import end_step
 from service.store.coordination.locks import busy, in_turn
 from service.store.durability import Durability
 from service.store.events import streams
+from service.store.events.follow_ups import FollowUp
 from service.store.events.lifetimes import Lifetime
 from service.store.events.streams import (
     AppendResult,
@@ -223,14 +224,14 @@ class Writer:
         if command.reference:
             seq = _bought_in_at(events, commit.first_seq)
             metadata[streams.reference_field(command.reference)] = str(seq)
-        departure = None
+        after = structs.replace(loaded, table=table, head=commit.head, names=names, seeds=seeds)
+        follow_ups: list[FollowUp] = [*sittings.sightings(loaded, after, events)]
         if table.options.wallet or names.room:
             metadata |= sittings.metadata(loaded, cause, events, command.reference)
-            departure = sittings.departure(loaded, events)
-        after = structs.replace(loaded, table=table, head=commit.head, names=names, seeds=seeds)
+            follow_ups += sittings.departures(loaded, events)
         due = next_turn(table, names.room)
         lifetime = Lifetime(table.id, table.created_at, commit.at) if table.closed else None
-        write = Write(commit, loaded.app, due, metadata, departure, lifetime=lifetime)
+        write = Write(commit, loaded.app, due, metadata, follow_ups, lifetime=lifetime)
         return _Draft(write, Done(lines, after))
 
     def _repeat(self, first: Repeated, idempotency_key: IdempotencyKey | None) -> Done:

@@ -27,6 +27,19 @@ class AcceptBidCause(TypedDict):
     signature: NotRequired[str]
 
 
+class AdjustedWallet(TypedDict):
+    """
+    A wallet. `applied` is false if an earlier request had used the reference. A retry with the
+    same Idempotency-Key is the same request.
+    """
+
+    player_id: str
+    balance: int
+    at_tables: int
+    in_play: int
+    applied: bool
+
+
 class AuditCounts(TypedDict):
     """
     How many tables had each result. `unsound` includes those whose read models differ.
@@ -773,6 +786,17 @@ class KeepBankCause(TypedDict):
     signature: NotRequired[str]
 
 
+class KeyDescription(TypedDict):
+    """
+    A key, by the `id` that `vingtun keys list` shows.
+    """
+
+    id: str
+    app: str
+    role: Literal["auditor", "operator"]
+    sandbox: bool
+
+
 class KeySetData(TypedDict):
     """
     For the rest of the sitting, this key must sign the seat's answers. Null: none need be.
@@ -832,6 +856,53 @@ LedgerEntry = TypedDict(
         "reference": str | None,
     },
 )
+
+
+class LimitChange(TypedDict):
+    """
+    The limits after a change. To a player token, an operator's `key_id` and `note` are null.
+    """
+
+    at: str
+    by: Literal["operator", "player"]
+    key_id: str | None
+    note: str | None
+    blocked_until: str | None
+    daily_loss_limit: int | None
+
+
+class LimitHistory(TypedDict):
+    """
+    A player's limits as they stand, and their `changes`, newest first.
+    """
+
+    blocked_until: str | None
+    daily_loss_limit: int | None
+    changes: list[LimitChange]
+    next_cursor: str | None
+
+
+class Limits(TypedDict):
+    """
+    Until `blocked_until`, which may have passed, the player can take no seat and buy no chips.
+    `daily_loss_limit` bounds a UTC day's debits, less its cash-outs and refunds. Null is none.
+    """
+
+    blocked_until: str | None
+    daily_loss_limit: int | None
+
+
+class ListedPlayer(TypedDict):
+    """
+    `name` is the player's own, or else the last that they were seated under. `chips` is their
+    wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied.
+    """
+
+    player_id: str
+    name: str | None
+    chips: int
+    last_played_at: str | None
+    limits: Limits
 
 
 class LogFault(TypedDict):
@@ -899,6 +970,8 @@ class NewAdjustment(TypedDict):
 
     amount: int
     reference: str
+    note: NotRequired[str]
+    existing_only: NotRequired[bool]
 
 
 class NewAudit(TypedDict):
@@ -927,6 +1000,24 @@ class NewGuest(TypedDict):
     """
 
     name: NotRequired[str | None]
+
+
+class NewLimits(TypedDict):
+    """
+    Limits to set. Null lifts a limit, and one that is left out stays as it is.
+    """
+
+    blocked_until: NotRequired[str | None]
+    daily_loss_limit: NotRequired[int | None]
+    note: NotRequired[str]
+
+
+class NewName(TypedDict):
+    """
+    A player's new name.
+    """
+
+    name: str
 
 
 class NewPlayerToken(TypedDict):
@@ -1260,6 +1351,15 @@ class PhaseEnteredData(TypedDict):
     ]
 
 
+class PlayerPage(TypedDict):
+    """
+    Players, the latest to play first; and then those who never have, the newest first.
+    """
+
+    players: list[ListedPlayer]
+    next_cursor: str | None
+
+
 class PlayerPass(TypedDict):
     """
     A player token. It cannot be read again.
@@ -1327,7 +1427,7 @@ class PromptWithdrawnData(TypedDict):
 
 class RankedPlayer(TypedDict):
     """
-    `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
+    `chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
     every row but its own.
     """
 
@@ -2146,7 +2246,8 @@ class WaitingOn(TypedDict):
 class WalletEntry(TypedDict):
     """
     Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-    Except in an adjustment, `reference` is that of the buy-in in the table's ledger.
+    Except in an adjustment, `reference` is that of the buy-in in the table's ledger. `key_id` is
+    the key that made an adjustment. To a player token, it and `note` are null.
     """
 
     id: str
@@ -2156,6 +2257,9 @@ class WalletEntry(TypedDict):
     reason: Literal["adjustment", "buy_in", "cash_out", "refund"]
     reference: str
     table_id: str | None
+    player_id: str
+    note: str | None
+    key_id: str | None
 
 
 class WalletEntryPage(TypedDict):
@@ -2179,12 +2283,14 @@ class WalletMismatch(TypedDict):
 
 class WalletView(TypedDict):
     """
-    `at_tables` is what was bought in at seats that are not yet cashed out.
+    `at_tables` is what was bought in at seats that are not yet cashed out. `in_play` is that
+    with what those seats have won or lost, as of a moment ago.
     """
 
     player_id: str
     balance: int
     at_tables: int
+    in_play: int
 
 
 class WatchPass(TypedDict):
@@ -2278,7 +2384,7 @@ class EntryPage(TypedDict):
 
 class Leaderboard(TypedDict):
     """
-    Wallets, the richest first. Equal ones take consecutive ranks.
+    Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4.
     """
 
     players: list[RankedPlayer]
@@ -2419,12 +2525,17 @@ class Offer(TypedDict):
 
 class Player(TypedDict):
     """
-    A player, and their seats at the app's newest 200 tables where they have one.
+    A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
+    if they are not on the leaderboard. The rest is as in the list of players.
     """
 
     player_id: str
     name: str | None
     seats: list[PlayerSeat]
+    chips: int
+    rank: int | None
+    last_played_at: str | None
+    limits: Limits
 
 
 class PromptView(TypedDict):
@@ -2685,6 +2796,7 @@ class Problem(TypedDict):
         "unauthorized",
         "token_revoked",
         "forbidden",
+        "player_blocked",
         "not_found",
         "player_not_seated",
         "method_not_allowed",
@@ -2698,6 +2810,8 @@ class Problem(TypedDict):
         "duplicate_reference",
         "reference_conflict",
         "insufficient_funds",
+        "loss_limit_reached",
+        "player_in_use",
         "log_diverged",
         "limit_reached",
         "cursor_expired",

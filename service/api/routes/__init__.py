@@ -13,6 +13,7 @@ from service.api.routes import (
     reports,
     rooms,
     tables,
+    wallets,
     webhooks,
 )
 from service.rules.terms import ROOM_NAME_PATTERN
@@ -23,6 +24,7 @@ GROUPS = [
     for module in (
         rooms,
         players,
+        wallets,
         tables,
         play,
         events,

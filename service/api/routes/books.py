@@ -11,7 +11,6 @@ from service.books.ledger_view import LedgerView, ledger_view
 from service.books.posting_index import Span
 from service.books.sittings import Sitting
 from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement
-from service.players.wallet_state import Owner
 from service.rules.refusals import Refusal
 from service.store.archive.blob_store import BlobStoreAway
 
@@ -96,16 +95,3 @@ def get_statement(call: Call, player_id: str) -> Statement:
         # The reason may name another player's table, whose id is all that a join there needs.
         detail = "The app's books cannot be read now. If this lasts, tell the operator."
         raise Refusal(code, detail, retry_after=10) from None
-
-
-@routes.add("DELETE", "/v1/players/{player_id}/name", status=204, refusals=_NOT_WHOLE)
-def erase_name(call: Call, player_id: str) -> None:
-    """Erase a player's display names
-
-    Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
-    wallets never held them, and so stay sound.
-    """
-    owner = Owner(call.operator_key().app.name, player_id)
-    with call.service.durability.of_any_write():
-        call.service.players.erase_name(owner)
-        call.service.statements.erase_name(*owner)

@@ -6,15 +6,15 @@ from contextlib import suppress
 from flask import Response, request
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from service.api.calls import bearer
+from service.api.calls import Call, bearer
 from service.api.endpoints import Routes
-from service.api.replies import Health, Readiness
+from service.api.replies import Health, KeyDescription, Readiness
 from service.rules.refusals import Refusal
 from service.store.connection import StoreError
 from service.store.probing import fault_of
 from service.wiring import Service
 
-routes = Routes("operations", "Health checks and metrics, which belong to no app.")
+routes = Routes("operations", "Health checks, metrics, and what a key is.")
 _UNUSABLE = ("unavailable", "needs_newer_release")
 
 
@@ -65,3 +65,13 @@ def get_metrics(service: Service) -> Response:
     with suppress(StoreError):
         service.store_check.require()
     return Response(service.monitor.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@routes.add("GET", "/v1/keys/me", reply=KeyDescription)
+def get_key(call: Call) -> KeyDescription:
+    """Whose key is this?
+
+    Needs a key, and gives its app and role.
+    """
+    key = call.key()
+    return KeyDescription(key.id, key.app.name, key.role, key.app.sandbox)

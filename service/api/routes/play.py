@@ -13,7 +13,14 @@ from service.tables.viewer import Viewer
 
 routes = Routes("play", "Seat players and send actions.")
 
-_OF_BUY_INS = ("duplicate_reference", "reference_conflict", "insufficient_funds", "limit_reached")
+_OF_BUY_INS = (
+    "duplicate_reference",
+    "reference_conflict",
+    "insufficient_funds",
+    "limit_reached",
+    "player_blocked",
+    "loss_limit_reached",
+)
 
 
 @routes.add(

@@ -33,7 +33,7 @@ end
 local exposed = losses and redis.call('HGET', metadata, 'losses') ~= losses
 if exposed and head ~= '' and ARGV[16] ~= losses then return {'exposed', losses} end
 
-local commit, last_seq, new_head, record, due, app, keep_from, follow_up, at = unpack(ARGV, 7, 15)
+local commit, last_seq, new_head, record, due, app, keep_from, to_follow, at = unpack(ARGV, 7, 15)
 redis.call('XADD', stream, last_seq, 'c', commit)
 redis.call('HSET', heads, table_id, new_head)
 local open_row, lifetime = ARGV[17], ARGV[18]
@@ -43,7 +43,7 @@ if lifetime ~= '' then
 end
 if #ARGV > 18 then redis.call('HSET', metadata, unpack(ARGV, 19)) end
 if exposed then redis.call('HSET', metadata, 'losses', losses) end
-if follow_up ~= '' then redis.call('ZADD', follow_ups, at, follow_up) end
+for follow_up in to_follow:gmatch('[^\n]+') do redis.call('ZADD', follow_ups, at, follow_up) end
 if has_key == '1' then redis.call('SET', idempotency_key, record, 'EX', 86400) end
 if due == '' then
   redis.call('ZREM', deadlines, table_id)

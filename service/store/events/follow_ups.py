@@ -55,7 +55,44 @@ class TokenEnded(msgspec.Struct, frozen=True, array_like=True, tag="token_ended"
     request_id: str
 
 
-FollowUp = Departure | OpenDebit | NewPlace | TokenEnded
+class Blocked(msgspec.Struct, frozen=True, array_like=True, tag="blocked"):
+    """A player was blocked, by this change of their limits, and may still have seats."""
+
+    app: str
+    player_id: str
+    change: int
+
+
+class Renamed(msgspec.Struct, frozen=True, array_like=True, tag="renamed"):
+    """A player has a new name, and their seats may not."""
+
+    app: str
+    player_id: str
+    request_id: str
+
+
+class SatDown(msgspec.Struct, frozen=True, array_like=True, tag="sat_down"):
+    """A person took a seat under this name."""
+
+    app: str
+    table_id: str
+    at: int
+    player_id: str
+    name: str | None
+
+
+class Played(msgspec.Struct, frozen=True, array_like=True, tag="played"):
+    """A person won, lost or tied."""
+
+    app: str
+    table_id: str
+    at: int
+    player_id: str
+    # If they are still at a wallet table: their sitting, the table's seq, and their chips.
+    chips: tuple[int, int, int] | None
+
+
+FollowUp = Departure | OpenDebit | NewPlace | TokenEnded | Blocked | Renamed | SatDown | Played
 read_follow_up: Callable[[bytes], FollowUp] = decoder(cast(Any, FollowUp), "a follow-up")
 
 

@@ -34,6 +34,8 @@ class ReferenceState(NamedTuple):
     sitting: int | None = None
     # None until that sitting has ended.
     cashed_out: int | None = None
+    # The event that used it.
+    seq: int | None = None
 
     @property
     def pending(self) -> bool:
@@ -58,9 +60,9 @@ class References:
     def states(self, table_id: str, references: Sequence[str]) -> dict[str, ReferenceState]:
         replies = self._states([keys.metadata(table_id)], references)
         return {
-            reference: ReferenceState(
-                used == _CLOSED.encode(), _number(sitting), _number(cashed_out)
-            )
+            reference: ReferenceState(closed=True)
+            if used == _CLOSED.encode()
+            else ReferenceState(False, _number(sitting), _number(cashed_out), _number(used))
             for reference, (used, sitting, cashed_out) in zip(references, replies, strict=True)
         }
 

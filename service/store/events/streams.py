@@ -18,7 +18,7 @@ from service.store import keys
 from service.store.archive.logs import Archive
 from service.store.connection import Client, StoreError, master_of
 from service.store.events.batching import BatchedScript
-from service.store.events.follow_ups import Departure, member
+from service.store.events.follow_ups import FollowUp, member
 from service.store.events.lifetimes import Lifetime
 from service.store.losses import Losses
 from service.store.progress import OnProgress, ignore
@@ -76,7 +76,7 @@ def check_repeat(idempotency_key: IdempotencyKey | None, first_body: str) -> Non
 class Known(Struct, frozen=True):
     """How much of a table a process knows.
 
-    `edits` counts the changes that add no event: erased names, and removals of players who had
+    `edits` counts the changes that add no event: changed names, and removals of players who had
     left. The table's metadata stores the count in its field `erasures`.
     """
 
@@ -91,7 +91,7 @@ class Write(Struct, frozen=True):
     app: str
     due: int | None
     metadata: dict[str, str]
-    departure: Departure | None = None
+    follow_ups: Sequence[FollowUp] = ()
     # The count from an `Exposed`, if no exposed pack is left in play after this commit.
     clears_losses: int = 0
     # Only for a table's first commit and its last.
@@ -291,13 +291,16 @@ class Streams:
         found = zip(table_ids, pipe.execute(), strict=True)
         return [table_id for table_id, (name, erasures) in found if name is not None or erasures]
 
-    def erase_name(self, table_id: str, player_id: str) -> None:
-        """Remove a display name.
+    def set_name(self, table_id: str, player_id: str, name: str | None) -> None:
+        """Change a display name, or erase it.
 
         The count tells every process that its copy of the table's names is stale.
         """
         transaction = master_of(self._client, keys.metadata(table_id)).pipeline()
-        transaction.hdel(keys.metadata(table_id), name_field(player_id))
+        if name:
+            transaction.hset(keys.metadata(table_id), name_field(player_id), name)
+        else:
+            transaction.hdel(keys.metadata(table_id), name_field(player_id))
         transaction.hincrby(keys.metadata(table_id), "erasures", 1).execute()
 
     def apps_of(self, table_ids: Sequence[str]) -> list[str]:
@@ -326,7 +329,7 @@ def _writes(
         "" if write.due is None else write.due,
         write.app,
         write.commit.at - APP_FEED_MILLIS,
-        member(write.departure) if write.departure else "",
+        b"\n".join(map(member, write.follow_ups)),
         write.commit.at,
         write.clears_losses,
         *((write.lifetime.open_row, write.lifetime.row) if write.lifetime else ("", "")),
