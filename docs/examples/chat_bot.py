@@ -105,10 +105,10 @@ class Player:
 
     def daily(self) -> str:
         gift = {"amount": DAILY_CHIPS, "reference": f"daily:{datetime.now(UTC).date()}"}
-        self.call("POST", f"{self.path}/wallet/adjustments", body=gift)
-        # Only a token or a seat gives a player the name that `top` shows. The token goes unused.
-        self.call("POST", f"{self.path}/token", body={"name": self.name})
-        return f"Today's {DAILY_CHIPS} chips are claimed. {self.balance()}"
+        wallet = self.call("POST", f"{self.path}/wallet/adjustments", body=gift)
+        self.call("PUT", f"{self.path}/name", body={"name": self.name})
+        claimed = "are claimed" if wallet["applied"] else "were claimed already"
+        return f"Today's {DAILY_CHIPS} chips {claimed}. {self.balance()}"
 
     def balance(self) -> str:
         seat, wallet = self.resume(), self.call("GET", f"{self.path}/wallet")
@@ -120,7 +120,7 @@ class Player:
     def top(self) -> str:
         rows = self.call("GET", "/v1/leaderboard?limit=5")["players"]
         ranks = (f"{row['rank']}. {row['name'] or 'someone'} {row['chips']}" for row in rows)
-        return f"Before the latest hands: {', '.join(ranks)}" if rows else "Nobody has chips yet."
+        return f"The richest: {', '.join(ranks)}" if rows else "Nobody has chips yet."
 
     def bet(self, amount: int) -> str:
         give_up = time.monotonic() + PATIENCE_SECONDS

@@ -9,6 +9,7 @@ from service.players.leaderboard import Standing
 from service.players.listing import NAME, WORDS, listing_keys, listing_script, words_text
 from service.players.wallet_state import Owner
 from service.players.wallet_streams import StoredWallet
+from service.rules.refusals import Refusal
 from service.store import keys
 from service.store.connection import Client
 from service.store.durability import Durability
@@ -40,9 +41,11 @@ class Players:
         self._erase = client.register_script(listing_script("erase.lua"))
         self._end_token = client.register_script(_END_TOKEN)
 
-    def is_known(self, owner: Owner) -> bool:
-        """Whether the player has a wallet, a token or a past seat, and has not been erased."""
-        return bool(self._batched("HEXISTS", keys.player(*owner), WORDS))
+    def require_known(self, owner: Owner) -> None:
+        """Refuse a player who has no wallet, token or past seat, or who has been erased."""
+        if not self._batched("HEXISTS", keys.player(*owner), WORDS):
+            detail = "No player has this id. To find one by name, use GET /v1/players?q=NAME."
+            raise Refusal("not_found", detail)
 
     def token_digest(self, owner: Owner) -> str:
         digest: bytes = self._batched("HGET", keys.player(*owner), "token") or b""

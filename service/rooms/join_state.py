@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from service.players.limits import LIMIT_FIELDS, StoredLimits
 from service.players.listing import NAME
 from service.players.wallet_streams import WALLET_FIELDS, StoredWallet
 from service.rooms.places import Holder
@@ -18,18 +19,20 @@ class JoinState(NamedTuple):
     name: str | None
     wallet: StoredWallet
     tables_opened: int
+    limits: StoredLimits
 
 
 def read_join_state(client: Client, holder: Holder) -> JoinState:
     owner, pipe = holder.owner, client.pipeline(transaction=False)
     pipe.hget(keys.rooms(holder.app), holder.room)
-    pipe.hget(keys.player(*owner), NAME)
+    pipe.hmget(keys.player(*owner), NAME, *LIMIT_FIELDS)
     pipe.hmget(keys.wallet(*owner), WALLET_FIELDS)
     pipe.get(this_hours_key(owner))
-    room, name, wallet, tables_opened = pipe.execute()
+    room, (name, *limits), wallet, tables_opened = pipe.execute()
     return JoinState(
         read_room(room) if room else None,
         name.decode() if name else None,
         StoredWallet.parse(wallet),
         int(tables_opened or 0),
+        StoredLimits.parse(limits),
     )

@@ -119,7 +119,7 @@ class RoomJoiner:
     def _reserve_place(self, join: Join, state: JoinState, passed_over: list[str]) -> Claim:
         """The place that the player has, whatever this request asks for; or else a new one."""
         holder, room, key = join.holder, state.room, join.idempotency_key
-        refusal = _why_barred(join, room)
+        refusal = _why_barred(join, room) or state.limits.block()
         if room and not refusal:
             buy_in = room.buy_in.default if join.buy_in is None else join.buy_in
             if room.options.get("wallet"):
@@ -146,7 +146,7 @@ class RoomJoiner:
         if reference.over:
             self._give_up(join, claim)
             raise _StartAgain
-        if refusal := _why_barred(join, state.room):
+        if refusal := _why_barred(join, state.room) or state.limits.block():
             raise refusal
         return None
 

@@ -13,7 +13,6 @@ from service.players.profiles import Players
 from service.players.wallet_state import Owner
 from service.players.wallets import Wallets
 from service.rules.refusals import Refusal
-from service.rules.seating import check_player_id
 from service.store import keys
 from service.store.coordination.locks import busy
 from service.store.durability import Durability
@@ -62,7 +61,6 @@ class PlayerChanges:
             self._seats.remove(owner)
 
     def rename(self, owner: Owner, name: str) -> None:
-        check_player_id(owner.player_id)
         renamed = Renamed(*owner, secrets.token_hex(8))
         with self._durability.of_any_write():
             if self._players.set_name(owner, name, renamed):

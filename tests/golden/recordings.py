@@ -46,7 +46,17 @@ def holds(new, old):
 def changed_answers(api, known):
     """An answer that is not JSON was recorded as text."""
     answers = ((path, api.get(path, who), old) for path, who, old in known["answers"])
-    return [path for path, new, old in answers if not holds(new.ok() or new.text, old)]
+    return [path for path, new, old in answers if not holds(new.ok() or new.text, today(path, old))]
+
+
+def today(path, old):
+    """A recorded answer, with the changes that the changelog announces."""
+    if path != "/v1/leaderboard":
+        return old
+    # No recorded guest has played.
+    rows = [it for it in old["players"] if not it["player_id"].startswith("plr_")]
+    ranks = [1 + sum(other["chips"] > it["chips"] for other in rows) for it in rows]
+    return old | {"players": [it | {"rank": n} for it, n in zip(rows, ranks, strict=True)]}
 
 
 def reopened(api, table_id, watch_token, tokens):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from service.store.events.follow_ups import GRACE_MILLIS
 from tests.support.api import Api, Table
+from tests.support.casino import shoe
 from tests.support.services import project
 from workers.sweeper import Sweeper
 from workers.timekeeper import Timekeeper
@@ -15,6 +16,11 @@ PAST_GRACE = GRACE_MILLIS / 1000 + 1
 def put_room(api, name="main", options=None, **settings):
     body = {**CASINO, **settings, "options": {**CASINO["options"], **(options or {})}}
     return api.call("PUT", f"/v1/rooms/{name}", body=body)
+
+
+def put_stacked_room(api, ranks, **options):
+    """Each of its tables deals these ranks first. See `shoe`."""
+    return put_room(api, options={"stacked_packs": [shoe(ranks)], **options}).ok()
 
 
 class Player(NamedTuple):
@@ -59,6 +65,13 @@ def work(service):
     """Does what the timekeeper's process would have done by now."""
     Timekeeper(service).step()
     Sweeper(service).step()
+
+
+def play_round(player, service):
+    """The player stakes 10 alone at a new table and stands, and the sweeper learns of it."""
+    table = player.sit(new_table=True).play("1 start, 1 stake 10, 1 stand")
+    Sweeper(service).step()
+    return table
 
 
 def occupancy(api, name="main"):

@@ -118,7 +118,7 @@ def erase_player(call: Call, player_id: str) -> None:
     status=204,
     body=NewName(),
     admits=(PlayerToken,),
-    refusals=("player_blocked",),
+    refusals=("player_blocked", "not_found"),
 )
 def set_name(call: Call, player_id: str) -> None:
     """Change a player's name
@@ -129,6 +129,7 @@ def set_name(call: Call, player_id: str) -> None:
     owner = _of_operator_or_self(call, player_id)
     if isinstance(call.caller, PlayerToken) and (refusal := call.service.limits.of(owner).block()):
         raise refusal
+    call.service.players.require_known(owner)
     call.service.player_changes.rename(owner, call.body["name"])
 
 

@@ -70,6 +70,8 @@ def list_rooms(call: Call) -> RoomList:
         "table_full",
         "table_closed",
         "limit_reached",
+        "player_blocked",
+        "loss_limit_reached",
     ),
 )
 def join_room(call: Call, name: str) -> tuple[RoomSeat, int]:

@@ -13,13 +13,11 @@ from service.auth.credentials import PlayerToken
 from service.players.wallet_index import EntryPlace
 from service.players.wallet_queries import AdjustedWallet, WalletEntry, WalletEntryPage, WalletView
 from service.players.wallet_state import Change
-from service.rules.refusals import Refusal
 from service.store.ranges import Period
 
 routes = Routes("wallets", "Players' chips, apart from any table.")
 
 _AS_CSV = {"text/csv": "All the entries, whatever `limit` is, under a header row."}
-_UNKNOWN = "No player has this id, and nothing moved. To find one by name: GET /v1/players?q=NAME."
 
 
 @routes.add("GET", "/v1/players/{player_id}/wallet", reply=WalletView, admits=(PlayerToken,))
@@ -46,8 +44,8 @@ def adjust_wallet(call: Call, player_id: str) -> AdjustedWallet:
     """
     key, body = call.operator_key(), call.body
     owner = call.player(player_id)
-    if body.get("existing_only") and not call.service.players.is_known(owner):
-        raise Refusal("not_found", _UNKNOWN)
+    if body.get("existing_only"):
+        call.service.players.require_known(owner)
     change = Change(
         "adjustment", body["amount"], body["reference"], note=body.get("note"), key_id=key.id
     )

@@ -30,6 +30,13 @@ POST /v1/players/{player_id}/wallet/adjustments 401  403   403   403   403  200 
 GET /v1/players/{player_id}/wallet/entries      401  403   403   403   200  200   200  403 200  403
 GET /v1/players/{player_id}/statement           401  403   403   403   200  200   200  403 200  403
 DELETE /v1/players/{player_id}/name             401  403   403   403   403  204   204  403 403  403
+PUT /v1/players/{player_id}/name                401  403   403   403   403  204   404  403 204  403
+PUT /v1/players/{player_id}/limits              401  403   403   403   403  200   200  403 200  403
+GET /v1/players/{player_id}/limits              401  403   403   403   200  200   200  403 200  403
+DELETE /v1/players/{player_id}                  401  403   403   403   403  409   204  403 403  403
+GET /v1/players                                 401  403   403   403   200  200   200  403 403  403
+GET /v1/wallets/entries                         401  403   403   403   200  200   200  403 403  403
+GET /v1/keys/me                                 401  403   403   403   200  200   200  403 403  403
 GET /v1/leaderboard                             401  403   403   403   200  200   200  403 200  200
 POST /v1/tables                                 401  403   403   403   403  201   201  403 403  403
 GET /v1/tables                                  401  403   403   403   200  200   200  403 403  403
@@ -79,6 +86,8 @@ BODIES = {
     "PUT /v1/rooms/{name}": {"game": "permanent_bank"},
     "POST /v1/rooms/{name}/seats": {"player_id": ANN},
     "POST /v1/players/{player_id}/wallet/adjustments": {"amount": 5, "reference": "gift"},
+    "PUT /v1/players/{player_id}/name": {"name": "Annie"},
+    "PUT /v1/players/{player_id}/limits": {"daily_loss_limit": 5},
     "POST /v1/tables": {"game": "permanent_bank"},
     "POST /v1/tables/{table_id}/actions sit_out": {"type": "sit_out"},
     "POST /v1/tables/{table_id}/actions pause": {"type": "pause"},

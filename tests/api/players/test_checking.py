@@ -154,6 +154,8 @@ PARTITION = keys.partition_for("test", "ann")
 DAMAGE = {
     "state": lambda client: client.delete(keys.wallet("test", "ann")),
     "reference": lambda client: client.hdel(keys.wallet("test", "ann"), "adjustment:opening"),
+    "day's loss": lambda client: client.hdel(keys.wallet("test", "ann"), "day_loss"),
+    "winnings": lambda client: client.hset(keys.wallet("test", "ann"), "winnings", "{"),
     "rank": lambda client: client.delete(keys.leaderboard(PARTITION, "test")),
     "stray rank": lambda client: client.zadd(keys.leaderboard(PARTITION, "test"), {"5 ann": 0}),
     "listing": lambda client: client.delete(keys.wallets(PARTITION, "test")),
@@ -178,6 +180,8 @@ def test_a_rebuild_mends_all_that_follows_from_the_entries(api, service, ann, da
         "player_id": "ann",
         "balance": 900,
         "at_tables": 100,
+        "in_play": 100,
+        "applied": False,
     }
     assert [it["chips"] for it in api.get("/v1/leaderboard").ok()["players"]] == [1000]
 
@@ -244,7 +248,9 @@ def test_a_table_that_is_archived_before_the_sweeper_comes_is_still_credited(red
 
 
 def test_metrics_show_entries_and_a_sweeper_that_is_behind(service, wind, ann):
-    ann.sit().play("1 leave")
+    table = ann.sit()
+    work(service)
+    table.play("1 leave")
     wind(2)
     assert "vingtun_follow_ups_overdue 1.0" in service.monitor.exposition().decode()
     work(service)

@@ -88,7 +88,7 @@ def test_hit_and_stand_take_a_join_two_reads_and_the_move(start, relay):
         join, _, _, action = relay.calls
         assert '"resume_only":true' in join
         assert f'"type":"{move}"' in action
-    assert bot.ask("daily") == "Today's 500 chips are claimed. You have 525 chips."
+    assert bot.ask("daily") == "Today's 500 chips were claimed already. You have 525 chips."
 
 
 def test_a_bot_killed_in_mid_hand_loses_nothing(start, relay):
@@ -217,7 +217,7 @@ def test_talk_is_ignored_and_a_bad_bet_moves_nothing(start, relay):
     for bet in ("bet", "bet 9", "bet 501", "bet -25", "bet 2.5", "bet ²⁵", "BET lots"):
         assert bot.ask(bet) == "Bet a whole number from 10 to 500, as in `bet 25`."
     assert relay.calls == []
-    assert bot.ask("top") == "Before the latest hands: 1. ann 500"
+    assert bot.ask("top") == "The richest: 1. ann 500"
 
 
 def test_a_wrong_key_stops_the_bot_with_the_reason(api):

@@ -15,7 +15,7 @@ from rq import Queue
 from service.store import keys
 from service.store.connection import connect
 from tests.golden.dump import load
-from tests.golden.recordings import reopened
+from tests.golden.recordings import holds, reopened
 from tests.support.books import differences, read_models
 from tests.support.processes import SECRET
 from tests.support.rooms import PAST_GRACE, Player, audited, put_room, work
@@ -33,8 +33,8 @@ def test_the_recordings_have_an_answer_of_every_get_route(old_store):
     asked = {path.partition("?")[0] for path, *_ in old_store().known["answers"]}
     patterns = [re.sub("{.*?}", "[^/]+", path) for path, it in SPEC["paths"].items() if "get" in it]
     missing = [it for it in patterns if not any(re.fullmatch(it, path) for path in asked)]
-    # The earlier releases had no socket.
-    assert missing == ["/v1/tables/[^/]+/socket", "/healthz", "/readyz", "/metrics"]
+    newer = {"players", "players/[^/]+/limits", "wallets/entries", "keys/me", "tables/[^/]+/socket"}
+    assert set(missing) == {*(f"/v1/{it}" for it in newer), "/healthz", "/readyz", "/metrics"}
 
 
 @from_each
@@ -66,7 +66,12 @@ def test_old_keys_go_and_logs_wallets_and_records_are_untouched(old_store, redis
     assert not list(filter(OLD_KEY.search, after))
     may_change = (keys.STORE_VERSION, keys.GUEST_COUNTS, "rq:queues", ":deadlines")
     kept = [key for key in before if not (OLD_KEY.search(key) or key.endswith(may_change))]
-    assert [key for key in kept if after.get(key) != before[key]] == []
+    grown = [key for key in kept if re.search("}:(player|wallet):", key)]
+    derived = [key for key in kept if re.search("}:(leaderboard:|follow_ups$)", key)]
+    assert [
+        key for key in kept if after.get(key) != before[key] and key not in grown + derived
+    ] == []
+    assert [key for key in grown if not holds(after[key], before[key])] == []
     assert "vingtun-archives" not in str(after["rq:queues"])
 
 
@@ -106,6 +111,31 @@ def test_a_seat_that_was_waiting_alone_is_cashed_out_in_its_time(old_store, wind
         wind(seconds)
         work(store.service())
     assert lone.entries()[-1] == ("cash_out", 100)
+
+
+@with_rooms
+def test_players_are_listed_and_their_days_counted(old_store, name):
+    store = old_store(name)
+    store.migrate()
+    api, service = store.api("rooms_key"), store.service()
+    work(service)
+    listed = api.get("/v1/players").ok()["players"]
+    assert [
+        (it["player_id"], it["name"], it["chips"]) for it in listed if it["last_played_at"]
+    ] == [("winner", "W", 1010)]
+    [guest] = api.get("/v1/players?q=g").ok()["players"]
+    assert {it["player_id"] for it in listed} == {"winner", "lone", "playing", guest["player_id"]}
+    seated = store.api().get("/v1/players?q=player+2").ok()["players"]
+    assert [(it["player_id"], bool(it["last_played_at"])) for it in seated] == [("p2", True)]
+
+    wallets = (api.get(f"/v1/players/{it['player_id']}/wallet/entries").ok() for it in listed)
+    entries = sorted(it["id"] for wallet in wallets for it in wallet["entries"])
+    assert sorted(it["id"] for it in api.get("/v1/wallets/entries").ok()["entries"]) == entries
+    assert service.wallet_reconciler.totals(repair=False) == set()
+    api.call("PUT", "/v1/players/lone/limits", body={"daily_loss_limit": 150}).ok()
+    table = api.table(game="permanent_bank", wallet=True)
+    buy_ins = [table.post("/seats", {"player_id": "lone", "buy_in": it}) for it in (51, 50)]
+    assert [it.status for it in buy_ins] == [409, 201]
 
 
 def test_a_room_keeps_its_pack_rules_when_its_settings_are_put_again(old_store):
