@@ -1179,9 +1179,24 @@ paths:
       - tables
       summary: List the app's tables
       description: |-
-        Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-        was just created is there.
+        Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+        were open at any time in that period. Waits up to a second for the projector, so that a table
+        which was just created is there.
       parameters:
+      - in: query
+        name: since
+        description: Only tables that were open at this time or later. RFC 3339, or a date; UTC unless
+          it gives an offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Only tables that were created before this time. RFC 3339, or a date; UTC unless it
+          gives an offset.
+        schema:
+          type: string
+        required: false
       - in: query
         name: status
         description: One status, or several with commas.
@@ -7346,16 +7361,26 @@ components:
       - count
       - first
     Occupant:
-      description: Who has a seat.
+      description: Who has a seat. `bot` names a bot's strategy, and is null for a person.
       type: object
       properties:
         seat:
           type: integer
         player_id:
           type: string
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+        bot:
+          anyOf:
+          - type: string
+          - type: 'null'
       required:
       - seat
       - player_id
+      - name
+      - bot
     Offer:
       description: |-
         An action that may be sent now. `min` and `max` bound its `amount`, or a cut's `position`.
@@ -10204,7 +10229,11 @@ components:
           data:
             $ref: '#/components/schemas/TableResumedData'
     TableSummary:
-      description: A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+      description: |-
+        A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+
+        `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+        act if nobody else does, if only to close an idle table. It is null once the table has closed.
       type: object
       properties:
         id:
@@ -10242,6 +10271,16 @@ components:
         created_at:
           format: date-time
           type: string
+        last_event_at:
+          format: date-time
+          type: string
+        next_deadline:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        players:
+          type: integer
         seats:
           type: array
           items:
@@ -10257,6 +10296,9 @@ components:
       - round
       - seq
       - created_at
+      - last_event_at
+      - next_deadline
+      - players
       - seats
     TableView:
       description: |-

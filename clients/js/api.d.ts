@@ -232,8 +232,9 @@ export interface paths {
         };
         /**
          * List the app's tables
-         * @description Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-         *     was just created is there.
+         * @description Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+         *     were open at any time in that period. Waits up to a second for the projector, so that a table
+         *     which was just created is there.
          */
         get: operations["list_tables"];
         put?: never;
@@ -2694,10 +2695,12 @@ export interface components {
             count: number;
             first: number[];
         };
-        /** @description Who has a seat. */
+        /** @description Who has a seat. `bot` names a bot's strategy, and is null for a person. */
         Occupant: {
             seat: number;
             player_id: string;
+            name: string | null;
+            bot: string | null;
         };
         /**
          * @description An action that may be sent now. `min` and `max` bound its `amount`, or a cut's `position`.
@@ -4311,7 +4314,12 @@ export interface components {
              */
             type: "table_resumed";
         };
-        /** @description A table in the lobby, as of its event `seq`. `room` is null if it was made by hand. */
+        /**
+         * @description A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+         *
+         *     `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+         *     act if nobody else does, if only to close an idle table. It is null once the table has closed.
+         */
         TableSummary: {
             id: string;
             name: string | null;
@@ -4326,6 +4334,10 @@ export interface components {
             seq: number;
             /** Format: date-time */
             created_at: string;
+            /** Format: date-time */
+            last_event_at: string;
+            next_deadline: string | null;
+            players: number;
             seats: components["schemas"]["Occupant"][];
         };
         /**
@@ -5864,6 +5876,10 @@ export interface operations {
     list_tables: {
         parameters: {
             query?: {
+                /** @description Only tables that were open at this time or later. RFC 3339, or a date; UTC unless it gives an offset. */
+                since?: string;
+                /** @description Only tables that were created before this time. RFC 3339, or a date; UTC unless it gives an offset. */
+                until?: string;
                 /** @description One status, or several with commas. */
                 status?: string;
                 /** @description Only this room's tables. */

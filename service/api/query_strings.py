@@ -143,9 +143,11 @@ class ViewQuery(Schema):
             raise ValidationError("Needs `at`, the event of a round that has ended.", "as_player")
 
 
-class LobbyQuery(Schema):
+class LobbyQuery(Period):
     """The filters and paging of the list of tables."""
 
+    since = Time("Only tables that were open at this time or later.")
+    until = Time("Only tables that were created before this time.")
     status = fields.String(
         validate=_STATUSES, metadata={"description": "One status, or several with commas."}
     )

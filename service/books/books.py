@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from service.books.models.ledger import Ledger
-from service.books.models.lobby import Listing, TableSummary, summary
+from service.books.models.lobby import Listing, TableSummary, summary, table_at
 from service.books.reading import Listed, ReadModels
 from service.books.stalled import Stall, Stalled
 from service.rules.refusals import NeedsNewerRelease, Refusal
@@ -15,10 +15,12 @@ from service.rules.state import Table
 from service.store.archive.blob_store import ArchiveError, BlobStoreAway
 from service.store.events.feeds import Feeds
 from service.store.events.stream_ends import order
+from service.store.ranges import Period
 
 LEDGER_WAIT_SECONDS = 3.0
 # Stale is good enough for a lobby, so it waits only as long as a running projector takes.
 _LOBBY_WAIT_SECONDS = 1.0
+_ALL_TIME = Period()
 
 
 class Lobby(Struct):
@@ -58,24 +60,27 @@ class Books:
             "If this lasts, check that the projector is running, and run `vingtun rebuild`.",
         )
 
-    def lobby(self, app: str, listing: Listing, cursor: str | None, limit: int) -> Lobby:
+    def lobby(
+        self, app: str, listing: Listing, cursor: str | None, limit: int, period: Period = _ALL_TIME
+    ) -> Lobby:
         up_to_date = self.caught_up(_LOBBY_WAIT_SECONDS) and not self.rebuilding()
-        found = self._read_models.lobby(app, listing, cursor, limit + 1)
+        found = self._read_models.lobby(app, listing, period, cursor, limit + 1)
         read = [(table, it) for it in found[:limit] if (table := self._table(it))]
         whole = len(read) == len(found[:limit]) and not self._stalled.first_of(app)
-        # A table may have moved to another list between the two reads.
-        tables = [summary(table, it.name, it.room) for table, it in read if listing.admits(table)]
+        names = self._read_models.seat_names([table for table, _ in read])
+        tables = [
+            summary(table, it.name, it.room, names.get(table.id, {}))
+            for table, it in read
+            # A table may have moved to another list between the two reads.
+            if listing.admits(table)
+        ]
         onward = found[limit - 1].place if len(found) > limit else None
         return Lobby(tables, onward, up_to_date and whole)
 
     def _table(self, listed: Listed) -> Table | None:
         """A listed table from its snapshot, or else its log. None if neither can be read."""
         with suppress(NeedsNewerRelease, ArchiveError):
-            return (
-                listed.snapshot.table
-                if listed.snapshot
-                else self._load(listed.place.partition(".")[2])
-            )
+            return listed.snapshot.table if listed.snapshot else self._load(table_at(listed.place))
         return None
 
     def require_whole(self, app: str) -> None:

@@ -3,26 +3,27 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.resources import files
 from typing import NamedTuple
 
 import msgspec
 
 from service.books.absentee import Recall
+from service.books.lobby_places import newest_places
 from service.books.model import SNAPSHOT, TABLE
 from service.books.models.ledger import Ledger, decode_ledger
-from service.books.models.lobby import Listing
+from service.books.models.lobby import Listing, table_at
 from service.books.models.milestones import MILESTONE_EVENTS, MILESTONES, decode_milestone
 from service.books.models.rounds import ROUNDS, IndexedRound, RoundIndex
 from service.books.segments import Segments
 from service.books.snapshots import Snapshot, decode_snapshot
 from service.rules.refusals import Refusal
+from service.rules.state import Table
 from service.store import keys
 from service.store.connection import Client
 from service.store.events.feeds import checkpoints
-from service.store.events.streams import ROOM, TABLE_NAME
+from service.store.events.streams import ROOM, TABLE_NAME, name_field
+from service.store.ranges import Period
 
-_LOBBY = files(__package__).joinpath("lobby.lua").read_bytes()
 _read_round = msgspec.json.Decoder(IndexedRound).decode
 _read_round_index = msgspec.json.Decoder(RoundIndex).decode
 
@@ -100,17 +101,13 @@ class ReadModels:
                     found[table_id, it.round] = it
         return found
 
-    def lobby(self, app: str, listing: Listing, before: str | None, count: int) -> list[Listed]:
-        """The newest tables of a listing, across the partitions."""
-        newest = f"({before}" if before else "+"
+    def lobby(
+        self, app: str, listing: Listing, period: Period, before: str | None, count: int
+    ) -> list[Listed]:
+        """The newest of a listing's tables that were open in a period."""
+        places = newest_places(self._client, app, listing, period, before, count)
         pipe = self._client.pipeline(transaction=False)
-        for partition in keys.PARTITIONS:
-            names = [each.key(partition, app) for each in listing.by_status()]
-            pipe.execute_command("EVAL", _LOBBY, len(names), *names, newest, count)
-        found = {place.decode() for places in pipe.execute() for place in places}
-        places = sorted(found, reverse=True)[:count]
-        for place in places:
-            table_id = place.partition(".")[2]
+        for table_id in map(table_at, places):
             pipe.hget(TABLE.key_of(table_id), SNAPSHOT)
             pipe.hmget(keys.metadata(table_id), TABLE_NAME, ROOM)
         replies = pipe.execute()
@@ -118,6 +115,17 @@ class ReadModels:
             Listed(place, decode_snapshot(raw), *(it.decode() if it else None for it in names))
             for place, raw, names in zip(places, replies[::2], replies[1::2], strict=True)
         ]
+
+    def seat_names(self, tables: Sequence[Table]) -> dict[str, dict[int, str]]:
+        """The display names at each table that has anyone seated, by seat."""
+        occupied, pipe = [it for it in tables if it.seats], self._client.pipeline(transaction=False)
+        for table in occupied:
+            fields = [name_field(seat.player_id) for seat in table.seats.values()]
+            pipe.hmget(keys.metadata(table.id), fields)
+        return {
+            table.id: {n: name.decode() for n, name in zip(table.seats, names, strict=True) if name}
+            for table, names in zip(occupied, pipe.execute(), strict=True)
+        }
 
     def checkpoints(self) -> list[str]:
         """How far each partition's feed has been projected."""

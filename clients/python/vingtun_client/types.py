@@ -1094,11 +1094,13 @@ class NumberTally(TypedDict):
 
 class Occupant(TypedDict):
     """
-    Who has a seat.
+    Who has a seat. `bot` names a bot's strategy, and is null for a person.
     """
 
     seat: int
     player_id: str
+    name: str | None
+    bot: str | None
 
 
 class OpenInviteCause(TypedDict):
@@ -2048,6 +2050,9 @@ class TableResumedData(TypedDict):
 class TableSummary(TypedDict):
     """
     A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+
+    `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+    act if nobody else does, if only to close an idle table. It is null once the table has closed.
     """
 
     id: str
@@ -2060,6 +2065,9 @@ class TableSummary(TypedDict):
     round: int
     seq: int
     created_at: str
+    last_event_at: str
+    next_deadline: str | None
+    players: int
     seats: list[Occupant]
 
 

@@ -10,6 +10,7 @@ from service.books.books import Lobby
 from service.books.models.lobby import Listing
 from service.rules.actions import CreateTable
 from service.rules.views import TableView
+from service.store.ranges import Period
 from service.tables.viewer import Viewer
 
 routes = Routes("tables", "Create, list and view tables.")
@@ -34,12 +35,14 @@ def create_table(call: Call) -> CreatedTable:
 def list_tables(call: Call) -> Lobby:
     """List the app's tables
 
-    Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-    was just created is there.
+    Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+    were open at any time in that period. Waits up to a second for the projector, so that a table
+    which was just created is there.
     """
     listing = Listing(*(call.query.get(name, "") for name in Listing._fields))
     cursor, limit = call.query.get("cursor"), call.query["limit"]
-    return call.service.books.lobby(call.key().app.name, listing, cursor, limit)
+    period = Period(**{end: call.query[end] for end in Period._fields if end in call.query})
+    return call.service.books.lobby(call.key().app.name, listing, cursor, limit, period)
 
 
 @routes.add(

@@ -1,6 +1,6 @@
 """The lobby: a line for each table, and the lists in which it stands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from service.books.model import ReadModel, Step
 from service.books.rows import MEMBER, Index, Rows
+from service.rules import timers
 from service.rules.instants import to_instant
 from service.rules.state import Table
 from service.rules.terms import GameName, Instant, RoomName, Status
@@ -39,14 +40,20 @@ class Listing(NamedTuple):
 
 
 class Occupant(Struct):
-    """Who has a seat."""
+    """Who has a seat. `bot` names a bot's strategy, and is null for a person."""
 
     seat: int
     player_id: str
+    name: str | None
+    bot: str | None
 
 
 class TableSummary(Struct):
-    """A table in the lobby, as of its event `seq`. `room` is null if it was made by hand."""
+    """A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+
+    `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+    act if nobody else does, if only to close an idle table. It is null once the table has closed.
+    """
 
     id: str
     name: str | None
@@ -58,10 +65,25 @@ class TableSummary(Struct):
     round: int
     seq: int
     created_at: Instant
+    last_event_at: Instant
+    next_deadline: Instant | None
+    players: int
     seats: list[Occupant]
 
 
-def summary(table: Table, name: str | None, room: str | None) -> TableSummary:
+def place_of(created_at: int, table_id: str) -> str:
+    """A table's place in any listing. Places sort by the time of creation."""
+    return f"{created_at:013d}.{table_id}"
+
+
+def table_at(place: str) -> str:
+    return place.partition(".")[2]
+
+
+def summary(
+    table: Table, name: str | None, room: str | None, seat_names: Mapping[int, str]
+) -> TableSummary:
+    deadline = timers.next_deadline(table)
     return TableSummary(
         id=table.id,
         name=name,
@@ -73,7 +95,13 @@ def summary(table: Table, name: str | None, room: str | None) -> TableSummary:
         round=table.round,
         seq=table.seq,
         created_at=to_instant(table.created_at),
-        seats=[Occupant(n, seat.player_id) for n, seat in sorted(table.seats.items())],
+        last_event_at=to_instant(table.at),
+        next_deadline=None if deadline is None else to_instant(deadline),
+        players=sum(not seat.bot for seat in table.seats.values()),
+        seats=[
+            Occupant(number, seat.player_id, seat_names.get(number), seat.bot)
+            for number, seat in sorted(table.seats.items())
+        ],
     )
 
 
@@ -86,7 +114,7 @@ class LobbyIndex(ReadModel):
     def fold(self, step: Step) -> Rows:
         if step.before and _standing(step.before) == _standing(step.after):
             return {}
-        rooms, place = {"", step.home.room}, f"{step.after.created_at:013d}.{step.table_id}"
+        rooms, place = {"", step.home.room}, place_of(step.after.created_at, step.table_id)
         old = _listings(step.before, rooms) if step.before else set()
         new = _listings(step.after, rooms)
         return {

@@ -6,7 +6,7 @@ have closed and yet have been open in it, so a search need not read on to the pr
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from service.log.commits import Head
@@ -52,15 +52,33 @@ class Lifetimes:
                 found.update({table: Head.parse(head.decode()) for table, head in heads if head})
         return found
 
+    def open_at(self, app: str, millis: int) -> set[tuple[int, str]]:
+        """The time of creation and the id of each earlier table that was still open at a time.
+
+        The work depends on how many tables were open at once about then, and not on history.
+        """
+        pipe = self._client.pipeline(transaction=False)
+        for partition, (low, high) in product(keys.PARTITIONS, _ranges(Period(millis, millis))):
+            pipe.zrangebylex(keys.lifetimes(partition, app), f"[{low}", f"({high}")
+        found = (_creation(row.decode()) for rows in pipe.execute() for row in rows)
+        return {(created_at, table_id) for created_at, table_id in found if created_at < millis}
+
     def _overlapping(self, key: str, period: Period) -> Iterator[str]:
-        since, until = map(sortable, period)
-        # The open ones come first, so that one which closes meanwhile is not missed.
-        ranges = [("open.", f"open.{until}")] + [
-            (f"{digits}.{since}", f"{digits}.{sortable(period.until + 10**digits)}")
-            for digits in range(1, TIME_DIGITS + 1)
-        ]
-        for low, high in ranges:
-            for row in members_between(self._client, key, low, high):
-                *_, created_at, table_id = row.split(".")
-                if created_at < until:
-                    yield table_id
+        for low, high in _ranges(period):
+            found = map(_creation, members_between(self._client, key, low, high))
+            yield from (table_id for created_at, table_id in found if created_at < period.until)
+
+
+def _ranges(period: Period) -> list[tuple[str, str]]:
+    """Where to find the rows of a period's tables, among those of some that were made after it."""
+    since, until = map(sortable, period)
+    # The open ones come first, so that one which closes meanwhile is not missed.
+    return [("open.", f"open.{until}")] + [
+        (f"{digits}.{since}", f"{digits}.{sortable(period.until + 10**digits)}")
+        for digits in range(1, TIME_DIGITS + 1)
+    ]
+
+
+def _creation(row: str) -> tuple[int, str]:
+    *_, created_at, table_id = row.split(".")
+    return int(created_at), table_id
