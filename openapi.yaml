@@ -2937,6 +2937,16 @@ paths:
         schema:
           type: string
         required: false
+      - in: query
+        name: rows
+        description: Which of the two lists a CSV has. JSON always has both.
+        schema:
+          type: string
+          default: days
+          enum:
+          - days
+          - totals
+        required: false
       responses:
         '200':
           description: OK
@@ -2947,7 +2957,7 @@ paths:
             text/csv:
               schema:
                 type: string
-                description: The `days`, under a header row.
+                description: The `days`, or with `rows=totals` the `totals`, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -3247,6 +3257,82 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`, `idempotency_key_reused`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    get:
+      operationId: list_audits
+      tags:
+      - audits
+      summary: List the app's audits
+      description: 'Needs a key. Newest first: those that are unfinished, and those that finished in the
+        last 90 days.'
+      parameters:
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^[0-9]{13}\.aud_[0-9a-f]{20}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 100
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
           content:
             application/problem+json:
               schema:
@@ -3978,8 +4064,9 @@ components:
     Audit:
       description: |-
         `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-        means that a table is still open. `tables` has the one that was asked for, or else the first
-        100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+        means that a table is still open. `tables` has the one that was asked for, or else up to 100
+        of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+        `marks` is the sum of every table's, and null until it has finished.
         So is `wallets`, where any mismatch makes the verdict `unsound`.
       type: object
       properties:
@@ -4065,6 +4152,21 @@ components:
           type: integer
           description: 'Default: `0`.'
       required: []
+    AuditPage:
+      description: Audits, newest first.
+      type: object
+      properties:
+        audits:
+          type: array
+          items:
+            $ref: '#/components/schemas/Audit'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - audits
+      - next_cursor
     Balance:
       description: An account's chips at the table. All balances sum to zero.
       type: object
@@ -4289,6 +4391,26 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/BidWithdrawnData'
+    BotFigures:
+      description: A line's figures for its bots. A round that people and bots played counts for both.
+      type: object
+      properties:
+        rounds:
+          type: integer
+        staked:
+          type: integer
+        house_net:
+          type: integer
+        bought_in:
+          type: integer
+        cashed_out:
+          type: integer
+      required:
+      - rounds
+      - staked
+      - house_net
+      - bought_in
+      - cashed_out
     BuyInAction:
       type: object
       properties:
@@ -4887,8 +5009,8 @@ components:
       - prompt_id
     DailyReport:
       description: |-
-        The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-        figures would all be 0 is left out.
+        The days from `since` up to, but not including, `until`. `days` has them by day, game and
+        room, and leaves out a line whose figures would all be 0. `totals` has every day.
       type: object
       properties:
         since:
@@ -4901,17 +5023,38 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DayFigures'
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/DayTotals'
       required:
       - since
       - until
       - days
+      - totals
+    DayAdjustments:
+      description: How many adjustments of wallets a day had, and the chips that they gave and took.
+      type: object
+      properties:
+        count:
+          type: integer
+          description: 'Default: `0`.'
+        given:
+          type: integer
+          description: 'Default: `0`.'
+        taken:
+          type: integer
+          description: 'Default: `0`.'
+      required: []
     DayFigures:
       description: |-
-        One game in one room on one UTC day. `room` is null for tables made by hand.
+        People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+        null for tables made by hand.
 
         `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-        those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-        with doubles, splits and insurance.
+        those that ended that day, were not voided and settled a stake, and in which a person staked or
+        banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+        people who sat down, bought in, or played such a round.
       type: object
       properties:
         day:
@@ -4937,6 +5080,10 @@ components:
           type: integer
         cashed_out:
           type: integer
+        players:
+          type: integer
+        bots:
+          $ref: '#/components/schemas/BotFigures'
       required:
       - day
       - game
@@ -4946,6 +5093,24 @@ components:
       - house_net
       - bought_in
       - cashed_out
+      - players
+      - bots
+    DayTotals:
+      description: One UTC day of the whole app. A player counts once, however many rooms they played
+        in.
+      type: object
+      properties:
+        day:
+          format: date
+          type: string
+        players:
+          type: integer
+        adjustments:
+          $ref: '#/components/schemas/DayAdjustments'
+      required:
+      - day
+      - players
+      - adjustments
     DeadlineExtendedData:
       description: After an outage, the prompt has a new deadline.
       type: object

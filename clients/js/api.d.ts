@@ -682,7 +682,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * List the app's audits
+         * @description Needs a key. Newest first: those that are unfinished, and those that finished in the last 90 days.
+         */
+        get: operations["list_audits"];
         put?: never;
         /**
          * Start an audit
@@ -892,8 +896,9 @@ export interface components {
         };
         /**
          * @description `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-         *     means that a table is still open. `tables` has the one that was asked for, or else the first
-         *     100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+         *     means that a table is still open. `tables` has the one that was asked for, or else up to 100
+         *     of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+         *     `marks` is the sum of every table's, and null until it has finished.
          *     So is `wallets`, where any mismatch makes the verdict `unsound`.
          */
         Audit: {
@@ -923,6 +928,11 @@ export interface components {
             incomplete?: number;
             /** @description Default: `0`. */
             unsound?: number;
+        };
+        /** @description Audits, newest first. */
+        AuditPage: {
+            audits: components["schemas"]["Audit"][];
+            next_cursor: string | null;
         };
         /** @description An account's chips at the table. All balances sum to zero. */
         Balance: {
@@ -1081,6 +1091,14 @@ export interface components {
              * @enum {string}
              */
             type: "bid_withdrawn";
+        };
+        /** @description A line's figures for its bots. A round that people and bots played counts for both. */
+        BotFigures: {
+            rounds: number;
+            staked: number;
+            house_net: number;
+            bought_in: number;
+            cashed_out: number;
         };
         /**
          * @description Operator: give a seated player chips. A `reference` is accepted once at a table. At a
@@ -1397,8 +1415,8 @@ export interface components {
             signature?: string;
         };
         /**
-         * @description The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-         *     figures would all be 0 is left out.
+         * @description The days from `since` up to, but not including, `until`. `days` has them by day, game and
+         *     room, and leaves out a line whose figures would all be 0. `totals` has every day.
          */
         DailyReport: {
             /** Format: date */
@@ -1406,13 +1424,25 @@ export interface components {
             /** Format: date */
             until: string;
             days: components["schemas"]["DayFigures"][];
+            totals: components["schemas"]["DayTotals"][];
+        };
+        /** @description How many adjustments of wallets a day had, and the chips that they gave and took. */
+        DayAdjustments: {
+            /** @description Default: `0`. */
+            count?: number;
+            /** @description Default: `0`. */
+            given?: number;
+            /** @description Default: `0`. */
+            taken?: number;
         };
         /**
-         * @description One game in one room on one UTC day. `room` is null for tables made by hand.
+         * @description People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+         *     null for tables made by hand.
          *
          *     `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-         *     those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-         *     with doubles, splits and insurance.
+         *     those that ended that day, were not voided and settled a stake, and in which a person staked or
+         *     banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+         *     people who sat down, bought in, or played such a round.
          */
         DayFigures: {
             /** Format: date */
@@ -1425,6 +1455,15 @@ export interface components {
             house_net: number;
             bought_in: number;
             cashed_out: number;
+            players: number;
+            bots: components["schemas"]["BotFigures"];
+        };
+        /** @description One UTC day of the whole app. A player counts once, however many rooms they played in. */
+        DayTotals: {
+            /** Format: date */
+            day: string;
+            players: number;
+            adjustments: components["schemas"]["DayAdjustments"];
         };
         /**
          * @description After an outage, the prompt has a new deadline.
@@ -7810,6 +7849,8 @@ export interface operations {
                 since?: string;
                 /** @description The day after the last, as a midnight in UTC; by default tomorrow. RFC 3339, or a date; UTC unless it gives an offset. */
                 until?: string;
+                /** @description Which of the two lists a CSV has. JSON always has both. */
+                rows?: "days" | "totals";
             };
             header?: never;
             path?: never;
@@ -8062,6 +8103,88 @@ export interface operations {
                 };
             };
             /** @description `unavailable`, `projection_behind`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audits: {
+        parameters: {
+            query?: {
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
             503: {
                 headers: {
                     /** @description Seconds to wait. */

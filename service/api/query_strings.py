@@ -127,6 +127,11 @@ class DaysQuery(Period):
 
     since = Time("The first day, as a midnight in UTC; by default 31 days before `until`.")
     until = Time("The day after the last, as a midnight in UTC; by default tomorrow.")
+    rows = fields.String(
+        load_default="days",
+        validate=validate.OneOf(["days", "totals"]),
+        metadata={"description": "Which of the two lists a CSV has. JSON always has both."},
+    )
 
 
 class ViewQuery(Schema):
@@ -229,6 +234,18 @@ class RoundsQuery(Schema):
 
     after = query_seq("Rounds with a higher number than this.", load_default=0)
     limit = page_limit(100, 1000)
+
+
+class AuditsQuery(Schema):
+    """The paging of an app's audits."""
+
+    cursor = fields.String(
+        validate=Matches(
+            r"^[0-9]{13}\.aud_[0-9a-f]{20}$", "Must be a `next_cursor` of the audits."
+        ),
+        metadata={"description": "The last `next_cursor`."},
+    )
+    limit = page_limit(20, 100)
 
 
 class WalletEntriesQuery(Schema):

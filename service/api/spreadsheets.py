@@ -19,7 +19,10 @@ _LEFT_ALONE = re.compile(rf"(?!{_MONTH}|true$|false$)[a-z_].*|[1-9][0-9]{{0,14}}
 def csv_download(
     name: str, kind: type[Struct], rows: Iterator[Struct], from_users: Collection[str]
 ) -> Response:
-    """A CSV file of rows. The cells of the fields `from_users` begin with a user's text."""
+    """A CSV file of rows. The cells of the fields `from_users` begin with a user's text.
+
+    A field that is a struct has a column for each of its own, such as `bots_rounds`.
+    """
     chunks = _chunks(kind, rows, from_users)
     # A failure in the header or the first rows is a 503. A later one can only cut the connection.
     first = list(islice(chunks, 2))
@@ -30,7 +33,7 @@ def csv_download(
 def _chunks(
     kind: type[Struct], rows: Iterator[Struct], from_users: Collection[str]
 ) -> Iterator[str]:
-    lines: list[tuple[object, ...]] = [tuple(f.encode_name for f in structs.fields(kind))]
+    lines: list[tuple[object, ...]] = [tuple(_headings(kind))]
     while lines:
         text = io.StringIO()
         csv.writer(text).writerows(lines)
@@ -38,7 +41,23 @@ def _chunks(
         lines = [_cells(row, from_users) for row in islice(rows, 500)]
 
 
+def _headings(kind: type[Struct], prefix: str = "") -> Iterator[str]:
+    for field in structs.fields(kind):
+        if isinstance(field.type, type) and issubclass(field.type, Struct):
+            yield from _headings(field.type, f"{prefix}{field.encode_name}_")
+        else:
+            yield prefix + field.encode_name
+
+
+def _values(row: Struct) -> Iterator[object]:
+    for value in structs.astuple(row):
+        if isinstance(value, Struct):
+            yield from _values(value)
+        else:
+            yield str(value).lower() if isinstance(value, bool) else value
+
+
 def _cells(row: Struct, from_users: Collection[str]) -> tuple[object, ...]:
     texts = {name: getattr(row, name) for name in from_users}
     quoted = {name: f"'{it}" for name, it in texts.items() if it and not _LEFT_ALONE.fullmatch(it)}
-    return structs.astuple(structs.replace(row, **quoted))
+    return tuple(_values(structs.replace(row, **quoted)))

@@ -14,6 +14,7 @@ from service.books.books import Books
 from service.books.comparing import Expected, in_words, without_versions
 from service.books.rows import Row, Rows, delete, keys_in, rows_in
 from service.books.runner import Runner, obstacle_of
+from service.books.shared_rows import stored_shared
 from service.books.stalled import Stall, Stalled
 from service.log.commits import EMPTY, Head
 from service.store import keys
@@ -76,17 +77,31 @@ class Reconciler:
         return in_words(wrong)
 
     def everything(self, *, repair: bool) -> Iterator[Comparison]:
-        """Compare every table, and repair it if asked. Holds one partition's rows at a time."""
-        ends = self._feeds.ends()
+        """Compare every table, and repair it if asked. Holds one partition's rows at a time.
+
+        A shared row is known to be of no table only when every log has been read.
+        """
+        # Before the heads, so that each of these came from a commit that will be folded.
+        unclaimed = stored_shared(self._client)
+        misshapen = {row for row in unclaimed if row.shape != "zset"}
+        if repair:
+            self._discard(misshapen)
+        ends, all_read = self._feeds.ends(), True
         heads = list(map(self._heads, keys.PARTITIONS))
         self._books.caught_up(PATIENCE_SECONDS)
         for partition in keys.PARTITIONS:
-            found = self._compare(partition, heads[partition])
+            found = self._compare(partition, heads[partition], unclaimed)
+            all_read = all_read and not found.unread
             if repair:
                 self._repair(found)
                 # Needed when no projector runs. If one is further on, this does no harm.
                 self._runner.set_checkpoint(partition, ends[partition])
             yield from _comparisons(found)
+        strays = unclaimed if all_read else misshapen
+        if repair:
+            self._discard(strays - misshapen)
+        if strays:
+            yield Comparison("", in_words(strays))
         if repair:
             self._client.delete(keys.REBUILDING)
         elif self._books.rebuilding():
@@ -96,7 +111,8 @@ class Reconciler:
         batches = self._feeds.all_tables(partition)
         return {table_id: head for batch in batches for table_id, head in batch.items()}
 
-    def _compare(self, partition: int, heads: dict[str, Head]) -> _Findings:
+    def _compare(self, partition: int, heads: dict[str, Head], unclaimed: set[Row]) -> _Findings:
+        """Also takes the rows of the partition's tables out of `unclaimed`."""
         found, stored = _Findings(), Rows()
         for key in keys_in(self._client, partition):
             if totals.holds_totals(key) or totals.holds_parts(key):
@@ -116,17 +132,22 @@ class Reconciler:
                 found.unread[table_id] = error
             for row in expected.rows:
                 stored.pop(row, None)
+                unclaimed.discard(row)
         for row in stored:
             found.wrong[_owner(row, found.apps)].add(row)
         for key in found.parts_keys:
             found.wrong[""].update(totals.corrections(self._client, key))
         return found
 
+    def _discard(self, rows: set[Row]) -> None:
+        if rows:
+            self._client.set(keys.REBUILDING, 1)
+            delete(self._client, rows)
+
     def _repair(self, found: _Findings) -> None:
         wrong = {it: rows for it, rows in found.wrong.items() if rows and it not in found.unread}
         if wrong:
-            self._client.set(keys.REBUILDING, 1)
-            delete(self._client, (row for rows in wrong.values() for row in rows))
+            self._discard({row for rows in wrong.values() for row in rows})
             for key in found.parts_keys:
                 totals.correct(self._client, key)
         for stall in self._stalled.all():

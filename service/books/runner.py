@@ -15,6 +15,7 @@ from service.books.absentee_rows import Absentees
 from service.books.model import TABLE, VERSION, Home
 from service.books.projection import Projection
 from service.books.rows import Rows
+from service.books.shared_rows import write_shared
 from service.books.stalled import Obstacle, Stall, Stalled
 from service.books.writing import ScriptKeys, new_version, script_that_writes_rows
 from service.rules.refusals import NeedsNewerRelease
@@ -131,6 +132,9 @@ class Runner:
             return None
 
     def _store(self, folded: list[tuple[_Held, Rows]]) -> Iterator[tuple[Projection, bytes]]:
+        blocked = write_shared(self._client, {it.table_id: rows for (it, _), rows in folded})
+        yield from ((it, b"failed") for (it, _), _ in folded if it.table_id in blocked)
+        folded = [each for each in folded if each[0].projection.table_id not in blocked]
         if not folded:
             return
         names, version = ScriptKeys(), new_version()

@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from service.books.rows import Rows
+from service.books.shared_rows import is_shared
 from service.books.totals import holds_parts, totals_key
 
 _WRITE_ROWS = files(__package__).joinpath("write_rows.lua").read_bytes()
@@ -36,9 +37,12 @@ class ScriptKeys:
         return self._numbers.setdefault(key, len(self._numbers) + 1)
 
     def commands(self, rows: Rows) -> list[list[Any]]:
-        """The commands that write these rows: few for each key, in the order of the keys."""
+        """The commands that write these rows: few for each key, in the order of the keys.
+
+        Shared rows are left out, since no script can reach them.
+        """
         batches: dict[tuple[str, str], list[str]] = {}
-        for (shape, key, name), value in rows.items():
+        for (shape, key, name), value in (it for it in rows.items() if not is_shared(it[0])):
             if value is None:
                 batches.setdefault(("HDEL" if shape == "hash" else "ZREM", key), []).append(name)
             elif shape == "hash":

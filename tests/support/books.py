@@ -10,7 +10,7 @@ from tests.golden.dump import dump
 
 def read_models(client):
     """All that follows from the logs, and so not the checkpoints or the tables' versions."""
-    found = dump(client, ["vingtun:{[0-9a-f]*[0-9]}:books:*"])
+    found = dump(client, ["vingtun:{[0-9a-f]*[0-9]}:books:*", "vingtun:{apps}:books:shared_*"])
     for key, stored in found.items():
         if ":books:table:" in key:
             stored.get("hash", {}).pop(VERSION, None)

@@ -116,6 +116,18 @@ class BidWithdrawnData(TypedDict):
     seat: int
 
 
+class BotFigures(TypedDict):
+    """
+    A line's figures for its bots. A round that people and bots played counts for both.
+    """
+
+    rounds: int
+    staked: int
+    house_net: int
+    bought_in: int
+    cashed_out: int
+
+
 class BuyInAction(TypedDict):
     """
     Operator: give a seated player chips. A `reference` is accepted once at a table. At a
@@ -280,13 +292,25 @@ class CutCause(TypedDict):
     signature: NotRequired[str]
 
 
+class DayAdjustments(TypedDict):
+    """
+    How many adjustments of wallets a day had, and the chips that they gave and took.
+    """
+
+    count: NotRequired[int]
+    given: NotRequired[int]
+    taken: NotRequired[int]
+
+
 class DayFigures(TypedDict):
     """
-    One game in one room on one UTC day. `room` is null for tables made by hand.
+    People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+    null for tables made by hand.
 
     `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-    those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-    with doubles, splits and insurance.
+    those that ended that day, were not voided and settled a stake, and in which a person staked or
+    banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+    people who sat down, bought in, or played such a round.
     """
 
     day: str
@@ -297,6 +321,18 @@ class DayFigures(TypedDict):
     house_net: int
     bought_in: int
     cashed_out: int
+    players: int
+    bots: BotFigures
+
+
+class DayTotals(TypedDict):
+    """
+    One UTC day of the whole app. A player counts once, however many rooms they played in.
+    """
+
+    day: str
+    players: int
+    adjustments: DayAdjustments
 
 
 class DeadlineExtendedData(TypedDict):
@@ -2266,13 +2302,14 @@ class CreateTableCause(TypedDict):
 
 class DailyReport(TypedDict):
     """
-    The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-    figures would all be 0 is left out.
+    The days from `since` up to, but not including, `until`. `days` has them by day, game and
+    room, and leaves out a line whose figures would all be 0. `totals` has every day.
     """
 
     since: str
     until: str
     days: list[DayFigures]
+    totals: list[DayTotals]
 
 
 class EntryPage(TypedDict):
@@ -2616,8 +2653,9 @@ class You(TypedDict):
 class Audit(TypedDict):
     """
     `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-    means that a table is still open. `tables` has the one that was asked for, or else the first
-    100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+    means that a table is still open. `tables` has the one that was asked for, or else up to 100
+    of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+    `marks` is the sum of every table's, and null until it has finished.
     So is `wallets`, where any mismatch makes the verdict `unsound`.
     """
 
@@ -2634,6 +2672,15 @@ class Audit(TypedDict):
     tables: list[TableAudit]
     marks: NotRequired[int | None]
     wallets: NotRequired[WalletAudit | None]
+
+
+class AuditPage(TypedDict):
+    """
+    Audits, newest first.
+    """
+
+    audits: list[Audit]
+    next_cursor: str | None
 
 
 CauseAction: TypeAlias = (

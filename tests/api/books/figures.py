@@ -1,5 +1,6 @@
 """The daily report worked out another way."""
 
+import json
 from collections import Counter, defaultdict
 
 from service import clock
@@ -23,8 +24,10 @@ def report(api):
     return asked(api).ok()["days"]
 
 
-def line(when, game="permanent_bank", room=None, **figures):
-    return {"day": when, "game": game, "room": room} | dict.fromkeys(FIGURES, 0) | figures
+def line(when, game="permanent_bank", room=None, players=1, bots=(), **figures):
+    zeros = dict.fromkeys(FIGURES, 0)
+    named = {"day": when, "game": game, "room": room, "players": players}
+    return named | zeros | figures | {"bots": zeros | dict(bots)}
 
 
 def in_room(table, client, room):
@@ -48,27 +51,46 @@ def stakes_in(detail):
 
 
 def from_entries_and_rounds(api):
-    """The report, from the lobby, the ledger's entries and each round's detail."""
+    """The report, from the lobby, the ledger's entries, the seatings and each round's detail."""
     tables = {it["id"]: it for it in api.get("/v1/tables").ok()["tables"]}
-    sums = defaultdict(Counter)
+    sums, players, bots = defaultdict(lambda: (Counter(), Counter())), defaultdict(set), set()
 
-    def of(table_id, at):
-        return sums[at[:10], tables[table_id]["game"], tables[table_id]["room"] or ""]
+    def of(table_id, at, player_id, playing=True):
+        group = at[:10], tables[table_id]["game"], tables[table_id]["room"] or ""
+        is_bot = (table_id, player_id) in bots
+        if playing and not is_bot:
+            players[group].add(player_id)
+        return sums[group][is_bot]
 
+    for table_id in tables:
+        for event in map(json.loads, api.get(f"/v1/tables/{table_id}/log").text.splitlines()):
+            if event["type"] == "seat_taken":
+                if event["data"].get("bot"):
+                    bots.add((table_id, event["data"]["player_id"]))
+                of(table_id, event["at"], event["data"]["player_id"])
     page = api.get("/v1/ledger/entries?limit=1000").ok()
     assert page["next_cursor"] is None
     for entry in page["entries"]:
-        figures, amount = of(entry["table_id"], entry["at"]), entry["amount"]
+        player_id = max(entry["from"], entry["to"]).removeprefix("player:")
+        figures = of(entry["table_id"], entry["at"], player_id, entry["from"] == "cashier")
+        amount = entry["amount"]
         figures["house_net"] += amount * ((entry["to"] == "house") - (entry["from"] == "house"))
         figures["bought_in"] += amount * (entry["from"] == "cashier")
         figures["cashed_out"] += amount * (entry["to"] == "cashier")
-    for table_id, table in tables.items():
-        for number in range(1, table["round"] + 1):
-            detail = api.get(f"/v1/tables/{table_id}/rounds/{number}").ok()
-            if staked := stakes_in(detail).total():
-                of(table_id, detail["ended_at"]).update(rounds=1, staked=staked)
+    for table_id in tables:
+        for it in api.get(f"/v1/tables/{table_id}/rounds?limit=1000").ok()["rounds"]:
+            stakes = +stakes_in(api.get(f"/v1/tables/{table_id}/rounds/{it['round']}").ok())
+            bankers = [own["player_id"] for own in it["results"] if own["seat"] == it["banker"]]
+            sides = {}
+            for player_id in [*stakes, *bankers] if stakes else ():
+                side = sides[(table_id, player_id) in bots] = of(
+                    table_id, it["ended_at"], player_id
+                )
+                side["staked"] += stakes[player_id]
+            for side in sides.values():
+                side["rounds"] += 1
     return [
-        line(when, game, room or None, **figures)
-        for (when, game, room), figures in sorted(sums.items())
-        if any(figures.values())
+        line(when, game, room or None, len(players[when, game, room]), of_bots, **of_people)
+        for (when, game, room), (of_people, of_bots) in sorted(sums.items())
+        if players[when, game, room] or any((*of_people.values(), *of_bots.values()))
     ]

@@ -40,7 +40,10 @@ def test_a_voided_round_counts_only_by_its_entries(api, redis, wind):
     wind(1)
     table.order("void_round").ok()
     project(redis.client)
-    assert report(api) == [line(day(-1), house_net=5, bought_in=100), line(day(), house_net=-5)]
+    assert report(api) == [
+        line(day(-1), house_net=5, bought_in=100),
+        line(day(), players=0, house_net=-5),
+    ]
     assert stakes(api, "p1") == [("permanent_bank", 0, 0)]
 
 
@@ -49,7 +52,7 @@ def test_the_private_game_has_no_house_and_its_banker_no_stake(api, redis, monke
     monkeypatch.setattr(streams, "PAGE", 2)
     api.dealt("T 8", "T 9").play("2 stake 10, 1 double, 2 redouble, 2 stand, 1 stand")
     project(redis.client)
-    assert report(api) == [line(day(), "rotating_bank", rounds=1, staked=40)]
+    assert report(api) == [line(day(), "rotating_bank", players=2, rounds=1, staked=40)]
     assert stakes(api, "p1") == [("rotating_bank", 0, -40)]
     assert stakes(api, "p2") == [("rotating_bank", 40, 40)]
 
@@ -66,7 +69,8 @@ def test_a_stake_that_lapses_with_its_share_is_not_counted(api, service, wind, s
         Timekeeper(service).step()
     project(service.client)
     assert len(table.events(kind="share_withheld")) == 2 - shares
-    assert [(it["rounds"], it["staked"]) for it in report(api)] == [(1, 10)] * shares
+    # They sat down on the day before.
+    assert [(it["rounds"], it["staked"]) for it in report(api)] == [(0, 0)] + [(1, 10)] * shares
     assert stakes(api, "p2") == []
 
 
@@ -82,10 +86,11 @@ def test_lines_are_by_game_and_room_for_one_app_as_json_and_csv(api, service, re
         line(day(), "rotating_bank", bought_in=3),
     ]
     assert asked(api, headers={"Accept": "text/csv"}).text.splitlines() == [
-        "day,game,room,rounds,staked,house_net,bought_in,cashed_out",
-        f"{day()},permanent_bank,'007,0,0,0,7,0",
-        f"{day()},permanent_bank,main,0,0,0,14,0",
-        f"{day()},rotating_bank,,0,0,0,3,0",
+        "day,game,room,rounds,staked,house_net,bought_in,cashed_out,players,"
+        "bots_rounds,bots_staked,bots_house_net,bots_bought_in,bots_cashed_out",
+        f"{day()},permanent_bank,'007,0,0,0,7,0,1,0,0,0,0,0",
+        f"{day()},permanent_bank,main,0,0,0,14,0,1,0,0,0,0,0",
+        f"{day()},rotating_bank,,0,0,0,3,0,1,0,0,0,0,0",
     ]
 
 
