@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
@@ -26,13 +26,15 @@ from service.store.archive.blob_store import ArchiveError, BlobStoreAway
 from service.store.events.feeds import Feeds
 from service.store.events.lifetimes import Lifetimes
 from service.store.events.streams import APP, IdempotencyKey, Streams, check_repeat
+from service.store.finished_audits import KEEP_SECONDS, FinishedAudits, audit_at, place_of
 from service.store.ranges import Period
 from service.store.records import Records
 from service.tables.cache import no_such_table
 
 MOST_UNFINISHED = 20
 _MOST_LISTED = 100
-_KEEP_SECONDS = 90 * 86_400
+# Each kind of table has its own part of an audit's list, so that none crowds out a worse.
+_Kind = Literal["unsound", "marked", "incomplete", "sound"]
 
 
 class TableAudit(Struct):
@@ -53,8 +55,9 @@ class AuditCounts(Struct):
 
 class Audit(Struct):
     """`verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-    means that a table is still open. `tables` has the one that was asked for, or else the first
-    100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+    means that a table is still open. `tables` has the one that was asked for, or else up to 100
+    of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+    `marks` is the sum of every table's, and null until it has finished.
     So is `wallets`, where any mismatch makes the verdict `unsound`."""
 
     id: str
@@ -70,6 +73,13 @@ class Audit(Struct):
     tables: list[TableAudit]
     marks: int | None = None
     wallets: WalletAudit | None = None
+
+
+class AuditPage(Struct):
+    """Audits, newest first."""
+
+    audits: list[Audit]
+    next_cursor: str | None
 
 
 class AuditRecord(Struct):
@@ -89,6 +99,7 @@ class Audits:
     def __init__(
         self,
         records: Records[AuditRecord],
+        finished: FinishedAudits,
         streams: Streams,
         feeds: Feeds,
         lifetimes: Lifetimes,
@@ -97,6 +108,7 @@ class Audits:
         wallet_auditor: WalletAuditor,
     ) -> None:
         self._records = records
+        self._finished = finished
         self._streams = streams
         self._feeds = feeds
         self._lifetimes = lifetimes
@@ -132,6 +144,15 @@ class Audits:
             raise Refusal("not_found", "There is no such audit. They are kept for 90 days.")
         return record.audit
 
+    def page(self, app: str, cursor: str | None, limit: int) -> AuditPage:
+        # In this order, since an audit that finishes meanwhile moves from the first to the second.
+        found = {place_of(it.audit.created_at, it.id) for it in self._records.of_app(app)}
+        found.update(self._finished.newest(app, cursor, limit + 1))
+        places = sorted((it for it in found if not cursor or it < cursor), reverse=True)
+        records = self._records.those_of(list(map(audit_at, places[:limit])))
+        onward = places[limit - 1] if len(places) > limit else None
+        return AuditPage([record.audit for record in records], onward)
+
     def due(self, app: str) -> list[str]:
         """The ids of the app's oldest unfinished audit of a table, and its oldest of a period.
 
@@ -160,19 +181,24 @@ class Audits:
             # Lag is no fault of the tables. The dispatcher will send another job.
             return
         audit.marks, readable, checked = 0, {}, CheckedTotals()
+        listed: dict[_Kind, list[TableAudit]] = {kind: [] for kind in get_args(_Kind)}
         for table_id, head in heads.items():
             # Nor is an archive store that is away, or a later release's event. Those raise.
             table = self._examine(table_id, head, checked)
-            _count(audit, table)
+            kind = _count(audit, table)
+            if (kind != "sound" or audit.table_id) and len(listed[kind]) < _MOST_LISTED:
+                listed[kind].append(table)
             if not table.report.fault:
                 readable[table_id] = head
+        audit.tables = [table for tables in listed.values() for table in tables]
         period = None if audit.table_id else _period(audit)
         audit.wallets = self._wallet_auditor.audit(record.app, readable, period)
         unsound = audit.counts.unsound + audit.wallets.mismatches
         incomplete = audit.counts.incomplete
         audit.verdict = "unsound" if unsound else "incomplete" if incomplete else "sound"
         audit.status, audit.finished_at = "finished", to_instant(clock.now())
-        self._records.retire(record, _KEEP_SECONDS)
+        self._finished.add(record.app, place_of(audit.created_at, audit.id))
+        self._records.retire(record, KEEP_SECONDS)
 
     def _tables(self, record: AuditRecord) -> dict[str, Head]:
         """The tables to audit. They come from what the append writes, as the read models are in
@@ -235,17 +261,16 @@ def _period(audit: Audit) -> Period:
     return Period(**{end: to_millis(instant) for end, instant in ends.items() if instant})
 
 
-def _count(audit: Audit, table: TableAudit) -> None:
+def _count(audit: Audit, table: TableAudit) -> _Kind:
+    """Add a table to an audit's sums, and give its kind."""
     assert audit.marks is not None
     assert table.report.marks is not None
     audit.events += table.report.events
     audit.marks += table.report.marks.count
-    unsound = bool(table.report.fault or table.differences)
-    if unsound:
+    if table.report.fault or table.differences:
         audit.counts.unsound += 1
-    elif table.report.verdict == "incomplete":
-        audit.counts.incomplete += 1
-    else:
-        audit.counts.sound += 1
-    if (unsound or audit.table_id) and len(audit.tables) < _MOST_LISTED:
-        audit.tables.append(table)
+        return "unsound"
+    incomplete = table.report.verdict == "incomplete"
+    audit.counts.incomplete += incomplete
+    audit.counts.sound += not incomplete
+    return "marked" if table.report.marks.count else "incomplete" if incomplete else "sound"

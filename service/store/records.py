@@ -1,6 +1,6 @@
 """Small records that an app registers, such as its webhooks: one JSON value each, and a set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.resources import files
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -70,8 +70,11 @@ class Records(Generic[R]):
         return self._decode(raw) if raw else None
 
     def of_app(self, app: str) -> list[R]:
-        ids = self._client.smembers(self._set_key(app))
-        found = self._client.mget([self._record_key(each.decode()) for each in ids]) if ids else []
+        return self.those_of([each.decode() for each in self._client.smembers(self._set_key(app))])
+
+    def those_of(self, ids: Sequence[str]) -> list[R]:
+        """The records of some ids, in order, without any that are gone."""
+        found = self._client.mget(list(map(self._record_key, ids))) if ids else []
         return [self._decode(raw) for raw in found if raw]
 
     def update(self, record: R) -> None:

@@ -4,10 +4,10 @@ from flask import Response
 
 from service.api.calls import Call
 from service.api.endpoints import Routes
-from service.api.query_strings import RoundsQuery
+from service.api.query_strings import AuditsQuery, RoundsQuery
 from service.api.schemas import NewAudit
 from service.audit.round_detail import RoundDetail
-from service.jobs.audits import Audit
+from service.jobs.audits import Audit, AuditPage
 from service.tables.history import RoundPage
 
 routes = Routes("audits", "Look into past rounds.")
@@ -67,6 +67,17 @@ def create_audit(call: Call) -> Audit:
     period = call.body.get("since"), call.body.get("until")
     with call.service.durability.of_any_write():
         return call.service.audits.order(app, table_id, *period, call.idempotency_key())
+
+
+@routes.add("GET", "/v1/audits", reply=AuditPage, query=AuditsQuery(), always_long=True)
+def list_audits(call: Call) -> AuditPage:
+    """List the app's audits
+
+    Needs a key. Newest first: those that are unfinished, and those that finished in the last 90 days.
+    """
+    return call.service.audits.page(
+        call.key().app.name, call.query.get("cursor"), call.query["limit"]
+    )
 
 
 @routes.add("GET", "/v1/audits/{audit_id}", reply=Audit)

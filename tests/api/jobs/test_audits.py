@@ -69,7 +69,9 @@ def test_a_period_takes_the_apps_tables_that_were_open_in_it(api, service, wind)
     project(service.client)
     audit = audited(api, service, since=since, until=until)
     assert audit["counts"] == {"sound": 1, "incomplete": 1, "unsound": 0}
-    assert (audit["verdict"], audit["tables"]) == ("incomplete", [])
+    assert (
+        [it["report"]["verdict"] for it in audit["tables"]] == [audit["verdict"]] == ["incomplete"]
+    )
     assert audited(api, service)["counts"]["sound"] == 3
 
 
@@ -194,3 +196,49 @@ def test_audits_are_the_apps_own_and_limited(api, service):
     assert api.post("/v1/audits", {"table_id": table.id, "since": "2027-01-01"}).status == 422
     assert api.post("/v1/audits", {"since": 5}).status == 422
     assert [api.post("/v1/audits", {}).status for _ in range(20)] == [202] * 19 + [409]
+
+
+def test_open_and_marked_tables_are_listed_and_crowd_out_nothing_worse(api, service, monkeypatch):
+    monkeypatch.setattr(audits, "_MOST_LISTED", 2)
+    still_open = {api.table().id for _ in range(6)}
+    api.table().order("close").ok()
+    marked, unsound = api.dealt("T 8", "T 9"), api.table(1)
+    marked.order("void_round").ok()
+    marked.order("close").ok()
+    project(service.client)
+    service.client.hdel(TABLE.key_of(unsound.id), "ledger")
+    audit = audited(api, service)
+    listed = [it["table_id"] for it in audit["tables"]]
+    assert audit["counts"] == {"sound": 2, "incomplete": 6, "unsound": 1}
+    assert (listed[:2], len(still_open & set(listed)), len(listed)) == (
+        [unsound.id, marked.id],
+        2,
+        4,
+    )
+
+
+def test_audits_are_listed_newest_first_until_they_expire(api, service, wind):
+    def listed():
+        found, cursor = [], ""
+        while cursor is not None:
+            page = api.get(f"/v1/audits?limit=2{cursor}").ok()
+            found += page["audits"]
+            cursor = page["next_cursor"] and f"&cursor={page['next_cursor']}"
+            assert len(page["audits"]) == 2 or cursor is None
+        return found
+
+    assert listed() == []
+    audited(api_of(service, "other"), service)
+    ids = []
+    for number in range(6):
+        wind(1)
+        ids.insert(
+            0, (api.post("/v1/audits", {}).ok() if number == 3 else audited(api, service))["id"]
+        )
+    assert listed() == [api.get(f"/v1/audits/{it}").ok() for it in ids]
+    service.client.delete(keys.audit(ids.pop()), keys.audit(ids.pop()))
+    assert [it["id"] for it in listed()] == ids
+    service.audits.run(ids[2])
+    assert [(it["id"], it["status"]) for it in listed()] == [(it, "finished") for it in ids]
+    assert service.client.zcard(keys.finished_audits("test")) == 4
+    assert api.get("/v1/audits?cursor=1").status == 422
