@@ -58,6 +58,7 @@ from service.store.events.follow_ups import FollowUps
 from service.store.events.lifetimes import Lifetimes
 from service.store.events.references import References
 from service.store.events.streams import Streams
+from service.store.finished_audits import FinishedAudits
 from service.store.records import Records
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
@@ -194,5 +195,12 @@ class Service:
             self.feeds,
         )
         self.audits = Audits(
-            audits, uncached, self.feeds, Lifetimes(client), self.books, self.reconciler, of_wallets
+            audits,
+            FinishedAudits(client),
+            uncached,
+            self.feeds,
+            Lifetimes(client),
+            self.books,
+            self.reconciler,
+            of_wallets,
         )

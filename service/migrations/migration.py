@@ -22,6 +22,7 @@ from service.migrations.logs import (
     unreadable_logs,
 )
 from service.migrations.old_processes import OldProcesses
+from service.migrations.past_audits import list_past_audits
 from service.migrations.progress import Progress, Say
 from service.migrations.read_models import (
     build_read_models,
@@ -98,6 +99,7 @@ class Migration:
         try:
             stalls = self._replace_read_models(events, skipped)
             build_audit_indexes(client, self._archive)
+            list_past_audits(client)
             records.reset_guest_counts(client)
             records.schedule_lone_seats(client, ReadModels(client, Segments(client, self._archive)))
             records.delete_archive_queue(queue)

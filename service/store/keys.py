@@ -54,6 +54,10 @@ def unfinished_audits(app: str) -> str:
     return f"vingtun:{{apps}}:audits:{app}"
 
 
+def finished_audits(app: str) -> str:
+    return f"vingtun:{{apps}}:finished_audits:{app}"
+
+
 def audit(audit_id: str) -> str:
     return f"vingtun:{{apps}}:audit:{audit_id}"
 

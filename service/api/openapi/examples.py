@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from service.books.reports import BotFigures
 from service.rules.rotating_bank.options import RotatingBankOptions
 
 _AT = "2027-01-05T10:00:30.000Z"
@@ -87,6 +88,11 @@ _WHOLE: dict[str, Any] = {
         "days": [
             {"day": "2027-01-05", "game": "permanent_bank", "room": "main", "rounds": 50}
             | {"staked": 1250, "house_net": 35, "bought_in": 500, "cashed_out": 465}
+            | {"players": 4, "bots": dict.fromkeys(BotFigures.__struct_fields__, 0)}
+        ],
+        "totals": [
+            {"day": "2027-01-05", "players": 4}
+            | {"adjustments": {"count": 2, "given": 1000, "taken": 0}}
         ],
     },
     "Event": {
