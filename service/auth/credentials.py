@@ -14,9 +14,20 @@ class PlayerToken(Struct, frozen=True, array_like=True, tag="player"):
     player_id: str
 
 
+class PlayerAtTable(Struct, frozen=True):
+    """A player token that asks to read a table, as it may if they ever sat there.
+
+    It holds no seat, so it never acts and never sees a live hand.
+    """
+
+    app: str
+    player_id: str
+    table_id: str
+
+
 # What can be admitted to a table.
-Credential = KeyRecord | Token
-# These give no access to a table. A route refuses them unless it lists them in `admits`.
+Credential = KeyRecord | Token | PlayerAtTable
+# A route refuses these unless it lists them in `admits`.
 NarrowCredential = PlayerToken | PublicKey
 Caller = Credential | NarrowCredential
 
@@ -33,6 +44,7 @@ def too_narrow(credential: NarrowCredential) -> Refusal:
     if isinstance(credential, PublicKey):
         return forbidden("A public key only lists rooms and makes guests. Use a guest's token.")
     return forbidden(
-        "A player token lists and joins rooms, and reads its own player and the leaderboard. "
-        "At a table, use the seat's token that the join gave."
+        "A player token lists and joins rooms, and reads the leaderboard, its own player, and the "
+        "past of tables where they sat. To play or follow a table, use the seat's token that "
+        "the join gave."
     )

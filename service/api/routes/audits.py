@@ -7,6 +7,7 @@ from service.api.endpoints import Routes
 from service.api.query_strings import AuditsQuery, RoundsQuery
 from service.api.schemas import NewAudit
 from service.audit.round_detail import RoundDetail
+from service.auth.credentials import PlayerToken
 from service.jobs.audits import Audit, AuditPage
 from service.tables.history import RoundPage
 
@@ -18,12 +19,14 @@ routes = Routes("audits", "Look into past rounds.")
     "/v1/tables/{table_id}/rounds",
     reply=RoundPage,
     query=RoundsQuery(),
+    admits=(PlayerToken,),
     refusals=("projection_behind",),
 )
 def list_rounds(call: Call, table_id: str) -> RoundPage:
     """List a table's rounds
 
-    Oldest first, including the one being played.
+    Oldest first, including the one being played. A player token may ask, if that player has sat
+    here.
     """
     loaded = call.service.reader.viewer(call.who, table_id).loaded
     return call.service.history.rounds(loaded, call.query["after"], call.query["limit"])
@@ -34,13 +37,14 @@ def list_rounds(call: Call, table_id: str) -> RoundPage:
     "/v1/tables/{table_id}/rounds/{round}",
     reply=RoundDetail,
     texts={"text/plain": "The round in words, as `vingtun replay` tells it, with display names."},
+    admits=(PlayerToken,),
     refusals=("projection_behind",),
 )
 def get_round(call: Call, table_id: str, round: str) -> RoundDetail | Response:
     """Read one round
 
     Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-    so a card that is still face down is null.
+    so a card that is still face down is null. A player token may ask, if that player has sat here.
     """
     history, loaded = call.service.history, call.service.reader.viewer(call.who, table_id).loaded
     if call.wants("application/json", "text/plain") == "application/json":
@@ -73,7 +77,7 @@ def create_audit(call: Call) -> Audit:
 def list_audits(call: Call) -> AuditPage:
     """List the app's audits
 
-    Needs a key. Newest first: those that are unfinished, and those that finished in the last 90 days.
+    Needs a key. Newest first: the unfinished, and those that finished in the last 90 days.
     """
     return call.service.audits.page(
         call.key().app.name, call.query.get("cursor"), call.query["limit"]

@@ -9,6 +9,7 @@ from service.api.calls import Call
 from service.api.endpoints import Routes
 from service.api.query_strings import EventsQuery, LogQuery
 from service.api.replies import EventPage, SigningKeyList, as_json
+from service.auth.credentials import PlayerToken
 from service.log.envelope import Line
 from service.log.signature_line import write_signature
 from service.wiring import Service
@@ -26,12 +27,14 @@ _LOG_TYPES = {
     "/v1/tables/{table_id}/events",
     reply=EventPage,
     query=EventsQuery(),
+    admits=(PlayerToken,),
     refusals=("log_diverged",),
 )
 def list_events(call: Call, table_id: str) -> EventPage:
     """Read a table's events
 
     With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
+    The player token of someone who has sat here gets a spectator's events.
     """
     reader, after, limit = call.service.reader, call.query["after"], call.query["limit"]
     viewer = call.service.follower.wait(call.who, table_id, after, call.query["wait"])
@@ -42,11 +45,14 @@ def list_events(call: Call, table_id: str) -> EventPage:
     return EventPage(as_json(lines), after + limit < viewer.loaded.head.seq)
 
 
-@routes.add("GET", "/v1/tables/{table_id}/log", texts=_LOG_TYPES, query=LogQuery())
+@routes.add(
+    "GET", "/v1/tables/{table_id}/log", texts=_LOG_TYPES, query=LogQuery(), admits=(PlayerToken,)
+)
 def get_log(call: Call, table_id: str) -> Response:
     """Download a table's whole log
 
-    The same bytes for every viewer, with no `private`.
+    The same bytes for every viewer, with no `private`. A player token may ask, if that player has
+    sat here.
     """
     reader, signer = call.service.reader, call.service.signer
     # From the cache: a crowd that asked Redis first would get its answers, and work, all at once.

@@ -5,6 +5,7 @@ from service.api.endpoints import Routes
 from service.api.query_strings import LobbyQuery, ViewQuery
 from service.api.replies import CreatedTable, WatchPass
 from service.api.schemas import NewTable, load_options
+from service.auth.credentials import PlayerToken
 from service.auth.tokens import WatchToken
 from service.books.books import Lobby
 from service.books.models.lobby import Listing
@@ -50,12 +51,15 @@ def list_tables(call: Call) -> Lobby:
     "/v1/tables/{table_id}",
     reply=TableView,
     query=ViewQuery(),
+    admits=(PlayerToken,),
     refusals=("player_not_seated",),
 )
 def get_table(call: Call, table_id: str) -> TableView:
     """View a table
 
-    Only a seat's token shows that seat's face-down cards and its choices.
+    Only a seat's token shows that seat's face-down cards and its choices. The player token of
+    someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+    ended.
     """
     viewer = call.service.reader.viewer(call.who, table_id)
     if "at" in call.query:
