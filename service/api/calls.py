@@ -14,6 +14,7 @@ from service.auth.apps import KeyRecord, PublicKey
 from service.auth.credentials import (
     Credential,
     NarrowCredential,
+    PlayerAtTable,
     PlayerToken,
     forbidden,
     too_narrow,
@@ -35,12 +36,15 @@ class Call:
         self.request = request
         self._credential = _credential_text(request, token_in_query)
         self.caller = admit_caller(service, self._credential)
+        self._at_table: PlayerAtTable | None = None
         self.body: dict[str, Any] = {}
         self.query: dict[str, Any] = {}
 
     @property
     def who(self) -> Credential:
         """The caller, unless it is of a kind that opens no table."""
+        if self._at_table:
+            return self._at_table
         if isinstance(self.caller, NarrowCredential):
             raise too_narrow(self.caller)
         return self.caller
@@ -85,6 +89,10 @@ class Call:
 
     def check_table(self, table_id: str) -> None:
         """Refuse a token at any table but its own. A seat's read is a sign of life."""
+        if isinstance(self.caller, PlayerToken):
+            # The route admits it. Reading the table refuses it if the player never sat there.
+            self._at_table = PlayerAtTable(self.caller.app, self.caller.player_id, table_id)
+            return
         who = at_table(self.service, self.caller, table_id)
         if self.request.method != "POST":
             self.service.presence.note(who)

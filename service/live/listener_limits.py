@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from service.auth.credentials import Credential
+from service.auth.credentials import Credential, PlayerAtTable
 from service.auth.tokens import SeatToken
 from service.rules.refusals import Refusal
 
@@ -33,7 +33,7 @@ class ListenerLimits:
         if self.full():
             raise Refusal("unavailable", "This process holds all the streams it can. Try again.")
         half = self._capacity // 2
-        quota = min(_FOR_A_SEAT, half) if isinstance(who, SeatToken) else half
+        quota = min(_FOR_A_SEAT, half) if isinstance(who, SeatToken | PlayerAtTable) else half
         if self._per_caller and self._held[who] >= quota:
             detail = f"This credential may hold {quota:,} streams, sockets and long polls in all."
             raise Refusal("rate_limited", detail, retry_after=15)

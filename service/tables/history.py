@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from service.audit.round_detail import Record, RoundDetail, one_round, records_of, round_detail
 from service.audit.story import tell_round
-from service.auth.credentials import Credential, forbidden
+from service.auth.credentials import Credential, PlayerAtTable, forbidden
 from service.auth.tokens import SeatToken
 from service.books.absentee import fold_recalling
 from service.books.books import Books
@@ -66,6 +66,8 @@ class History:
             raise bad_field("at", f"The table's last event is {loaded.head.seq}.")
         table, digest = self._table_at(loaded.table.id, seq)
         seat = held_seat(who, table) if isinstance(who, SeatToken) else None
+        if isinstance(who, PlayerAtTable) and not _in_live_round(table, loaded.table):
+            seat = table.seat_of(who.player_id)
         if as_player:
             seat = _seat_in_ended_round(table, loaded.table, as_player)
         players = self.names(table.id, [each.player_id for each in table.seats.values()])
@@ -134,9 +136,13 @@ class History:
         return {player_id: name for player_id, name in zip(ids, names, strict=True) if name}
 
 
+def _in_live_round(then: Table, now: Table) -> bool:
+    return then.in_round and now.in_round and then.round == now.round
+
+
 def _seat_in_ended_round(then: Table, now: Table, player_id: str) -> Seat:
     """A player's seat at an earlier event. Every card of a round is shown when it ends."""
-    if then.in_round and now.in_round and then.round == now.round:
+    if _in_live_round(then, now):
         raise forbidden(f"Round {now.round} is still being played. Ask again when it has ended.")
     if seat := then.seat_of(player_id):
         return seat

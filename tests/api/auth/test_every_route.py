@@ -33,7 +33,7 @@ DELETE /v1/players/{player_id}/name             401  403   403   403   403  204 
 GET /v1/leaderboard                             401  403   403   403   200  200   200  403 200  200
 POST /v1/tables                                 401  403   403   403   403  201   201  403 403  403
 GET /v1/tables                                  401  403   403   403   200  200   200  403 403  403
-GET /v1/tables/{table_id}                       401  200   200   200   200  200   404  403 403  403
+GET /v1/tables/{table_id}                       401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/watch_token           401  403   403   403   403  200   404  403 403  403
 POST /v1/tables/{table_id}/seats                401  403   201   409   403  201   404  403 403  403
 POST /v1/tables/{table_id}/actions sit_out      401  403   403   200   403  403   404  403 403  403
@@ -42,13 +42,13 @@ POST /v1/tables/{table_id}/actions buy_in       401  403   403   403   403  200 
 POST /v1/tables/{table_id}/invite               401  403   403   403   403  201   404  403 403  403
 DELETE /v1/tables/{table_id}/invite             401  403   403   403   403  204   404  403 403  403
 POST /v1/tables/{table_id}/players/{player_id}/token 401 403 403 403   403  201   404  403 403  403
-GET /v1/tables/{table_id}/events                401  200   200   200   200  200   404  403 403  403
-GET /v1/tables/{table_id}/log                   401  200   200   200   200  200   404  403 403  403
+GET /v1/tables/{table_id}/events                401  200   200   200   200  200   404  403 200  403
+GET /v1/tables/{table_id}/log                   401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/stream                401  200   200   200   200  200   404  403 403  403
 GET /v1/tables/{table_id}/socket                400  400   400   400   400  400   400  400 400  400
-GET /v1/tables/{table_id}/ledger                401  200   200   200   200  200   404  403 403  403
-GET /v1/tables/{table_id}/rounds                401  200   200   200   200  200   404  403 403  403
-GET /v1/tables/{table_id}/rounds/{round}        401  200   200   200   200  200   404  403 403  403
+GET /v1/tables/{table_id}/ledger                401  200   200   200   200  200   404  403 200  403
+GET /v1/tables/{table_id}/rounds                401  200   200   200   200  200   404  403 200  403
+GET /v1/tables/{table_id}/rounds/{round}        401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/sittings/{seq}        401  200   200   200   200  200   404  403 403  403
 GET /v1/events                                  401  403   403   403   200  200   200  403 403  403
 GET /v1/ledger/entries                          401  403   403   403   200  200   200  403 403  403
