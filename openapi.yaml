@@ -1300,7 +1300,10 @@ paths:
       tags:
       - tables
       summary: View a table
-      description: Only a seat's token shows that seat's face-down cards and its choices.
+      description: |-
+        Only a seat's token shows that seat's face-down cards and its choices. The player token of
+        someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+        ended.
       parameters:
       - name: table_id
         in: path
@@ -1969,8 +1972,9 @@ paths:
       tags:
       - events
       summary: Read a table's events
-      description: With `wait` this is a long poll. A seat's token adds `private` to its own face-down
-        cards.
+      description: |-
+        With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
+        The player token of someone who has sat here gets a spectator's events.
       parameters:
       - name: table_id
         in: path
@@ -2083,7 +2087,9 @@ paths:
       tags:
       - events
       summary: Download a table's whole log
-      description: The same bytes for every viewer, with no `private`.
+      description: |-
+        The same bytes for every viewer, with no `private`. A player token may ask, if that player has
+        sat here.
       parameters:
       - name: table_id
         in: path
@@ -2456,7 +2462,8 @@ paths:
       summary: Read a table's ledger
       description: |-
         Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-        included, and it still answers after the table has closed.
+        included, and it still answers after the table has closed. A player token may ask, if that
+        player has sat here.
       parameters:
       - name: table_id
         in: path
@@ -2746,7 +2753,7 @@ paths:
       summary: Read a player's statement
       description: |-
         Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-        first.
+        first unless `order` is `newest`.
       parameters:
       - name: player_id
         in: path
@@ -2782,6 +2789,16 @@ paths:
           minimum: 1
           maximum: 1000
         required: false
+      - in: query
+        name: order
+        description: Which rounds come first. Send the same with each `cursor`.
+        schema:
+          type: string
+          default: oldest
+          enum:
+          - oldest
+          - newest
+        required: false
       responses:
         '200':
           description: OK
@@ -2789,6 +2806,10 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Statement'
+            text/csv:
+              schema:
+                type: string
+                description: All the period's `rounds`, whatever `limit` is, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -3010,7 +3031,8 @@ paths:
       tags:
       - audits
       summary: List a table's rounds
-      description: Oldest first, including the one being played.
+      description: Oldest first, including the one being played. A player token may ask, if that player
+        has sat here.
       parameters:
       - name: table_id
         in: path
@@ -3103,7 +3125,7 @@ paths:
       summary: Read one round
       description: |-
         Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-        so a card that is still face down is null.
+        so a card that is still face down is null. A player token may ask, if that player has sat here.
       parameters:
       - name: table_id
         in: path

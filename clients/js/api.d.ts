@@ -258,7 +258,9 @@ export interface paths {
         };
         /**
          * View a table
-         * @description Only a seat's token shows that seat's face-down cards and its choices.
+         * @description Only a seat's token shows that seat's face-down cards and its choices. The player token of
+         *     someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+         *     ended.
          */
         get: operations["get_table"];
         put?: never;
@@ -393,6 +395,7 @@ export interface paths {
         /**
          * Read a table's events
          * @description With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
+         *     The player token of someone who has sat here gets a spectator's events.
          */
         get: operations["list_events"];
         put?: never;
@@ -412,7 +415,8 @@ export interface paths {
         };
         /**
          * Download a table's whole log
-         * @description The same bytes for every viewer, with no `private`.
+         * @description The same bytes for every viewer, with no `private`. A player token may ask, if that player has
+         *     sat here.
          */
         get: operations["get_log"];
         put?: never;
@@ -519,7 +523,8 @@ export interface paths {
         /**
          * Read a table's ledger
          * @description Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-         *     included, and it still answers after the table has closed.
+         *     included, and it still answers after the table has closed. A player token may ask, if that
+         *     player has sat here.
          */
         get: operations["get_ledger"];
         put?: never;
@@ -581,7 +586,7 @@ export interface paths {
         /**
          * Read a player's statement
          * @description Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-         *     first.
+         *     first unless `order` is `newest`.
          */
         get: operations["get_statement"];
         put?: never;
@@ -643,7 +648,7 @@ export interface paths {
         };
         /**
          * List a table's rounds
-         * @description Oldest first, including the one being played.
+         * @description Oldest first, including the one being played. A player token may ask, if that player has sat here.
          */
         get: operations["list_rounds"];
         put?: never;
@@ -664,7 +669,7 @@ export interface paths {
         /**
          * Read one round
          * @description Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-         *     so a card that is still face down is null.
+         *     so a card that is still face down is null. A player token may ask, if that player has sat here.
          */
         get: operations["get_round"];
         put?: never;
@@ -7666,6 +7671,8 @@ export interface operations {
                 /** @description The last `next_cursor`. */
                 cursor?: string;
                 limit?: number;
+                /** @description Which rounds come first. Send the same with each `cursor`. */
+                order?: "oldest" | "newest";
             };
             header?: never;
             path: {
@@ -7683,6 +7690,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Statement"];
+                    "text/csv": string;
                 };
             };
             /** @description `bad_request` */

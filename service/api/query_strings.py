@@ -10,7 +10,16 @@ from marshmallow import Schema, ValidationError, fields, validate, validates_sch
 from service.api.fields import Matches, field_for
 from service.books.postings import LedgerPosition
 from service.rules.events import EVENT_TYPES
-from service.rules.terms import MAX_SEQ, Digest, GameName, Label, PaymentReason, RoomName, Status
+from service.rules.terms import (
+    HOUSE,
+    MAX_SEQ,
+    Digest,
+    GameName,
+    Label,
+    PaymentReason,
+    RoomName,
+    Status,
+)
 from service.store.keys import TABLE_ID_PATTERN
 
 STREAM_CURSOR = Matches("^[0-9]{1,16}(:[0-9a-f]{64})?$", "Must be a seq, or SEQ:HASH.")
@@ -31,6 +40,7 @@ _STATUSES = Matches(
     f"^({_STATUS})(,({_STATUS})){{0,4}}$",
     f"Must be up to 5 of these, with commas: {_STATUS.replace('|', ', ')}.",
 )
+_NEVER_THE_HOUSES = ("buy_in", "cash_out", "bank_sale")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The last that the books' keys have digits for, in the year 2286.
 _LAST_MILLIS = 10**13 - 1
@@ -167,6 +177,14 @@ class LobbyQuery(Period):
     )
     limit = page_limit(50, 200)
 
+    @validates_schema
+    def _can_match(self, data: dict[str, Any], **_: Any) -> None:
+        if data.get("player_id") == HOUSE:
+            raise ValidationError("The house has no seat. Use game=permanent_bank.", "player_id")
+        if "player_id" in data and set(data.get("status", "").split(",")) == {"closed"}:
+            cure = "A player's past tables are in /v1/players/{player_id}/statement."
+            raise ValidationError(f"Nobody has a seat at a closed table. {cure}", "player_id")
+
 
 class EventsQuery(Schema):
     """The query of a page of a table's events."""
@@ -268,19 +286,34 @@ class LeaderboardQuery(Schema):
     limit = page_limit(20, 200)
 
 
-class StatementQuery(Period):
-    """The period and paging of a player's statement."""
+class _BooksQuery(Period):
+    """A period of the books that span tables, and its paging."""
 
     cursor = LedgerCursor()
     limit = page_limit(200, 1000)
 
 
-class EntriesQuery(StatementQuery):
+class StatementQuery(_BooksQuery):
+    """The period, order and paging of a player's statement."""
+
+    order = fields.String(
+        load_default="oldest",
+        validate=validate.OneOf(["oldest", "newest"]),
+        metadata={"description": "Which rounds come first. Send the same with each `cursor`."},
+    )
+
+
+class EntriesQuery(_BooksQuery):
     """The filters, period and paging of ledger entries."""
 
     table_id = table_id_field()
     player_id = field_for(Label, "Entries from or to this player, or the `house`.")
     reason = field_for(PaymentReason)
+
+    @validates_schema
+    def _can_match(self, data: dict[str, Any], **_: Any) -> None:
+        if data.get("player_id") == HOUSE and data.get("reason") in _NEVER_THE_HOUSES:
+            raise ValidationError("The house has no such entries. Leave out `player_id`.", "reason")
 
 
 def read_cursor(text: str) -> tuple[int, str | None]:

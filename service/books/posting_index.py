@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import repeat
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 from service.books.models.entries import APP_POSTINGS, APP_ROLLUPS, TABLE_POSTINGS, TABLE_ROLLUPS
@@ -29,11 +29,15 @@ _AFTER_ALL = "~"
 
 
 class Span(NamedTuple):
-    """From one time up to, but not including, another; and not before `start`."""
+    """From one time up to, but not including, another; and not before `start`.
+
+    Only a player's postings can be read `newest_first`. They then begin just before `start`.
+    """
 
     since: int = 0
     until: int | None = None
     start: LedgerPosition | None = None
+    newest_first: bool = False
 
 
 class _Bounds(NamedTuple):
@@ -44,8 +48,11 @@ class _Bounds(NamedTuple):
 
     @classmethod
     def of(cls, span: Span) -> "_Bounds":
-        low = max(f"{span.since:013d}", str(span.start or ""))
-        return cls(low, _AFTER_ALL if span.until is None else f"{span.until:013d}")
+        low, high = f"{span.since:013d}", _AFTER_ALL if span.until is None else f"{span.until:013d}"
+        if not span.start:
+            return cls(low, high)
+        start = str(span.start)
+        return cls(low, min(high, start)) if span.newest_first else cls(max(low, start), high)
 
     def admit(self, member: str) -> bool:
         return self.low <= member < self.high
@@ -60,6 +67,14 @@ class _Bounds(NamedTuple):
 class _Index(NamedTuple):
     postings: str
     rollups: str
+
+
+class _Count(NamedTuple):
+    """How many members a range of a sorted set had when a read began."""
+
+    key: str
+    ends: tuple[str, str]
+    members: int
 
 
 class _Moved(Exception):
@@ -91,7 +106,8 @@ class Postings:
         self, app: str, player_id: str, span: Span
     ) -> Iterator[tuple[LedgerPosition, PlayerPosting]]:
         unpack = partial(self._player_postings, player_id)
-        return map(read_player_posting, self._members(_of_player(app, player_id), span, unpack))
+        members = self._members_backwards if span.newest_first else self._members
+        return map(read_player_posting, members(_of_player(app, player_id), span, unpack))
 
     def sums_by_table(self, app: str, player_id: str, span: Span) -> dict[str, Sums]:
         """A player's totals at each table.
@@ -133,33 +149,60 @@ class Postings:
                     low = member + "\0"
                 return
 
-    def _merged(self, indexes: list[_Index], bounds: _Bounds) -> Iterator[tuple[str, bool]]:
+    def _members_backwards(
+        self, indexes: list[_Index], span: Span, unpack: _Unpack
+    ) -> Iterator[str]:
+        """An hour at a time, since no rollup crosses the hour and each opens only forwards."""
+        low, high = _Bounds.of(span)
+        while True:
+            with suppress(_Moved):
+                bounds = _Bounds(low, high)
+                merged = self._merged(indexes, bounds, backwards=True)
+                for _, of_hour in groupby(merged, lambda it: hour_of(int(it[0][:13]))):
+                    for member in reversed([*_unpacked(sorted(of_hour), bounds, unpack)]):
+                        yield member
+                        high = member
+                return
+
+    def _merged(
+        self, indexes: list[_Index], bounds: _Bounds, backwards: bool = False
+    ) -> Iterator[tuple[str, bool]]:
         """Members in order, and whether each is a rollup. Raises `_Moved` if one may be missed."""
         near, far = bounds.of_postings(), bounds.of_rollups()
         pipe = self._client.pipeline(transaction=False)
         for postings, rollups in indexes:
-            pipe.zlexcount(rollups, *far).zrangebylex(postings, *near, 0, _PAGE)
-            pipe.zrangebylex(rollups, *far, 0, _PAGE).zlexcount(rollups, *far)
+            pipe.zlexcount(rollups, *far)
+            _ask_for_page(pipe, postings, near, backwards)
+            _ask_for_page(pipe, rollups, far, backwards)
+            pipe.zlexcount(rollups, *far)
         replies, sources = iter(pipe.execute()), []
         for index, count, *pages, recount in zip(indexes, *[replies] * 4, strict=True):
             if count != recount:
                 raise _Moved
-            for key, page in zip(index, pages, strict=True):
-                members = self._from(key, page, index.rollups, count, bounds)
+            for key, page, ends in zip(index, pages, (near, far), strict=True):
+                members = self._from(key, page, ends, backwards, _Count(index.rollups, far, count))
                 sources.append(zip(members, repeat(key == index.rollups)))
-        yield from heapq.merge(*sources)
+        yield from heapq.merge(*sources, reverse=backwards)
 
     def _from(
-        self, key: str, page: list[bytes], rollups: str, count: int, bounds: _Bounds
+        self, key: str, page: list[bytes], ends: tuple[str, str], backwards: bool, rollups: _Count
     ) -> Iterator[str]:
         yield from map(bytes.decode, page)
         while len(page) == _PAGE:
             pipe = self._client.pipeline(transaction=False)
-            pipe.zrangebylex(key, b"(" + page[-1], f"({bounds.high}", 0, _PAGE)
-            page, recount = pipe.zlexcount(rollups, *bounds.of_rollups()).execute()
-            if count != recount:
+            last = f"({page[-1].decode()}"
+            _ask_for_page(pipe, key, (ends[0], last) if backwards else (last, ends[1]), backwards)
+            page, recount = pipe.zlexcount(rollups.key, *rollups.ends).execute()
+            if recount != rollups.members:
                 raise _Moved
             yield from map(bytes.decode, page)
+
+
+def _ask_for_page(pipe: Client, key: str, ends: tuple[str, str], backwards: bool) -> None:
+    if backwards:
+        pipe.zrevrangebylex(key, *reversed(ends), 0, _PAGE)
+    else:
+        pipe.zrangebylex(key, *ends, 0, _PAGE)
 
 
 def _of_player(app: str, player_id: str) -> list[_Index]:

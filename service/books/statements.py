@@ -14,13 +14,16 @@ from service.books.rollups import Sums
 from service.log.commits import Commit, read_event
 from service.rules.events import ChipsMoved, HandSettled, InsuranceSettled, TableCreated
 from service.rules.instants import to_instant
-from service.rules.terms import HOUSE, PLAYER, GameName, Instant, PaymentReason
+from service.rules.refusals import bad_field
+from service.rules.terms import CASHIER, HOUSE, PLAYER, GameName, Instant, PaymentReason
 from service.store.events.streams import PAGE, Streams
 
 # A page gives up after this many entries, so that a filter which matches little stays cheap.
 _MOST_SCANNED = 10_000
 # Few enough that an archive's blocks are still cached when the stakes are read from them.
 _ROUNDS_AT_ONCE = 10
+# A commit, and the numbers of a player's rounds that it ended.
+_Ended = tuple[LedgerPosition, list[int]]
 
 
 class LedgerEntry(Struct):
@@ -124,29 +127,45 @@ class Statements:
 
     def statement(self, app: str, player_id: str, span: Span, limit: int) -> Statement:
         self._books.require_whole(app)
-        after, postings = span.start, self._postings.of_player(app, player_id, span)
-        ends = ((s, it) for s, it in postings if it.rounds_ended and not (after and s <= after))
-        page = list(islice(ends, limit + 1))
-        listed = [
-            (position, number) for position, own in page[:limit] for number in own.rounds_ended
-        ]
-        cursor = str(listed[-1][0]) if len(page) > limit else None
-        totals = None if after else self._totals(app, player_id, span)
-        return Statement(player_id, totals, self._rounds(player_id, listed), cursor)
+        page = list(islice(self._ends(app, player_id, span), limit + 1))
+        cursor = str(page[limit - 1][0]) if len(page) > limit else None
+        totals = None if span.start else self._totals(app, player_id, span)
+        return Statement(player_id, totals, self._rounds(player_id, page[:limit]), cursor)
+
+    def all_rounds(self, app: str, player_id: str, span: Span) -> Iterator[StatementRound]:
+        self._books.require_whole(app)
+        ends = self._ends(app, player_id, span)
+        while page := list(islice(ends, PAGE)):
+            yield from self._rounds(player_id, page)
+
+    def refuse_an_account(self, app: str, player_id: str) -> None:
+        """Refuse the name of an account in place of a player's id, unless a player has that id."""
+        if player_id == CASHIER:
+            cure = "Its entries are those of /v1/ledger/entries with reason=buy_in and cash_out."
+        elif player_id.startswith(PLAYER):
+            cure = f"Leave out `{PLAYER}`."
+        else:
+            return
+        self._books.require_whole(app)
+        if next(self._postings.of_player(app, player_id, Span()), None) is None:
+            raise bad_field("player_id", f"That is an account, and no player's id. {cure}")
 
     def erase_name(self, app: str, player_id: str) -> None:
         self._books.require_whole(app)
         for table_id in self._postings.sums_by_table(app, player_id, Span()):
             self._store.erase_name(table_id, player_id)
 
+    def _ends(self, app: str, player_id: str, span: Span) -> Iterator[_Ended]:
+        for position, own in self._postings.of_player(app, player_id, span):
+            if own.rounds_ended and position != span.start:
+                yield position, sorted(own.rounds_ended, reverse=span.newest_first)
+
     def _totals(self, app: str, player_id: str, span: Span) -> StatementTotals:
         by_table = self._postings.sums_by_table(app, player_id, span)
         return StatementTotals(**Sums.total(by_table.values())._asdict())
 
-    def _rounds(
-        self, player_id: str, listed: list[tuple[LedgerPosition, int]]
-    ) -> list[StatementRound]:
-        wanted = [(position.table_id, number) for position, number in listed]
+    def _rounds(self, player_id: str, ends: list[_Ended]) -> list[StatementRound]:
+        wanted = [(position.table_id, number) for position, numbers in ends for number in numbers]
         by_table, found = iter(sorted(wanted)), dict[tuple[str, int], StatementRound]()
         while batch := list(islice(by_table, _ROUNDS_AT_ONCE)):
             found.update(zip(batch, self._read_rounds(player_id, batch), strict=True))

@@ -10,7 +10,7 @@ from service.auth.credentials import PlayerToken
 from service.books.ledger_view import LedgerView, ledger_view
 from service.books.posting_index import Span
 from service.books.sittings import Sitting
-from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement
+from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement, StatementRound
 from service.players.wallet_state import Owner
 from service.rules.refusals import Refusal
 from service.store.archive.blob_store import BlobStoreAway
@@ -22,13 +22,19 @@ _NOT_WHOLE = (*_BEHIND, "log_damaged")
 
 
 @routes.add(
-    "GET", "/v1/tables/{table_id}/ledger", reply=LedgerView, query=LedgerQuery(), refusals=_BEHIND
+    "GET",
+    "/v1/tables/{table_id}/ledger",
+    reply=LedgerView,
+    query=LedgerQuery(),
+    admits=(PlayerToken,),
+    refusals=_BEHIND,
 )
 def get_ledger(call: Call, table_id: str) -> LedgerView:
     """Read a table's ledger
 
     Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-    included, and it still answers after the table has closed.
+    included, and it still answers after the table has closed. A player token may ask, if that
+    player has sat here.
     """
     head = call.service.reader.viewer(call.who, table_id).loaded.head
     ledger = call.service.books.ledger(table_id, call.query.get("min_seq", head.seq))
@@ -64,6 +70,8 @@ def list_entries(call: Call) -> EntryPage | Response:
     wanted = EntryFilter(**call.query)
     if wanted.table_id:
         service.reader.viewer(call.who, wanted.table_id)
+    if wanted.player_id:
+        service.statements.refuse_an_account(app, wanted.player_id)
     if call.wants("application/json", "text/csv") == "application/json":
         return service.statements.page(app, wanted, limit)
     entries = service.statements.all_entries(app, wanted)
@@ -74,21 +82,28 @@ def list_entries(call: Call) -> EntryPage | Response:
     "GET",
     "/v1/players/{player_id}/statement",
     reply=Statement,
+    texts={"text/csv": "All the period's `rounds`, whatever `limit` is, under a header row."},
     query=StatementQuery(),
     admits=(PlayerToken,),
     refusals=_NOT_WHOLE,
     always_long=True,
 )
-def get_statement(call: Call, player_id: str) -> Statement:
+def get_statement(call: Call, player_id: str) -> Statement | Response:
     """Read a player's statement
 
     Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-    first.
+    first unless `order` is `newest`.
     """
-    query, owner = call.query, call.player(player_id)
-    span = Span(query.get("since", 0), query.get("until"), query.get("cursor"))
+    statements, query, owner = call.service.statements, call.query, call.player(player_id)
+    newest_first = query["order"] == "newest"
+    span = Span(query.get("since", 0), query.get("until"), query.get("cursor"), newest_first)
+    as_json = call.wants("application/json", "text/csv") == "application/json"
+    if not isinstance(call.caller, PlayerToken):
+        statements.refuse_an_account(*owner)
     try:
-        return call.service.statements.statement(*owner, span, query["limit"])
+        if as_json:
+            return statements.statement(*owner, span, query["limit"])
+        return csv_download("statement", StatementRound, statements.all_rounds(*owner, span), [])
     except (Refusal, BlobStoreAway) as error:
         code = error.code if isinstance(error, Refusal) else "unavailable"
         if code == "rate_limited" or not isinstance(call.caller, PlayerToken):
