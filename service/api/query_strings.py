@@ -266,26 +266,6 @@ class AuditsQuery(Schema):
     limit = page_limit(20, 100)
 
 
-class WalletEntriesQuery(Schema):
-    """The paging of a wallet's entries."""
-
-    cursor = fields.String(
-        validate=Matches("^[0-9]{1,15}$", "Must be a `next_cursor` of this wallet."),
-        metadata={"description": "The last `next_cursor`."},
-    )
-    limit = page_limit(200, 1000)
-
-
-class LeaderboardQuery(Schema):
-    """The paging of the leaderboard."""
-
-    cursor = fields.String(
-        validate=Matches("^[A-Za-z0-9_-]{1,500}$", "Must be a `next_cursor` of this leaderboard."),
-        metadata={"description": "The last `next_cursor`."},
-    )
-    limit = page_limit(20, 200)
-
-
 class _BooksQuery(Period):
     """A period of the books that span tables, and its paging."""
 

@@ -63,11 +63,12 @@ class DayFigures(Struct):
 
 
 class DayAdjustments(Struct):
-    """How many adjustments of wallets a day had, and the chips that they gave and took."""
+    """How many adjustments of wallets a day had, guests' first chips included, and the chips that
+    they gave and took."""
 
-    count: int = 0
-    given: int = 0
-    taken: int = 0
+    count: int
+    given: int
+    taken: int
 
 
 class DayTotals(Struct):
@@ -134,7 +135,7 @@ class Reports:
             self._players(app, [(it, Group()) for it in days]),
         )
         for day, players in zip(days, counts, strict=True):
-            it = adjustments.get(day) or DayAdjustments()
+            it = adjustments[day]
             yield DayTotals(day, players, DayAdjustments(it.count, it.given, it.taken))
 
     def _players(self, app: str, groups: list[tuple[str, Group]]) -> list[int]:

@@ -153,7 +153,7 @@ class Statements:
     def erase_name(self, app: str, player_id: str) -> None:
         self._books.require_whole(app)
         for table_id in self._postings.sums_by_table(app, player_id, Span()):
-            self._store.erase_name(table_id, player_id)
+            self._store.set_name(table_id, player_id, None)
 
     def _ends(self, app: str, player_id: str, span: Span) -> Iterator[_Ended]:
         for position, own in self._postings.of_player(app, player_id, span):

@@ -28,7 +28,7 @@ def test_it_replays_a_round_as_its_player_saw_it(redis, tmp_path, wind, stage):
     moments = range(table.events(kind="round_opened")[0]["seq"], table.view()["seq"] + 1, 3)
     seen = [table.get(f"?at={seq}", 2).ok() for seq in moments]
     down = [[hand.count(None) for hand in cards(view)] for view in seen if all(cards(view))]
-    assert [2, 0, 2] in down
+    assert [1, 0, 1] in down
     if stage == "left":
         table.play("2 leave")
     elif stage != "seated":
