@@ -1800,9 +1800,24 @@ paths:
       - tables
       summary: List the app's tables
       description: |-
-        Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-        was just created is there.
+        Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+        were open at any time in that period. Waits up to a second for the projector, so that a table
+        which was just created is there.
       parameters:
+      - in: query
+        name: since
+        description: Only tables that were open at this time or later. RFC 3339, or a date; UTC unless
+          it gives an offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Only tables that were created before this time. RFC 3339, or a date; UTC unless it
+          gives an offset.
+        schema:
+          type: string
+        required: false
       - in: query
         name: status
         description: One status, or several with commas.
@@ -1906,7 +1921,10 @@ paths:
       tags:
       - tables
       summary: View a table
-      description: Only a seat's token shows that seat's face-down cards and its choices.
+      description: |-
+        Only a seat's token shows that seat's face-down cards and its choices. The player token of
+        someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+        ended.
       parameters:
       - name: table_id
         in: path
@@ -2575,8 +2593,9 @@ paths:
       tags:
       - events
       summary: Read a table's events
-      description: With `wait` this is a long poll. A seat's token adds `private` to its own face-down
-        cards.
+      description: |-
+        With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
+        The player token of someone who has sat here gets a spectator's events.
       parameters:
       - name: table_id
         in: path
@@ -2689,7 +2708,9 @@ paths:
       tags:
       - events
       summary: Download a table's whole log
-      description: The same bytes for every viewer, with no `private`.
+      description: |-
+        The same bytes for every viewer, with no `private`. A player token may ask, if that player has
+        sat here.
       parameters:
       - name: table_id
         in: path
@@ -3062,7 +3083,8 @@ paths:
       summary: Read a table's ledger
       description: |-
         Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-        included, and it still answers after the table has closed.
+        included, and it still answers after the table has closed. A player token may ask, if that
+        player has sat here.
       parameters:
       - name: table_id
         in: path
@@ -3352,7 +3374,7 @@ paths:
       summary: Read a player's statement
       description: |-
         Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-        first.
+        first unless `order` is `newest`.
       parameters:
       - name: player_id
         in: path
@@ -3388,6 +3410,16 @@ paths:
           minimum: 1
           maximum: 1000
         required: false
+      - in: query
+        name: order
+        description: Which rounds come first. Send the same with each `cursor`.
+        schema:
+          type: string
+          default: oldest
+          enum:
+          - oldest
+          - newest
+        required: false
       responses:
         '200':
           description: OK
@@ -3395,6 +3427,10 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Statement'
+            text/csv:
+              schema:
+                type: string
+                description: All the period's `rounds`, whatever `limit` is, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -3471,6 +3507,16 @@ paths:
         schema:
           type: string
         required: false
+      - in: query
+        name: rows
+        description: Which of the two lists a CSV has. JSON always has both.
+        schema:
+          type: string
+          default: days
+          enum:
+          - days
+          - totals
+        required: false
       responses:
         '200':
           description: OK
@@ -3481,7 +3527,7 @@ paths:
             text/csv:
               schema:
                 type: string
-                description: The `days`, under a header row.
+                description: The `days`, or with `rows=totals` the `totals`, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -3534,7 +3580,9 @@ paths:
       tags:
       - audits
       summary: List a table's rounds
-      description: Oldest first, including the one being played.
+      description: |-
+        Oldest first, including the one being played. A player token may ask, if that player has sat
+        here.
       parameters:
       - name: table_id
         in: path
@@ -3627,7 +3675,7 @@ paths:
       summary: Read one round
       description: |-
         Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-        so a card that is still face down is null.
+        so a card that is still face down is null. A player token may ask, if that player has sat here.
       parameters:
       - name: table_id
         in: path
@@ -3781,6 +3829,82 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`, `idempotency_key_reused`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    get:
+      operationId: list_audits
+      tags:
+      - audits
+      summary: List the app's audits
+      description: 'Needs a key. Newest first: the unfinished, and those that finished in the last 90
+        days.'
+      parameters:
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^[0-9]{13}\.aud_[0-9a-f]{20}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 100
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
           content:
             application/problem+json:
               schema:
@@ -4595,8 +4719,9 @@ components:
     Audit:
       description: |-
         `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-        means that a table is still open. `tables` has the one that was asked for, or else the first
-        100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+        means that a table is still open. `tables` has the one that was asked for, or else up to 100
+        of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+        `marks` is the sum of every table's, and null until it has finished.
         So is `wallets`, where any mismatch makes the verdict `unsound`.
       type: object
       properties:
@@ -4682,6 +4807,21 @@ components:
           type: integer
           description: 'Default: `0`.'
       required: []
+    AuditPage:
+      description: Audits, newest first.
+      type: object
+      properties:
+        audits:
+          type: array
+          items:
+            $ref: '#/components/schemas/Audit'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - audits
+      - next_cursor
     Balance:
       description: An account's chips at the table. All balances sum to zero.
       type: object
@@ -4906,6 +5046,26 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/BidWithdrawnData'
+    BotFigures:
+      description: A line's figures for its bots. A round that people and bots played counts for both.
+      type: object
+      properties:
+        rounds:
+          type: integer
+        staked:
+          type: integer
+        house_net:
+          type: integer
+        bought_in:
+          type: integer
+        cashed_out:
+          type: integer
+      required:
+      - rounds
+      - staked
+      - house_net
+      - bought_in
+      - cashed_out
     BuyInAction:
       type: object
       properties:
@@ -5504,8 +5664,8 @@ components:
       - prompt_id
     DailyReport:
       description: |-
-        The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-        figures would all be 0 is left out.
+        The days from `since` up to, but not including, `until`. `days` has them by day, game and
+        room, and leaves out a line whose figures would all be 0. `totals` has every day.
       type: object
       properties:
         since:
@@ -5518,17 +5678,40 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DayFigures'
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/DayTotals'
       required:
       - since
       - until
       - days
+      - totals
+    DayAdjustments:
+      description: |-
+        How many adjustments of wallets a day had, guests' first chips included, and the chips that
+        they gave and took.
+      type: object
+      properties:
+        count:
+          type: integer
+        given:
+          type: integer
+        taken:
+          type: integer
+      required:
+      - count
+      - given
+      - taken
     DayFigures:
       description: |-
-        One game in one room on one UTC day. `room` is null for tables made by hand.
+        People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+        null for tables made by hand.
 
         `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-        those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-        with doubles, splits and insurance.
+        those that ended that day, were not voided and settled a stake, and in which a person staked or
+        banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+        people who sat down, bought in, or played such a round.
       type: object
       properties:
         day:
@@ -5554,6 +5737,10 @@ components:
           type: integer
         cashed_out:
           type: integer
+        players:
+          type: integer
+        bots:
+          $ref: '#/components/schemas/BotFigures'
       required:
       - day
       - game
@@ -5563,6 +5750,24 @@ components:
       - house_net
       - bought_in
       - cashed_out
+      - players
+      - bots
+    DayTotals:
+      description: One UTC day of the whole app. A player counts once, however many rooms they played
+        in.
+      type: object
+      properties:
+        day:
+          format: date
+          type: string
+        players:
+          type: integer
+        adjustments:
+          $ref: '#/components/schemas/DayAdjustments'
+      required:
+      - day
+      - players
+      - adjustments
     DeadlineExtendedData:
       description: After an outage, the prompt has a new deadline.
       type: object
@@ -8157,16 +8362,26 @@ components:
       - count
       - first
     Occupant:
-      description: Who has a seat.
+      description: Who has a seat. `bot` names a bot's strategy, and is null for a person.
       type: object
       properties:
         seat:
           type: integer
         player_id:
           type: string
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+        bot:
+          anyOf:
+          - type: string
+          - type: 'null'
       required:
       - seat
       - player_id
+      - name
+      - bot
     Offer:
       description: |-
         An action that may be sent now. `min` and `max` bound its `amount`, or a cut's `position`.
@@ -11052,7 +11267,11 @@ components:
           data:
             $ref: '#/components/schemas/TableResumedData'
     TableSummary:
-      description: A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+      description: |-
+        A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+
+        `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+        act if nobody else does, if only to close an idle table. It is null once the table has closed.
       type: object
       properties:
         id:
@@ -11090,6 +11309,16 @@ components:
         created_at:
           format: date-time
           type: string
+        last_event_at:
+          format: date-time
+          type: string
+        next_deadline:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        players:
+          type: integer
         seats:
           type: array
           items:
@@ -11105,6 +11334,9 @@ components:
       - round
       - seq
       - created_at
+      - last_event_at
+      - next_deadline
+      - players
       - seats
     TableView:
       description: |-

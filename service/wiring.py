@@ -21,6 +21,7 @@ from service.live.app_feed import AppFeed
 from service.live.following import Follower
 from service.live.hub import Hub
 from service.live.listener_limits import ListenerLimits
+from service.players.adjustment_totals import AdjustmentTotals
 from service.players.guests import Guests
 from service.players.limits import PlayerLimits
 from service.players.profiles import Players
@@ -59,6 +60,7 @@ from service.store.events.follow_ups import FollowUps
 from service.store.events.lifetimes import Lifetimes
 from service.store.events.references import References
 from service.store.events.streams import Streams
+from service.store.finished_audits import FinishedAudits
 from service.store.records import Records
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
@@ -173,7 +175,7 @@ class Service:
         self.books = Books(
             read_models, self.feeds, Stalled(client), lambda it: self.cache.current(it).table
         )
-        self.reports = Reports(client, self.books)
+        self.reports = Reports(client, self.books, AdjustmentTotals(client).by_day)
         self.history = History(streams, read_models, self.reader, self.books)
         self.statements = Statements(Postings(client, segments), read_models, streams, self.books)
         self.player_queries = PlayerQueries(client, players, self.books, sealer)
@@ -214,5 +216,12 @@ class Service:
             self.feeds,
         )
         self.audits = Audits(
-            audits, uncached, self.feeds, Lifetimes(client), self.books, self.reconciler, of_wallets
+            audits,
+            FinishedAudits(client),
+            uncached,
+            self.feeds,
+            Lifetimes(client),
+            self.books,
+            self.reconciler,
+            of_wallets,
         )

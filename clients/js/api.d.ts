@@ -331,8 +331,9 @@ export interface paths {
         };
         /**
          * List the app's tables
-         * @description Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-         *     was just created is there.
+         * @description Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+         *     were open at any time in that period. Waits up to a second for the projector, so that a table
+         *     which was just created is there.
          */
         get: operations["list_tables"];
         put?: never;
@@ -356,7 +357,9 @@ export interface paths {
         };
         /**
          * View a table
-         * @description Only a seat's token shows that seat's face-down cards and its choices.
+         * @description Only a seat's token shows that seat's face-down cards and its choices. The player token of
+         *     someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+         *     ended.
          */
         get: operations["get_table"];
         put?: never;
@@ -491,6 +494,7 @@ export interface paths {
         /**
          * Read a table's events
          * @description With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
+         *     The player token of someone who has sat here gets a spectator's events.
          */
         get: operations["list_events"];
         put?: never;
@@ -510,7 +514,8 @@ export interface paths {
         };
         /**
          * Download a table's whole log
-         * @description The same bytes for every viewer, with no `private`.
+         * @description The same bytes for every viewer, with no `private`. A player token may ask, if that player has
+         *     sat here.
          */
         get: operations["get_log"];
         put?: never;
@@ -617,7 +622,8 @@ export interface paths {
         /**
          * Read a table's ledger
          * @description Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-         *     included, and it still answers after the table has closed.
+         *     included, and it still answers after the table has closed. A player token may ask, if that
+         *     player has sat here.
          */
         get: operations["get_ledger"];
         put?: never;
@@ -679,7 +685,7 @@ export interface paths {
         /**
          * Read a player's statement
          * @description Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-         *     first.
+         *     first unless `order` is `newest`.
          */
         get: operations["get_statement"];
         put?: never;
@@ -720,7 +726,8 @@ export interface paths {
         };
         /**
          * List a table's rounds
-         * @description Oldest first, including the one being played.
+         * @description Oldest first, including the one being played. A player token may ask, if that player has sat
+         *     here.
          */
         get: operations["list_rounds"];
         put?: never;
@@ -741,7 +748,7 @@ export interface paths {
         /**
          * Read one round
          * @description Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-         *     so a card that is still face down is null.
+         *     so a card that is still face down is null. A player token may ask, if that player has sat here.
          */
         get: operations["get_round"];
         put?: never;
@@ -759,7 +766,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * List the app's audits
+         * @description Needs a key. Newest first: the unfinished, and those that finished in the last 90 days.
+         */
+        get: operations["list_audits"];
         put?: never;
         /**
          * Start an audit
@@ -1000,8 +1011,9 @@ export interface components {
         };
         /**
          * @description `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-         *     means that a table is still open. `tables` has the one that was asked for, or else the first
-         *     100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+         *     means that a table is still open. `tables` has the one that was asked for, or else up to 100
+         *     of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+         *     `marks` is the sum of every table's, and null until it has finished.
          *     So is `wallets`, where any mismatch makes the verdict `unsound`.
          */
         Audit: {
@@ -1031,6 +1043,11 @@ export interface components {
             incomplete?: number;
             /** @description Default: `0`. */
             unsound?: number;
+        };
+        /** @description Audits, newest first. */
+        AuditPage: {
+            audits: components["schemas"]["Audit"][];
+            next_cursor: string | null;
         };
         /** @description An account's chips at the table. All balances sum to zero. */
         Balance: {
@@ -1189,6 +1206,14 @@ export interface components {
              * @enum {string}
              */
             type: "bid_withdrawn";
+        };
+        /** @description A line's figures for its bots. A round that people and bots played counts for both. */
+        BotFigures: {
+            rounds: number;
+            staked: number;
+            house_net: number;
+            bought_in: number;
+            cashed_out: number;
         };
         /**
          * @description Operator: give a seated player chips. A `reference` is accepted once at a table. At a
@@ -1505,8 +1530,8 @@ export interface components {
             signature?: string;
         };
         /**
-         * @description The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-         *     figures would all be 0 is left out.
+         * @description The days from `since` up to, but not including, `until`. `days` has them by day, game and
+         *     room, and leaves out a line whose figures would all be 0. `totals` has every day.
          */
         DailyReport: {
             /** Format: date */
@@ -1514,13 +1539,25 @@ export interface components {
             /** Format: date */
             until: string;
             days: components["schemas"]["DayFigures"][];
+            totals: components["schemas"]["DayTotals"][];
         };
         /**
-         * @description One game in one room on one UTC day. `room` is null for tables made by hand.
+         * @description How many adjustments of wallets a day had, guests' first chips included, and the chips that
+         *     they gave and took.
+         */
+        DayAdjustments: {
+            count: number;
+            given: number;
+            taken: number;
+        };
+        /**
+         * @description People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+         *     null for tables made by hand.
          *
          *     `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-         *     those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-         *     with doubles, splits and insurance.
+         *     those that ended that day, were not voided and settled a stake, and in which a person staked or
+         *     banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+         *     people who sat down, bought in, or played such a round.
          */
         DayFigures: {
             /** Format: date */
@@ -1533,6 +1570,15 @@ export interface components {
             house_net: number;
             bought_in: number;
             cashed_out: number;
+            players: number;
+            bots: components["schemas"]["BotFigures"];
+        };
+        /** @description One UTC day of the whole app. A player counts once, however many rooms they played in. */
+        DayTotals: {
+            /** Format: date */
+            day: string;
+            players: number;
+            adjustments: components["schemas"]["DayAdjustments"];
         };
         /**
          * @description After an outage, the prompt has a new deadline.
@@ -2878,10 +2924,12 @@ export interface components {
             count: number;
             first: number[];
         };
-        /** @description Who has a seat. */
+        /** @description Who has a seat. `bot` names a bot's strategy, and is null for a person. */
         Occupant: {
             seat: number;
             player_id: string;
+            name: string | null;
+            bot: string | null;
         };
         /**
          * @description An action that may be sent now. `min` and `max` bound its `amount`, or a cut's `position`.
@@ -4507,7 +4555,12 @@ export interface components {
              */
             type: "table_resumed";
         };
-        /** @description A table in the lobby, as of its event `seq`. `room` is null if it was made by hand. */
+        /**
+         * @description A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+         *
+         *     `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+         *     act if nobody else does, if only to close an idle table. It is null once the table has closed.
+         */
         TableSummary: {
             id: string;
             name: string | null;
@@ -4522,6 +4575,10 @@ export interface components {
             seq: number;
             /** Format: date-time */
             created_at: string;
+            /** Format: date-time */
+            last_event_at: string;
+            next_deadline: string | null;
+            players: number;
             seats: components["schemas"]["Occupant"][];
         };
         /**
@@ -6750,6 +6807,10 @@ export interface operations {
     list_tables: {
         parameters: {
             query?: {
+                /** @description Only tables that were open at this time or later. RFC 3339, or a date; UTC unless it gives an offset. */
+                since?: string;
+                /** @description Only tables that were created before this time. RFC 3339, or a date; UTC unless it gives an offset. */
+                until?: string;
                 /** @description One status, or several with commas. */
                 status?: string;
                 /** @description Only this room's tables. */
@@ -8497,6 +8558,8 @@ export interface operations {
                 /** @description The last `next_cursor`. */
                 cursor?: string;
                 limit?: number;
+                /** @description Which rounds come first. Send the same with each `cursor`. */
+                order?: "oldest" | "newest";
             };
             header?: never;
             path: {
@@ -8514,6 +8577,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Statement"];
+                    "text/csv": string;
                 };
             };
             /** @description `bad_request` */
@@ -8592,6 +8656,8 @@ export interface operations {
                 since?: string;
                 /** @description The day after the last, as a midnight in UTC; by default tomorrow. RFC 3339, or a date; UTC unless it gives an offset. */
                 until?: string;
+                /** @description Which of the two lists a CSV has. JSON always has both. */
+                rows?: "days" | "totals";
             };
             header?: never;
             path?: never;
@@ -8844,6 +8910,88 @@ export interface operations {
                 };
             };
             /** @description `unavailable`, `projection_behind`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audits: {
+        parameters: {
+            query?: {
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
             503: {
                 headers: {
                     /** @description Seconds to wait. */

@@ -129,6 +129,18 @@ class BidWithdrawnData(TypedDict):
     seat: int
 
 
+class BotFigures(TypedDict):
+    """
+    A line's figures for its bots. A round that people and bots played counts for both.
+    """
+
+    rounds: int
+    staked: int
+    house_net: int
+    bought_in: int
+    cashed_out: int
+
+
 class BuyInAction(TypedDict):
     """
     Operator: give a seated player chips. A `reference` is accepted once at a table. At a
@@ -293,13 +305,26 @@ class CutCause(TypedDict):
     signature: NotRequired[str]
 
 
+class DayAdjustments(TypedDict):
+    """
+    How many adjustments of wallets a day had, guests' first chips included, and the chips that
+    they gave and took.
+    """
+
+    count: int
+    given: int
+    taken: int
+
+
 class DayFigures(TypedDict):
     """
-    One game in one room on one UTC day. `room` is null for tables made by hand.
+    People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+    null for tables made by hand.
 
     `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-    those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-    with doubles, splits and insurance.
+    those that ended that day, were not voided and settled a stake, and in which a person staked or
+    banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+    people who sat down, bought in, or played such a round.
     """
 
     day: str
@@ -310,6 +335,18 @@ class DayFigures(TypedDict):
     house_net: int
     bought_in: int
     cashed_out: int
+    players: int
+    bots: BotFigures
+
+
+class DayTotals(TypedDict):
+    """
+    One UTC day of the whole app. A player counts once, however many rooms they played in.
+    """
+
+    day: str
+    players: int
+    adjustments: DayAdjustments
 
 
 class DeadlineExtendedData(TypedDict):
@@ -1185,11 +1222,13 @@ class NumberTally(TypedDict):
 
 class Occupant(TypedDict):
     """
-    Who has a seat.
+    Who has a seat. `bot` names a bot's strategy, and is null for a person.
     """
 
     seat: int
     player_id: str
+    name: str | None
+    bot: str | None
 
 
 class OpenInviteCause(TypedDict):
@@ -2148,6 +2187,9 @@ class TableResumedData(TypedDict):
 class TableSummary(TypedDict):
     """
     A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+
+    `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+    act if nobody else does, if only to close an idle table. It is null once the table has closed.
     """
 
     id: str
@@ -2160,6 +2202,9 @@ class TableSummary(TypedDict):
     round: int
     seq: int
     created_at: str
+    last_event_at: str
+    next_deadline: str | None
+    players: int
     seats: list[Occupant]
 
 
@@ -2364,13 +2409,14 @@ class CreateTableCause(TypedDict):
 
 class DailyReport(TypedDict):
     """
-    The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-    figures would all be 0 is left out.
+    The days from `since` up to, but not including, `until`. `days` has them by day, game and
+    room, and leaves out a line whose figures would all be 0. `totals` has every day.
     """
 
     since: str
     until: str
     days: list[DayFigures]
+    totals: list[DayTotals]
 
 
 class EntryPage(TypedDict):
@@ -2719,8 +2765,9 @@ class You(TypedDict):
 class Audit(TypedDict):
     """
     `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-    means that a table is still open. `tables` has the one that was asked for, or else the first
-    100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+    means that a table is still open. `tables` has the one that was asked for, or else up to 100
+    of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+    `marks` is the sum of every table's, and null until it has finished.
     So is `wallets`, where any mismatch makes the verdict `unsound`.
     """
 
@@ -2737,6 +2784,15 @@ class Audit(TypedDict):
     tables: list[TableAudit]
     marks: NotRequired[int | None]
     wallets: NotRequired[WalletAudit | None]
+
+
+class AuditPage(TypedDict):
+    """
+    Audits, newest first.
+    """
+
+    audits: list[Audit]
+    next_cursor: str | None
 
 
 CauseAction: TypeAlias = (
