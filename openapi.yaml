@@ -339,7 +339,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`'
+          description: '`forbidden`, `player_blocked`'
           content:
             application/problem+json:
               schema:
@@ -351,7 +351,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '409':
-          description: '`table_full`, `table_closed`, `insufficient_funds`, `limit_reached`'
+          description: '`table_full`, `table_closed`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
           content:
             application/problem+json:
               schema:

@@ -5248,7 +5248,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `forbidden` */
+            /** @description `forbidden`, `player_blocked` */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5266,7 +5266,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `table_full`, `table_closed`, `insufficient_funds`, `limit_reached` */
+            /** @description `table_full`, `table_closed`, `insufficient_funds`, `loss_limit_reached`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;

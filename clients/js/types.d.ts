@@ -1,4 +1,4 @@
-import type { components } from "./api.js";
+import type { components, paths } from "./api.js";
 
 export type { paths } from "./api.js";
 
@@ -101,6 +101,8 @@ export class Vingtun {
   /** Take over a guest whose token you kept yourself. Doing so again changes nothing. */
   adoptGuest(publicKey: string, token: string, options?: { name?: string }): Promise<void>;
   player(token: string): Promise<Player>;
+  /** Takes an operator's or an auditor's key, which is never stored. */
+  operator(key: string): Operator;
   /**
    * Open a table with a seat's token, or with any other that may watch it. In the private game
    * with `signed_moves`, a seat that has no key is given this device's.
@@ -121,6 +123,27 @@ export class Vingtun {
   keepReceipts(tableId: string, receipts: string[]): Promise<void>;
 }
 
+type QueryOf<Path extends keyof paths> = paths[Path]["get"] extends {
+  parameters: { query?: infer Query };
+}
+  ? Query
+  : never;
+
+/** For the next page of a list, ask again with its `next_cursor` as `cursor`. */
+export interface Operator {
+  players(query?: QueryOf<"/v1/players">): Promise<Schemas["PlayerPage"]>;
+  player(id: string): Promise<Schemas["Player"]>;
+  /** Give or take chips. An unknown player is refused, unless `existing_only` is false. */
+  adjust(id: string, fields: Schemas["NewAdjustment"]): Promise<Schemas["AdjustedWallet"]>;
+  setLimits(id: string, fields: Schemas["NewLimits"]): Promise<Schemas["Limits"]>;
+  erase(id: string): Promise<void>;
+  walletEntries(query?: QueryOf<"/v1/wallets/entries">): Promise<Schemas["WalletEntryPage"]>;
+  audits(query?: QueryOf<"/v1/audits">): Promise<Schemas["AuditPage"]>;
+  /** The whole of a route that can answer in CSV. */
+  csv(path: string, query?: RequestOptions["query"]): Promise<string>;
+  request: Vingtun["request"];
+}
+
 export interface Player {
   readonly id: string;
   readonly token: string;
@@ -130,6 +153,8 @@ export interface Player {
   /** The seats that the player has. Return to one with `join(room, { resume_only: true })`. */
   games(): Promise<Schemas["PlayerSeat"][]>;
   join(room: string, fields?: Omit<Schemas["NewRoomSeat"], "player_id">): Promise<Seat>;
+  /** Self-exclusion, or a loss limit. Only the operator can loosen either. */
+  setLimits(fields: Schemas["NewLimits"]): Promise<Schemas["Limits"]>;
   request: Vingtun["request"];
   /** Give up a guest, and so their wallet. The next `guest()` makes another. */
   forget(): Promise<void>;

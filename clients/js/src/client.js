@@ -3,6 +3,7 @@
 import { isOurs } from "./errors.js";
 import { Guests, identify } from "./guests.js";
 import { Http } from "./http.js";
+import { Operator } from "./operator.js";
 import { Player } from "./player.js";
 import { whyNoSignatures } from "./proof/ed25519.js";
 import { verifyLog } from "./proof/log.js";
@@ -55,6 +56,11 @@ export class Vingtun {
   /** @type {Public["player"]} */
   async player(token) {
     return this.#player(await identify(this.#http, token));
+  }
+
+  /** @type {Public["operator"]} */
+  operator(key) {
+    return new Operator(this.#http, key);
   }
 
   /** @type {Public["seat"]} */

@@ -50,19 +50,20 @@ export class Http {
   }
 
   /**
-   * A log may take any time, so long as it keeps coming. Only a busy service is asked again.
+   * A file may take any time, so long as it keeps coming. Only a busy service is asked again.
    * @param {string} path
    * @param {RequestOptions} where
+   * @param {Record<string, string>} [headers]
    */
-  download(path, where) {
+  download(path, where, headers) {
     const once = () =>
       watched(TIMEOUT_MILLIS, undefined, async (signal, heard) => {
         let text = "";
-        for await (const chunk of chunksOf(await this.send(path, where, { signal }))) {
+        for await (const chunk of chunksOf(await this.send(path, where, { headers, signal }))) {
           heard();
           text += chunk;
           if (text.length > MOST_LOG_CHARACTERS)
-            throw new VingtunError("limit_reached", "The log is too long to hold in memory.");
+            throw new VingtunError("limit_reached", "The file is too long to hold in memory.");
         }
         return text;
       });

@@ -53,6 +53,11 @@ export class Player {
     return this.#client.seat(table_id, token, { playerId: this.id });
   }
 
+  /** @type {Public["setLimits"]} */
+  setLimits(body) {
+    return this.request("PUT", "/v1/players/me/limits", { body });
+  }
+
   forget() {
     return this.#guests.forget(this.token);
   }

@@ -2,6 +2,7 @@
 
 from vingtun_client.client import Player, Vingtun
 from vingtun_client.errors import Cheating, VingtunError
+from vingtun_client.operator import Operator
 from vingtun_client.proof.luck import add_luck
 from vingtun_client.proof.verifier import verify_log
 from vingtun_client.seat import Seat
@@ -11,6 +12,7 @@ __all__ = [
     "Cheating",
     "FileStore",
     "MemoryStore",
+    "Operator",
     "Player",
     "Seat",
     "Store",

@@ -10,13 +10,22 @@ import httpx2
 
 from vingtun_client.connection import Connection
 from vingtun_client.errors import VingtunError
+from vingtun_client.operator import Operator
 from vingtun_client.proof.faults import Json
 from vingtun_client.proof.signatures import is_house_key
 from vingtun_client.records import PlayerRecord, Record, trusted_keys
 from vingtun_client.routes import TableRoutes
 from vingtun_client.seat import Seat
 from vingtun_client.stores import FileStore, Store
-from vingtun_client.types import NewRoomSeat, PlayerSeat, RankedPlayer, Room, WalletView
+from vingtun_client.types import (
+    Limits,
+    NewLimits,
+    NewRoomSeat,
+    PlayerSeat,
+    RankedPlayer,
+    Room,
+    WalletView,
+)
 from vingtun_client.witness import Witness
 
 _MOST_FORMER_GUESTS = 10
@@ -71,6 +80,10 @@ class Vingtun:
         # The wallet names its player too, and never waits for the service's projector.
         wallet = self.request("GET", "/v1/players/me/wallet", token)
         return Player(self, wallet["player_id"], token.strip())
+
+    def operator(self, key: str) -> Operator:
+        """The app of an operator's or an auditor's key, which is never stored."""
+        return Operator(self._connection, key)
 
     def seat(self, table_id: str, token: str) -> Seat:
         """The seat that a token holds or, with any other credential, a watcher's place."""
@@ -151,6 +164,11 @@ class Player:
     def games(self) -> list[PlayerSeat]:
         """The seats that the player has. Go back to one with `join(room, resume_only=True)`."""
         return list(self.request("GET", "/v1/players/me")["seats"])
+
+    def set_limits(self, **fields: Unpack[NewLimits]) -> Limits:
+        """Self-exclusion, or a loss limit. Only the operator can loosen either."""
+        limits: Limits = self.request("PUT", "/v1/players/me/limits", fields)
+        return limits
 
     def request(
         self,

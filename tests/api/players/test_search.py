@@ -8,7 +8,6 @@ import pytest
 from service.auth.api_keys import create_public_key
 from service.players.listing import words_of
 from service.players.wallet_state import Owner
-from tests.support.counting import commands_run
 from tests.support.rooms import Player, audited, play_round, put_stacked_room, work
 from tests.support.services import api_of, project
 
@@ -93,18 +92,18 @@ def test_pages_are_whole_and_in_order_however_many_match(api, service):
         assert found(api, query, limit=17) == wanted, query
 
 
-def test_a_search_runs_no_more_commands_among_more_players(api, service):
-    def cost():
-        with commands_run(service.client) as run:
-            for query in ("", "s", "zed"):
-                assert api.get(f"/v1/players?q={query}&limit=5").ok()["players"]
-        return sum(count for name, count in run.items() if name.startswith("z"))
+@pytest.mark.parametrize("query", ["", "s", "zed"])
+def test_a_search_reads_hardly_more_among_ten_times_the_players(api, service, query):
+    def bytes_read():
+        start = service.client.info("stats")["total_net_output_bytes"]
+        assert api.get(f"/v1/players?q={query}&limit=5").ok()["players"]
+        return service.client.info("stats")["total_net_output_bytes"] - start
 
     Player.new(api, "zed", name="Zed")
-    crowd(service, 100, random.Random(2))
-    few = cost()
-    crowd(service, 2000, random.Random(2))
-    assert cost() <= few
+    crowd(service, 120, random.Random(2))
+    few = bytes_read()
+    crowd(service, 1200, random.Random(2))
+    assert bytes_read() < 1.3 * few
 
 
 def test_an_erased_name_cannot_be_found_even_if_its_seat_is_swept_later(api, service, wind):

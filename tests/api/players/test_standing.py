@@ -64,7 +64,7 @@ def test_rounds_count_in_any_order_and_not_for_a_later_sitting(api, service, win
         "wallet": True,
         "auto_cut": True,
         "stacked_packs": packs,
-        "between_rounds_seconds": 0,
+        "next_round_seconds": 0,
     }
     ann, table = Player.new(api, "ann"), api.table(game="permanent_bank", **options)
     table.seat(player_id="ann", buy_in=100)

@@ -12,6 +12,7 @@ def test_an_unknown_player_has_nothing(api):
         "player_id": "nobody",
         "balance": 0,
         "at_tables": 0,
+        "in_play": 0,
     }
     assert api.get("/v1/players/nobody/wallet/entries").ok() == {"entries": [], "next_cursor": None}
 
@@ -94,9 +95,12 @@ def test_entries_come_in_pages_and_as_csv_that_a_spreadsheet_leaves_alone(api):
     assert rest["next_cursor"] is None
     text = api.get("/v1/players/-A1/wallet/entries?limit=1", headers={"Accept": "text/csv"}).text
     header, *rows = csv.reader(text.splitlines())
-    assert header == ["id", "at", "amount", "balance", "reason", "reference", "table_id"]
+    assert (
+        ",".join(header) == "id,at,amount,balance,reason,reference,table_id,player_id,note,key_id"
+    )
     assert len(rows) == 3
-    assert [rows[1][0], *rows[1][2:]] == ["'-A1:2", "-30", "70", "adjustment", "'2027-01-05", ""]
+    assert [rows[1][0], *rows[1][2:7]] == ["'-A1:2", "-30", "70", "adjustment", "'2027-01-05", ""]
+    assert rows[1][7:9] == ["'-A1", ""]
 
 
 def test_the_leaderboard_counts_chips_at_tables_and_pages_across_partitions(api):
