@@ -15,12 +15,11 @@ class PlayerToken(Struct, frozen=True, array_like=True, tag="player"):
 
 
 class PlayerAtTable(Struct, frozen=True):
-    """A player token that asks to read a table, as it may if they ever sat there.
+    """A player token that was admitted to read a table, since its player has sat there.
 
     It holds no seat, so it never acts and never sees a live hand.
     """
 
-    app: str
     player_id: str
     table_id: str
 

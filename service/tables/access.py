@@ -1,7 +1,7 @@
 """What a credential may do at a table."""
 
 from service.auth.apps import KeyRecord
-from service.auth.credentials import Credential, PlayerAtTable, forbidden
+from service.auth.credentials import Credential
 from service.auth.tokens import InviteToken, SeatToken
 from service.books.absentee import may_have_forgotten
 from service.rules.refusals import Refusal
@@ -18,11 +18,6 @@ def admit(credential: Credential, loaded: Loaded) -> Seat | None:
         return None
     if credential.table_id != table.id:
         raise no_such_table()
-    if isinstance(credential, PlayerAtTable):
-        if credential.app != loaded.app:
-            raise no_such_table()
-        if not _has_sat(loaded, credential.player_id):
-            raise forbidden("A player token opens only the tables at which that player has sat.")
     if isinstance(credential, InviteToken) and credential.seq != table.invite_seq:
         raise Refusal("token_revoked", "This invite has ended. Ask for a new one.")
     if not isinstance(credential, SeatToken):
@@ -30,11 +25,6 @@ def admit(credential: Credential, loaded: Loaded) -> Seat | None:
     if credential.seq < _reissued_seq(loaded, credential.player_id):
         raise Refusal("token_revoked", "This token was ended or reissued. Get a new one.")
     return held_seat(credential, table)
-
-
-def _has_sat(loaded: Loaded, player_id: str) -> bool:
-    table = loaded.table
-    return bool(table.seat_of(player_id) or player_id in table.debts or loaded.recall(player_id))
 
 
 def _reissued_seq(loaded: Loaded, player_id: str) -> int:

@@ -36,6 +36,7 @@ def test_it_replays_a_round_as_its_player_saw_it(redis, tmp_path, wind, stage):
     # Before the projector has made the departure a row, and after.
     assert table.get("/log", own).status == 200
     project(redis.client)
+    assert table.get("/log", own).status == 200
     if stage == "archived":
         wind(1)
         assert [it.archived for it in service.archiver.run(0)] == [True]
@@ -83,3 +84,11 @@ def test_an_ended_token_opens_nothing(api):
     assert table.get("/log", own).status == 200
     api.call("DELETE", "/v1/players/p1/token").ok()
     assert table.get("/log", own).status == 401
+
+
+def test_erased_names_change_nothing_of_who_may_read(api, redis):
+    table, own, stranger = api.table(2), token_of(api, "p1"), token_of(api, "p9")
+    table.play("1 leave")
+    project(redis.client)
+    api.call("DELETE", "/v1/players/p1/name").ok()
+    assert [table.get("/log", it).status for it in (own, stranger)] == [200, 403]
