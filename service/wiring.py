@@ -62,6 +62,7 @@ from service.store.events.references import References
 from service.store.events.streams import Streams
 from service.store.finished_audits import FinishedAudits
 from service.store.records import Records
+from service.tables.attendance import Attendance
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
 from service.tables.history import History
@@ -171,6 +172,7 @@ class Service:
             self.limits,
             rooms.largest_buy_in,
         )
+        self.attendance = Attendance(streams, read_models, self.cache)
         self.reader = Reader(streams, self.cache, self.signer)
         self.books = Books(
             read_models, self.feeds, Stalled(client), lambda it: self.cache.current(it).table

@@ -90,8 +90,8 @@ class Call:
     def check_table(self, table_id: str) -> None:
         """Refuse a token at any table but its own. A seat's read is a sign of life."""
         if isinstance(self.caller, PlayerToken):
-            # The route admits it. Reading the table refuses it if the player never sat there.
-            self._at_table = PlayerAtTable(self.caller.app, self.caller.player_id, table_id)
+            # Only a route that lists it in `admits` gets this far.
+            self._at_table = self.service.attendance.admit(self.caller, table_id)
             return
         who = at_table(self.service, self.caller, table_id)
         if self.request.method != "POST":
