@@ -52,7 +52,7 @@ def test_each_key_is_put_right_when_it_is_lost_padded_or_overwritten(table, serv
         client.hset(key, "99", "x") if client.type(key) == b"hash" else client.zadd(key, {extra: 0})
 
     one_of_each_kind = {key.split(":")[3]: key for key in sound}
-    assert len(one_of_each_kind) == 9
+    assert len(one_of_each_kind) == 10
     for key in one_of_each_kind.values():
         for damage in (client.delete, pad, lambda key: client.set(key, "x")):
             damage(key)
