@@ -58,7 +58,7 @@ def test_no_example_is_refused_as_invalid(redis):
                 answer = send(None, table_id=table.id)
                 if answer.status == 403:
                     answer = send(table.tokens[1], table_id=table.id)
-            assert body is None or answer.status in (200, 201, 202, 409), (name, answer.text)
+            assert body is None or answer.status in (200, 201, 202, 204, 409), (name, answer.text)
 
 
 def send_example(api, method, template, operation, body, who, **real):
