@@ -45,6 +45,7 @@ from service.rules.seating import check_player_id
 from service.store.connection import Client
 from service.store.coordination.locks import busy
 from service.store.durability import Durability
+from service.store.events.follow_ups import Renamed
 from service.store.events.references import References
 from service.store.events.streams import ReferenceClosed, Streams
 from service.tables.access import token_seq
@@ -153,6 +154,8 @@ class RoomJoiner:
         room = wishes.admitting(join, state.room, moving=stack is not None)
         if join.move_only and not stack:
             raise wishes.not_seated()
+        if refusal := state.limits.block():
+            raise refusal
         game = state.listing.hosts_game if state.listing else join.game(room)
         room = as_hosted(room, game)
         wishes.check_buy_in(join, room)
@@ -186,6 +189,8 @@ class RoomJoiner:
         place, room = claim.place, wishes.admitting(join, state.room, claim.place.moved)
         if join.move_only and not place.moved:
             raise wishes.not_seated()
+        if refusal := state.limits.block():
+            raise refusal
         listing = self._places.listing(join.holder, place.table_id)
         hosted = as_hosted(room, listing.hosts_game if listing else None)
         wishes.check_buy_in(join, hosted)
@@ -253,7 +258,8 @@ class RoomJoiner:
                 self._give_up(join, claim)
             raise
         if join.name and join.name != state.name:
-            self._players.set_name(join.holder.owner, join.name)
+            owner = join.holder.owner
+            self._players.set_name(owner, join.name, Renamed(*owner, claim.place.id))
         return self._answer(join, claim, done.loaded, done.lines[0].seq, new=True)
 
     def _answer(self, join: Join, claim: Claim, loaded: Loaded, sitting: int, new: bool) -> Joined:

@@ -68,6 +68,11 @@ export class Player {
     return seat;
   }
 
+  /** @type {Public["setLimits"]} */
+  setLimits(body) {
+    return this.request("PUT", "/v1/players/me/limits", { body });
+  }
+
   forget() {
     return this.#guests.forget(this.token);
   }

@@ -82,6 +82,8 @@ def list_rooms(call: Call) -> RoomList:
         "already_seated",
         "seat_leaving",
         "limit_reached",
+        "player_blocked",
+        "loss_limit_reached",
     ),
 )
 def join_room(call: Call, name: str) -> tuple[RoomSeat, int]:

@@ -30,10 +30,17 @@ POST /v1/players/{player_id}/wallet/adjustments 401  403   403   403   403  200 
 GET /v1/players/{player_id}/wallet/entries      401  403   403   403   200  200   200  403 200  403
 GET /v1/players/{player_id}/statement           401  403   403   403   200  200   200  403 200  403
 DELETE /v1/players/{player_id}/name             401  403   403   403   403  204   204  403 403  403
+PUT /v1/players/{player_id}/name                401  403   403   403   403  204   404  403 204  403
+PUT /v1/players/{player_id}/limits              401  403   403   403   403  200   200  403 200  403
+GET /v1/players/{player_id}/limits              401  403   403   403   200  200   200  403 200  403
+DELETE /v1/players/{player_id}                  401  403   403   403   403  409   204  403 403  403
+GET /v1/players                                 401  403   403   403   200  200   200  403 403  403
+GET /v1/wallets/entries                         401  403   403   403   200  200   200  403 403  403
+GET /v1/keys/me                                 401  403   403   403   200  200   200  403 403  403
 GET /v1/leaderboard                             401  403   403   403   200  200   200  403 200  200
 POST /v1/tables                                 401  403   403   403   403  201   201  403 403  403
 GET /v1/tables                                  401  403   403   403   200  200   200  403 403  403
-GET /v1/tables/{table_id}                       401  200   200   200   200  200   404  403 403  403
+GET /v1/tables/{table_id}                       401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/watch_token           401  403   403   403   403  200   404  403 403  403
 POST /v1/tables/{table_id}/seats                401  403   201   409   403  201   404  403 403  403
 POST /v1/tables/{table_id}/actions sit_out      401  403   403   200   403  403   404  403 403  403
@@ -42,18 +49,19 @@ POST /v1/tables/{table_id}/actions buy_in       401  403   403   403   403  200 
 POST /v1/tables/{table_id}/invite               401  403   403   403   403  201   404  403 403  403
 DELETE /v1/tables/{table_id}/invite             401  403   403   403   403  204   404  403 403  403
 POST /v1/tables/{table_id}/players/{player_id}/token 401 403 403 403   403  201   404  403 403  403
-GET /v1/tables/{table_id}/events                401  200   200   200   200  200   404  403 403  403
-GET /v1/tables/{table_id}/log                   401  200   200   200   200  200   404  403 403  403
+GET /v1/tables/{table_id}/events                401  200   200   200   200  200   404  403 200  403
+GET /v1/tables/{table_id}/log                   401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/stream                401  200   200   200   200  200   404  403 403  403
 GET /v1/tables/{table_id}/socket                400  400   400   400   400  400   400  400 400  400
-GET /v1/tables/{table_id}/ledger                401  200   200   200   200  200   404  403 403  403
-GET /v1/tables/{table_id}/rounds                401  200   200   200   200  200   404  403 403  403
-GET /v1/tables/{table_id}/rounds/{round}        401  200   200   200   200  200   404  403 403  403
+GET /v1/tables/{table_id}/ledger                401  200   200   200   200  200   404  403 200  403
+GET /v1/tables/{table_id}/rounds                401  200   200   200   200  200   404  403 200  403
+GET /v1/tables/{table_id}/rounds/{round}        401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/sittings/{seq}        401  200   200   200   200  200   404  403 403  403
 GET /v1/events                                  401  403   403   403   200  200   200  403 403  403
 GET /v1/ledger/entries                          401  403   403   403   200  200   200  403 403  403
 GET /v1/reports/daily                           401  403   403   403   200  200   200  403 403  403
 POST /v1/audits                                 401  403   403   403   202  202   202  403 403  403
+GET /v1/audits                                  401  403   403   403   200  200   200  403 403  403
 GET /v1/audits/{audit_id}                       401  403   403   403   200  200   404  403 403  403
 POST /v1/webhooks                               401  403   403   403   403  201   201  403 403  403
 GET /v1/webhooks                                401  403   403   403   200  200   200  403 403  403
@@ -79,6 +87,8 @@ BODIES = {
     "PUT /v1/rooms/{name}": {"game": "permanent_bank"},
     "POST /v1/rooms/{name}/seats": {"player_id": ANN},
     "POST /v1/players/{player_id}/wallet/adjustments": {"amount": 5, "reference": "gift"},
+    "PUT /v1/players/{player_id}/name": {"name": "Annie"},
+    "PUT /v1/players/{player_id}/limits": {"daily_loss_limit": 5},
     "POST /v1/tables": {"game": "permanent_bank"},
     "POST /v1/tables/{table_id}/actions sit_out": {"type": "sit_out"},
     "POST /v1/tables/{table_id}/actions pause": {"type": "pause"},
