@@ -157,7 +157,7 @@ class NewRoomSeat(Schema):
     """A join."""
 
     player_id = field_for(Label, "With an operator key, who joins. A player token joins itself.")
-    name = display_name("Replaces the player's name, if a seat is taken.")
+    name = display_name("Replaces the player's name.")
     buy_in = field_for(
         AmountOrZero | None,
         "Paid only if a seat is taken. A player may choose it only in a `wallet` room.",

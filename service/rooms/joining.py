@@ -12,6 +12,7 @@ A request can die or be overtaken between any two. So a place's id is also the i
 the reference of its seating, each of which counts once, and any later join can finish the work.
 """
 
+import secrets
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -216,6 +217,7 @@ class RoomJoiner:
             if self._mover.leave_for_company(join, state, claim.place, loaded.table, may_open):
                 raise _StartAgain
             self._check_as_asked(join, state, claim.place)
+            self._rename(join, state)
         joined = self._answer(join, claim, loaded, sitting, new=claim.how == "repeat_of_new")
         self._presence.note(joined.token)
         return joined
@@ -257,10 +259,13 @@ class RoomJoiner:
             if refusal.code != "unavailable":
                 self._give_up(join, claim)
             raise
+        self._rename(join, state)
+        return self._answer(join, claim, done.loaded, done.lines[0].seq, new=True)
+
+    def _rename(self, join: Join, state: JoinState) -> None:
         if join.name and join.name != state.name:
             owner = join.holder.owner
-            self._players.set_name(owner, join.name, Renamed(*owner, claim.place.id))
-        return self._answer(join, claim, done.loaded, done.lines[0].seq, new=True)
+            self._players.set_name(owner, join.name, Renamed(*owner, secrets.token_hex(8)))
 
     def _answer(self, join: Join, claim: Claim, loaded: Loaded, sitting: int, new: bool) -> Joined:
         if join.idempotency_key and not claim.recorded:

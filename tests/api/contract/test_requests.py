@@ -105,4 +105,6 @@ def test_an_action_is_accepted_exactly_when_its_schema_accepts_it(name):
             accepted = bool(load_action(body))
         except Refusal:
             accepted = False
-        assert accepted == (not schema.validate(body)), body
+        optional = {key for key, field in schema.fields.items() if not field.required}
+        meant = {key: it for key, it in body.items() if not (it is None and key in optional)}
+        assert accepted == (not schema.validate(meant)), body

@@ -33,7 +33,7 @@ def test_a_new_table_has_every_option_filled_in(api):
         ({"credit_limit": -1}, "credit_limit"),
         ({"decision_seconds": 0.5}, "decision_seconds"),
         ({"auto_cut": 1}, "auto_cut"),
-        ({"auto_cut": None}, "auto_cut"),
+        ({"auto_cut": "null"}, "auto_cut"),
         ({"bonus": "sometimes"}, "bonus"),
         ({"decks": 6}, "decks"),
         ({"stacked_packs": [["JS", "JS\n"]]}, "stacked_packs.0.1"),
@@ -127,7 +127,7 @@ def test_only_an_option_that_is_on_makes_a_table_version_2(api, game):
         {"unseat_after_seconds": 0},
         {"unseat_after_seconds": 31_536_001},
         {"round_down": 1},
-        {"round_down": None},
+        {"round_down": "null"},
     ],
     ids=str,
 )

@@ -99,6 +99,13 @@ def test_a_seated_player_who_asks_for_another_table_is_told_to_leave_first(ann, 
     assert (ann.join(new_table=True).status, bob.join(new_table=True).status) == (409, 200)
 
 
+def test_a_seated_players_join_with_a_new_name_renames_them(service, ann):
+    table = ann.sit(name="Ann")
+    assert ann.join(name="Annie").status == 200
+    work(service)
+    assert table.view()["seats"][0]["name"] == "Annie"
+
+
 @pytest.mark.parametrize("flags", ["resume_only new_table", "move_only new_table"])
 def test_wishes_that_cannot_both_be_met_are_refused(ann, flags):
     assert ann.join(**dict.fromkeys(flags.split(), True)).problem == (422, "invalid_request")
