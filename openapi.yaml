@@ -8326,7 +8326,7 @@ components:
           minLength: 1
           maxLength: 64
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
-          description: Replaces the player's name, if a seat is taken.
+          description: Replaces the player's name.
         buy_in:
           type:
           - integer

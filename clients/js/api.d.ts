@@ -2773,7 +2773,7 @@ export interface components {
         NewRoomSeat: {
             /** @description With an operator key, who joins. A player token joins itself. */
             player_id?: string | null;
-            /** @description Replaces the player's name, if a seat is taken. */
+            /** @description Replaces the player's name. */
             name?: string | null;
             /** @description Paid only if a seat is taken. A player may choose it only in a `wallet` room. */
             buy_in?: number | null;

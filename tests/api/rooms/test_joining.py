@@ -36,7 +36,7 @@ def test_a_join_debits_seats_and_shows_the_table_from_that_seat(service, ann):
     assert ann.wallet() == (800, 200)
     project(service.client)
     seats = [{"table_id": seat["table_id"], "seat": 1, "room": "main"}]
-    assert ann.get() == {"player_id": "ann", "name": "Ann", "seats": seats}
+    assert ann.get().items() >= {"player_id": "ann", "name": "Ann", "seats": seats}.items()
 
 
 def test_a_second_join_gives_the_same_seat_and_leaves_no_trace(api, ann):

@@ -155,6 +155,7 @@ def test_one_whose_opponent_leaves_at_any_point_is_moved(api, service, wind, mov
         offered = {it["type"] for it in table.view(stayer)["you"]["prompt"]["actions"]}
         kind = next(it for it in ("stand", "pass", "cut", "stake") if it in offered)
         table.play(f"{stayer} {kind} {10 if kind == 'stake' else ''}")
+    work(service)
     player = players[stayer - 1]
     had = chips(table)[player.id]
     assert (player.sit().id, chips(other)[player.id]) == (other.id, had)

@@ -55,6 +55,8 @@ class Player:
             for device, amount in zip(self._devices, amounts, strict=False)
         )
         answers = await asyncio.gather(*joins)
+        for answer in answers:
+            self._expect(answer, "seat_leaving")
         possible = (*self._in_doubt[room], *amounts)
         seats = [(it.status, self._seat(it)) for it in answers if it and it.ok]
         bought = {seat.table_id for status, seat in seats if status == 201}
