@@ -8247,13 +8247,9 @@ components:
           - permanent_bank
           - rotating_bank
         options:
-          anyOf:
-          - $ref: '#/components/schemas/NewTableOptions'
-          - type: 'null'
+          $ref: '#/components/schemas/NewTableOptions'
         buy_in:
-          anyOf:
-          - $ref: '#/components/schemas/NewBuyInRange'
-          - type: 'null'
+          $ref: '#/components/schemas/NewBuyInRange'
         bots:
           type:
           - integer
@@ -8355,9 +8351,7 @@ components:
           - 'null'
           pattern: ^tbl_[0-9a-f]{20}$
         options:
-          anyOf:
-          - $ref: '#/components/schemas/NewTableOptions'
-          - type: 'null'
+          $ref: '#/components/schemas/NewTableOptions'
         bots:
           type:
           - integer
@@ -8409,13 +8403,10 @@ components:
           description: Your id for the buy-in, accepted once at a table. The table must have been created
             with `credit_limit`, even if null, or with `wallet`.
         bot:
-          type:
-          - string
-          - 'null'
+          type: string
           enum:
           - basic
           - random
-          - null
           description: Seat a bot with this strategy.
       additionalProperties: false
       description: A seat to take. A guest may send only `name` and `seat`.
@@ -8433,9 +8424,7 @@ components:
           - permanent_bank
           - rotating_bank
         options:
-          anyOf:
-          - $ref: '#/components/schemas/NewTableOptions'
-          - type: 'null'
+          $ref: '#/components/schemas/NewTableOptions'
         name:
           type:
           - string
@@ -8562,14 +8551,11 @@ components:
           description: A seat may set a key, which must then sign each of its answers. Off unless set.
             A table that sets it has `rules_version` 3 or later.
         bonus:
-          type:
-          - string
-          - 'null'
+          type: string
           enum:
           - always
           - never
           - winning_hands
-          - null
           description: 'Only at `rotating_bank`. When five or more cards, or three sevens, win more than
             the stake. Default: `"always"`.'
         bank_sale:
@@ -8600,24 +8586,18 @@ components:
           description: 'Only at `permanent_bank`. Whether the dealer draws to a 17 in which an ace counts
             11. Default: `false`.'
         natural_pays:
-          type:
-          - string
-          - 'null'
+          type: string
           enum:
           - '1:1'
           - '3:2'
           - '6:5'
-          - null
           description: 'Only at `permanent_bank`. The odds paid on a player''s natural. Default: `"3:2"`.'
         double_on:
-          type:
-          - string
-          - 'null'
+          type: string
           enum:
           - 10-11
           - 9-11
           - any
-          - null
           description: 'Only at `permanent_bank`. The totals of two cards that may double down. Default:
             `"any"`.'
         double_after_split:
@@ -8644,13 +8624,10 @@ components:
           description: 'Only at `permanent_bank`. Whether split aces may hit and double down. Default:
             `false`.'
         surrender:
-          type:
-          - string
-          - 'null'
+          type: string
           enum:
           - late
           - none
-          - null
           description: 'Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs
             `hole_card`. Default: `"none"`.'
         insurance:

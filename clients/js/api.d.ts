@@ -2746,8 +2746,8 @@ export interface components {
         NewRoom: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"] | null;
-            buy_in?: components["schemas"]["NewBuyInRange"] | null;
+            options?: components["schemas"]["NewTableOptions"];
+            buy_in?: components["schemas"]["NewBuyInRange"];
             /** @description How many sit at each table. */
             bots?: number | null;
             /** @description Only the operator seats players, and only keys see the room. */
@@ -2784,7 +2784,7 @@ export interface components {
             /** @description Open a table that matching passes over, for friends. */
             new_table?: boolean | null;
             table_id?: string | null;
-            options?: components["schemas"]["NewTableOptions"] | null;
+            options?: components["schemas"]["NewTableOptions"];
             /** @description With `new_table`, if the room's `host_may_set` lists it. */
             bots?: number | null;
         };
@@ -2810,9 +2810,9 @@ export interface components {
             reference?: string | null;
             /**
              * @description Seat a bot with this strategy.
-             * @enum {string|null}
+             * @enum {string}
              */
-            bot?: "basic" | "random" | null;
+            bot?: "basic" | "random";
         };
         /**
          * @description A table to create. Options left out take their defaults.
@@ -2828,7 +2828,7 @@ export interface components {
         NewTable: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"] | null;
+            options?: components["schemas"]["NewTableOptions"];
             /** @description Shown in the lobby, and kept out of the log. */
             name?: string | null;
         };
@@ -2869,9 +2869,9 @@ export interface components {
             signed_moves?: boolean | null;
             /**
              * @description Only at `rotating_bank`. When five or more cards, or three sevens, win more than the stake. Default: `"always"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            bonus?: "always" | "never" | "winning_hands" | null;
+            bonus?: "always" | "never" | "winning_hands";
             /** @description Only at `rotating_bank`. Whether a bank won with a natural may be sold. Default: `true`. */
             bank_sale?: boolean | null;
             /** @description Only at `permanent_bank`. Packs of 52 in the shoe. Default: `6`. */
@@ -2882,14 +2882,14 @@ export interface components {
             dealer_hits_soft_17?: boolean | null;
             /**
              * @description Only at `permanent_bank`. The odds paid on a player's natural. Default: `"3:2"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            natural_pays?: "1:1" | "3:2" | "6:5" | null;
+            natural_pays?: "1:1" | "3:2" | "6:5";
             /**
              * @description Only at `permanent_bank`. The totals of two cards that may double down. Default: `"any"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            double_on?: "10-11" | "9-11" | "any" | null;
+            double_on?: "10-11" | "9-11" | "any";
             /** @description Only at `permanent_bank`. Whether a split hand may double down. Default: `true`. */
             double_after_split?: boolean | null;
             /** @description Only at `permanent_bank`. The hands that one seat may split into. Default: `4`. */
@@ -2900,9 +2900,9 @@ export interface components {
             hit_split_aces?: boolean | null;
             /**
              * @description Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs `hole_card`. Default: `"none"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            surrender?: "late" | "none" | null;
+            surrender?: "late" | "none";
             /** @description Only at `permanent_bank`. Whether it is offered against an ace. Default: `true`. */
             insurance?: boolean | null;
             /** @description Only at `permanent_bank`. How long a finished round stays in view. Default: `3`. */

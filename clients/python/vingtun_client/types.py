@@ -1078,7 +1078,7 @@ class NewSeat(TypedDict):
     seat: NotRequired[int | None]
     buy_in: NotRequired[int | None]
     reference: NotRequired[str | None]
-    bot: NotRequired[Literal["basic", "random"] | None]
+    bot: NotRequired[Literal["basic", "random"]]
 
 
 StackedPack2Item: TypeAlias = str
@@ -1106,18 +1106,18 @@ class NewTableOptions(TypedDict):
     unseat_after_seconds: NotRequired[int | None]
     wallet: NotRequired[bool | None]
     signed_moves: NotRequired[bool | None]
-    bonus: NotRequired[Literal["always", "never", "winning_hands"] | None]
+    bonus: NotRequired[Literal["always", "never", "winning_hands"]]
     bank_sale: NotRequired[bool | None]
     decks: NotRequired[int | None]
     penetration: NotRequired[int | None]
     dealer_hits_soft_17: NotRequired[bool | None]
-    natural_pays: NotRequired[Literal["1:1", "3:2", "6:5"] | None]
-    double_on: NotRequired[Literal["10-11", "9-11", "any"] | None]
+    natural_pays: NotRequired[Literal["1:1", "3:2", "6:5"]]
+    double_on: NotRequired[Literal["10-11", "9-11", "any"]]
     double_after_split: NotRequired[bool | None]
     max_hands: NotRequired[int | None]
     resplit_aces: NotRequired[bool | None]
     hit_split_aces: NotRequired[bool | None]
-    surrender: NotRequired[Literal["late", "none"] | None]
+    surrender: NotRequired[Literal["late", "none"]]
     insurance: NotRequired[bool | None]
     next_round_seconds: NotRequired[int | None]
     hole_card: NotRequired[bool | None]
@@ -2509,8 +2509,8 @@ class NewRoom(TypedDict):
     """
 
     game: Literal["permanent_bank", "rotating_bank"]
-    options: NotRequired[NewTableOptions | None]
-    buy_in: NotRequired[NewBuyInRange | None]
+    options: NotRequired[NewTableOptions]
+    buy_in: NotRequired[NewBuyInRange]
     bots: NotRequired[int | None]
     private: NotRequired[bool | None]
     open: NotRequired[bool | None]
@@ -2532,7 +2532,7 @@ class NewRoomSeat(TypedDict):
     move_only: NotRequired[bool | None]
     new_table: NotRequired[bool | None]
     table_id: NotRequired[str | None]
-    options: NotRequired[NewTableOptions | None]
+    options: NotRequired[NewTableOptions]
     bots: NotRequired[int | None]
 
 
@@ -2542,7 +2542,7 @@ class NewTable(TypedDict):
     """
 
     game: Literal["permanent_bank", "rotating_bank"]
-    options: NotRequired[NewTableOptions | None]
+    options: NotRequired[NewTableOptions]
     name: NotRequired[str | None]
 
 

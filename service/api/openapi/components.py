@@ -124,16 +124,16 @@ class Components:
 
 
 def _allow_null(schema: Json, names: list[str]) -> None:
-    """Let these fields of a request be null, which stands for leaving them out."""
+    """Let these fields of a request be null, which stands for leaving them out.
+
+    An object or an enum may be null too. Saying so would change its class in generated clients.
+    """
     # A copy, since the schemas of answers share the options' properties.
     properties = schema["properties"] = dict(schema["properties"])
     for name in names:
         it = properties[name]
-        if "$ref" in it:
-            properties[name] = {"anyOf": [it, {"type": "null"}]}
-        elif isinstance(it.get("type"), str):
-            choices = {"enum": [*it["enum"], None]} if "enum" in it else {}
-            properties[name] = it | {"type": [it["type"], "null"]} | choices
+        if isinstance(it.get("type"), str) and "enum" not in it:
+            properties[name] = it | {"type": [it["type"], "null"]}
 
 
 def _options_of_any_game(games: dict[str, Json]) -> Json:
