@@ -110,7 +110,7 @@ _WHOLE: dict[str, Any] = {
     "NewAudit": {"since": "2026-01-01", "until": "2026-02-01"},
     "NewAdjustment": {"amount": 500, "reference": "daily:2027-01-05"},
     "NewBuyInRange": {"min": 100, "max": 1000, "default": 200},
-    "NewLimits": {"blocked_until": "2027-02-01", "daily_loss_limit": 500, "note": "At their wish"},
+    "NewLimits": {"daily_loss_limit": 500, "note": "At their wish"},
     "NewRoom": {"game": "permanent_bank", "options": {"wallet": True}, "buy_in": {"default": 200}},
     "NewRoomSeat": {"player_id": "p2", "name": "East"},
     "NewSeat": {"player_id": "p2", "name": "East", "buy_in": 100, "reference": "order-1041"},
