@@ -64,7 +64,7 @@ class History:
         """What the viewer could see just after that event, and nothing that came out later."""
         if seq > loaded.head.seq:
             raise bad_field("at", f"The table's last event is {loaded.head.seq}.")
-        table, digest = self._table_at(loaded.table.id, seq)
+        table, digest = self.table_at(loaded.table.id, seq)
         seat = held_seat(who, table) if isinstance(who, SeatToken) else None
         if as_player:
             seat = _seat_in_ended_round(table, loaded.table, as_player)
@@ -82,7 +82,7 @@ class History:
             left = read_event(commit.bodies[seq - commit.first_seq])
         if not isinstance(left, SeatLeft):
             raise Refusal("not_found", f"Event {seq} of this table is no `seat_left`.")
-        seat = self._table_at(table_id, seq - 1)[0].seats[left.seat]
+        seat = self.table_at(table_id, seq - 1)[0].seats[left.seat]
         commits = self._store.commits(table_id, seat.taken_seq - 1, seq)
         wallet, in_room = bool(loaded.table.options.wallet), bool(loaded.names.room)
         return sitting_of(seat, seq, left, commits, wallet=wallet, in_room=in_room)
@@ -101,11 +101,14 @@ class History:
         records, seated = self._round(loaded, number)
         return tell_round(records, seated, self.names(loaded.table.id, seated.values()))
 
-    def _round(self, loaded: Loaded, number: int) -> tuple[list[Record], dict[int, str]]:
+    def summary(self, loaded: Loaded, number: int) -> RoundSummary:
         if not 1 <= number <= loaded.table.round:
             raise Refusal("not_found", f"The table has had {loaded.table.round} rounds.")
-        [summary] = self.rounds(loaded, number - 1, 1).rounds
-        table, _ = self._table_at(loaded.table.id, summary.first_seq)
+        return self.rounds(loaded, number - 1, 1).rounds[0]
+
+    def _round(self, loaded: Loaded, number: int) -> tuple[list[Record], dict[int, str]]:
+        summary = self.summary(loaded, number)
+        table, _ = self.table_at(loaded.table.id, summary.first_seq)
         seated = {seat.number: seat.player_id for seat in table.seats.values()}
         return list(one_round(self._records(table.id, summary))), seated
 
@@ -117,7 +120,8 @@ class History:
             yield records[skipped]._replace(cause=records[0].cause)
             yield from records[skipped + 1 :]
 
-    def _table_at(self, table_id: str, seq: int) -> tuple[Table, str]:
+    def table_at(self, table_id: str, seq: int) -> tuple[Table, str]:
+        """The table just after an event, and that event's hash."""
         snapshot = self._models.snapshot_before(table_id, seq)
         table = snapshot.table if snapshot else None
         recall = self._models.recall(table_id, snapshot)
