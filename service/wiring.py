@@ -62,6 +62,7 @@ from service.store.records import Records
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
 from service.tables.history import History
+from service.tables.proofs import Proofs
 from service.tables.live_packs import LivePacks
 from service.tables.presence import Presence
 from service.tables.reading import Reader
@@ -163,6 +164,7 @@ class Service:
         )
         self.reports = Reports(client, self.books)
         self.history = History(streams, read_models, self.reader, self.books)
+        self.proofs = Proofs(streams, read_models, self.reader, self.history, self.signer)
         self.statements = Statements(Postings(client, segments), read_models, streams, self.books)
         self.player_queries = PlayerQueries(
             players, wallets, wallet_streams, Standings(client), self.books, sealer

@@ -44,6 +44,7 @@ STATUS = {
     "insufficient_funds": 409,
     "log_diverged": 409,
     "limit_reached": 409,
+    "seed_sealed": 409,
     "cursor_expired": 410,
     "body_too_large": 413,
     "unsupported_media_type": 415,

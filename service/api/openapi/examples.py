@@ -59,6 +59,7 @@ _VALUES: dict[str, Any] = {
     "player_id": "p2",
     "position": 17,
     "prompt_id": 118,
+    "proof": "vtp1-2210-eNq9...",
     "receipt": f"118:{_DIGEST}:{_SIGNATURE}",
     "reference": "order-1042",
     "remaining": 31,

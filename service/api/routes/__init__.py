@@ -10,6 +10,7 @@ from service.api.routes import (
     operations,
     play,
     players,
+    proofs,
     reports,
     rooms,
     tables,
@@ -30,6 +31,7 @@ GROUPS = [
         books,
         reports,
         audits,
+        proofs,
         webhooks,
         operations,
     )
