@@ -3,7 +3,7 @@
 from service.rules import events as e
 from service.rules.play import Play
 from service.rules.state import Seat
-from service.rules.terms import MAX_BALANCE, Outcome, PaymentReason
+from service.rules.terms import Outcome, PaymentReason
 
 
 def move_chips(
@@ -40,6 +40,5 @@ def _close_if_too_rich(play: Play) -> None:
     Keeps every balance far below 2^53, past which JavaScript and RFC 8785 lose digits.
     """
     table = play.table
-    balances = [table.cashier, table.house, *[seat.balance for seat in table.seats.values()]]
-    if table.closing in (None, "operator") and max(map(abs, balances)) > MAX_BALANCE:
+    if table.closing in (None, "operator") and table.is_past_chip_limit():
         play.emit(e.CloseOrdered("chip_limit"))

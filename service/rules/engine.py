@@ -43,10 +43,12 @@ def decide(table: Table, cause: a.Cause, at: int, cards: Cards) -> list[e.Event]
     begin(table, cause, at)
     play = Play(table, cards)
     _obey(play, game, cause)
-    while _step(play, game):
-        pass
-    finish(table)
-    return play.events
+    return _up_to_a_decision(play, game)
+
+
+def play_on(table: Table, cards: Cards) -> list[e.Event]:
+    """The rest of a command that `table` is part of the way through, applied to it in place."""
+    return _up_to_a_decision(Play(table, cards), _game(table))
 
 
 def apply(table: Table, cause: a.Cause, at: int, events: Iterable[e.Event]) -> None:
@@ -80,6 +82,13 @@ def can_start(table: Table) -> bool:
 
 def _game(table: Table) -> Game:
     return find_game(table.game, table.rules_version)
+
+
+def _up_to_a_decision(play: Play, game: Game) -> list[e.Event]:
+    while _step(play, game):
+        pass
+    finish(play.table)
+    return play.events
 
 
 def _step(play: Play, game: Game) -> bool:

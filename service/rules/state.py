@@ -17,6 +17,7 @@ from service.rules.options import Options
 from service.rules.terms import (
     DEALER,
     HOUSE,
+    MAX_BALANCE,
     PLAYER,
     CloseReason,
     GameName,
@@ -221,6 +222,10 @@ class Table(Struct, omit_defaults=True, forbid_unknown_fields=True):
     def cover(self, seat: Seat) -> int:
         limit = self.options.credit_limit
         return UNLIMITED if limit is None else seat.balance + limit
+
+    def is_past_chip_limit(self) -> bool:
+        balances = [self.cashier, self.house, *[seat.balance for seat in self.seats.values()]]
+        return max(map(abs, balances)) > MAX_BALANCE
 
     def purse(self, number: int) -> Purse:
         if number == DEALER:
