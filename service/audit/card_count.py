@@ -28,6 +28,8 @@ class _Pack:
     # In a hand when this pack was shuffled.
     left_out: list[_Card]
     cut: e.PackCut | None = None
+    # Drawn before the events that are checked.
+    gone: int = 0
     drawn: dict[int, _Card] = field(default_factory=dict)
     faces: Counter[str] = field(default_factory=Counter)
     rounds: set[int] = field(default_factory=set)
@@ -60,6 +62,19 @@ class CardCount:
 
     def sealed_rounds(self) -> list[int]:
         return sorted({number for pack in self._sealed.values() for number in pack.rounds})
+
+    def carry(
+        self, cut: Entry, committed: e.ShuffleCommitted, left_out: Sequence[str | None], gone: int
+    ) -> None:
+        """Start just before a round, with a pack that was shuffled without these cards."""
+        assert isinstance(cut.event, e.PackCut)
+        copies = Counter(left_out)
+        if None in copies or max(copies.values(), default=0) > self._decks:
+            raise _fault(cut, "A card left out of this shuffle was never shown, or was out twice.")
+        self._in_hands = [_Card(0, n, face=face) for n, face in enumerate(left_out)]
+        self._committed(cut, committed)
+        self._cut(cut, cut.event)
+        self._sealed[committed.shuffle].gone, self._in_hands = gone, []
 
     def _created(self, entry: Entry, event: e.TableCreated) -> None:
         self._stacks = event.options["stacked_packs"]
@@ -121,7 +136,7 @@ class CardCount:
 
     def _draw(self, entry: Entry, card: _Card, face: str | None) -> _Pack:
         pack = self._pack(entry, card.shuffle)
-        if pack.cut is None or len(pack.drawn) == pack.committed.size:
+        if pack.cut is None or pack.gone + len(pack.drawn) == pack.committed.size:
             raise _fault(entry, f"Shuffle {card.shuffle} has no card to give: uncut, or used up.")
         if card.position != (due := self._next_position(pack, card)):
             raise _fault(entry, f"The next card is at {due}, not {card.position}.")
@@ -132,7 +147,7 @@ class CardCount:
 
     def _next_position(self, pack: _Pack, card: _Card) -> int:
         if not (self._lanes and card.holder):
-            return len(pack.drawn)
+            return pack.gone + len(pack.drawn)
         seat, size = card.holder[0], pack.committed.size
         held = sum(1 for each in self._in_hands if each.holder and each.holder[0] == seat)
         own = range(1 + seat, size, self._lanes)[held : held + 1]

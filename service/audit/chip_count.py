@@ -1,6 +1,7 @@
 """Accounting for every chip, with none of the rules' code: a replay would repeat its bugs."""
 
 from collections import Counter, deque
+from collections.abc import Mapping
 
 from msgspec import Struct
 
@@ -31,6 +32,7 @@ class ChipCount:
     def __init__(self, created: e.TableCreated) -> None:
         self._winnings: Winnings = WINNINGS[created.game](created.options)
         self._credit: int | None = created.options["credit_limit"]
+        self._may_pay_short = False
         self._starting_chips: int = created.options["starting_chips"]
         self._accounts: dict[int, str] = {}
         self._balances: Counter[str] = Counter()
@@ -49,6 +51,11 @@ class ChipCount:
             e.TableClosed: self._closed,
         }
         self.parts = (at_every_event(self._any_event), self._winnings.steps, own)
+
+    def resume(self, seated: Mapping[int, str]) -> None:
+        """Start just before a round, with no balance known: any payer may have run short."""
+        self._accounts = {seat: f"player:{player_id}" for seat, player_id in seated.items()}
+        self._may_pay_short, self._credit = self._credit is not None, None
 
     def _any_event(self, entry: Entry, event: e.Event) -> None:
         # The limit of chips can order a close between two reversals of a voided round.
@@ -93,6 +100,8 @@ class ChipCount:
         bank = self._account(entry, banker) if banker else "house"
         payer, payee, sign = (bank, player, 1) if event.owed > 0 else (player, bank, -1)
         amount = self._covered(payer, abs(event.owed))
+        if self._may_pay_short:
+            amount = min(amount, abs(event.paid))
         if event.paid != sign * amount:
             raise _fault(entry, f"By the ledger, `paid` is {sign * amount}, not {event.paid}.")
         self._expect(payer, payee, amount, "hand")

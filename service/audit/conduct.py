@@ -15,8 +15,8 @@ _TABLE_ID = re.compile(r"[A-Za-z0-9_.:-]{1,64}")
 class Conduct:
     """Checks each event's envelope, its cause's authority, and that no reference is used twice."""
 
-    def __init__(self) -> None:
-        self._last: Entry | None = None
+    def __init__(self, after: Entry | None = None) -> None:
+        self._last = after
         # A table may have any number of references. Unlike a set, an unnamed SQLite database spills
         # to a temporary file when its cache is full.
         self._references = sqlite3.connect("")

@@ -1,6 +1,6 @@
 """Marks: the places in a log where the server, and not a player, decided something."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from service.audit.report import MOST_LISTED, KeyTally, Mark, MarkKind, MarkTally
 from service.audit.results import PlayedRound, Results
@@ -8,7 +8,7 @@ from service.audit.steps import Steps, at_every_event
 from service.log.entries import Entry
 from service.rules import events as e
 from service.rules.actions import Answer
-from service.rules.terms import PLAYER
+from service.rules.terms import DEALER, PLAYER
 
 
 class Marks:
@@ -57,6 +57,17 @@ class Marks:
         payments: Steps = {e.ChipsMoved: self._paid} if player_id else {}
         answers = at_every_event(self._check_whose_key) if player_keys else {}
         self.parts = (own, decisions, payments, answers)
+
+    def resume(
+        self, seated: Mapping[int, str], opened: e.RoundOpened, carried: Collection[int]
+    ) -> None:
+        """Start just before a round. Who cut a `carried` shuffle is not known, and is no mark."""
+        for seat, player_id in seated.items():
+            if player_id == self._player_id:
+                self._own_seat, self.player_was_seated = seat, True
+        if opened.seat != DEALER:
+            self._asked[opened.seat] = "deal"
+        self._own_shuffles.update(carried)
 
     def finish(self, stops_short: bool) -> None:
         """Note the log's end. One that `stops_short` of a receipt may be hiding any round."""

@@ -38,8 +38,7 @@ class Remarks:
             _add(self.stacked, event.shuffle)
 
     def _cut(self, entry: Entry, event: e.PackCut) -> None:
-        # The server runs its bots, so their entropy is its own.
-        if not event.entropy or (entry.cause and entry.cause.by == "bot"):
+        if is_without_entropy(entry, event):
             _add(self.without_entropy, event.shuffle)
 
     def _retired(self, entry: Entry, event: e.PackRetired) -> None:
@@ -51,6 +50,11 @@ class Remarks:
 
     def _reissued(self, entry: Entry, event: e.TokenReissued) -> None:
         _add(self.reissued, Reissue(entry.seq, event.seat, event.player_id))
+
+
+def is_without_entropy(entry: Entry, cut: e.PackCut) -> bool:
+    # The server runs its bots, so their entropy is its own.
+    return not cut.entropy or bool(entry.cause and entry.cause.by == "bot")
 
 
 def tally_of(numbers: Sequence[int]) -> NumberTally:

@@ -32,51 +32,58 @@ class Replayer:
     def first_fault(self, command: Sequence[Entry], *, last: bool) -> Unsound | None:
         """Play one command. The `last` of a log may stop short of its end."""
         if self._table is None:
-            return self._create(command)
+            try:
+                self._table = created_table(command[0])
+            except Unsound as unsound:
+                return unsound
+            return compare([command[0].event], command, last=False)
         if not self._cards.hides_a_card_at(command[-1].seq):
-            return self._play(self._table, command, last)
+            return play_command(self._table, command, self._cards, last)
         faults = []
         for self._cards.stand_in in _STAND_INS:
             table = self._table.fork()
-            fault = self._play(table, command, last)
+            fault = play_command(table, command, self._cards, last)
             if fault is None:
                 self._table = table
                 return None
             faults.append(fault)
         return max(faults, key=lambda fault: fault.seq)
 
-    def _create(self, command: Sequence[Entry]) -> Unsound | None:
-        first = command[0]
-        match first.cause:
-            case Cause("operator", None, CreateTable() as action):
-                try:
-                    created = engine.create(action)
-                except (Refusal, msgspec.ValidationError) as error:
-                    return Unsound(1, "rules", f"No table can have these options: {error}")
-            case _:
-                return Unsound(1, "rules", "A log begins with the operator's `create_table`.")
-        # As JSON, since in Python a tuple is not a list, and true is 1.
-        if canonical(action.options) != canonical(created.options):
-            detail = "The cause should list each option of the game, and a later one only if on."
-            return Unsound(1, "rules", detail)
-        if type(first.event) is not e.TableCreated or canonical(first.event) != canonical(created):
-            return Unsound(1, "rules", _difference(created, first.event))
-        self._table = engine.new_table(first.table_id, created, first.at)
-        return _compare([first.event], command, last=False)
 
-    def _play(self, table: Table, command: Sequence[Entry], last: bool) -> Unsound | None:
-        first = command[0]
-        assert first.cause is not None
-        try:
-            due = engine.decide(table, first.cause, first.at, self._cards)
-        except Refusal as refusal:
-            asker = f"seat {first.cause.seat}" if first.cause.seat else f"the {first.cause.by}"
-            refused = f"`{first.cause.action.name()}` from {asker}"
-            return Unsound(first.seq, "rules", f'The rules refuse {refused} here: "{refusal}"')
-        return _compare(due, command, last)
+def created_table(first: Entry) -> Table:
+    """The table that a log's first event makes. Raises `Unsound` if no table begins so."""
+    match first.cause:
+        case Cause("operator", None, CreateTable() as action):
+            try:
+                created = engine.create(action)
+            except (Refusal, msgspec.ValidationError) as error:
+                raise Unsound(1, "rules", f"No table can have these options: {error}") from None
+        case _:
+            raise Unsound(1, "rules", "A log begins with the operator's `create_table`.")
+    # As JSON, since in Python a tuple is not a list, and true is 1.
+    if canonical(action.options) != canonical(created.options):
+        detail = "The cause should list each option of the game, and a later one only if on."
+        raise Unsound(1, "rules", detail)
+    if type(first.event) is not e.TableCreated or canonical(first.event) != canonical(created):
+        raise Unsound(1, "rules", _difference(created, first.event))
+    return engine.new_table(first.table_id, created, first.at)
 
 
-def _compare(due: list[e.Event], command: Sequence[Entry], last: bool) -> Unsound | None:
+def play_command(
+    table: Table, command: Sequence[Entry], cards: LoggedCards, last: bool
+) -> Unsound | None:
+    first = command[0]
+    assert first.cause is not None
+    try:
+        due = engine.decide(table, first.cause, first.at, cards)
+    except Refusal as refusal:
+        asker = f"seat {first.cause.seat}" if first.cause.seat else f"the {first.cause.by}"
+        refused = f"`{first.cause.action.name()}` from {asker}"
+        return Unsound(first.seq, "rules", f'The rules refuse {refused} here: "{refusal}"')
+    return compare(due, command, last)
+
+
+def compare(due: list[e.Event], command: Sequence[Entry], last: bool) -> Unsound | None:
     if due == [entry.event for entry in command]:
         return None
     for event, entry in zip(due, command, strict=False):

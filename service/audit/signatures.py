@@ -14,12 +14,17 @@ class Signatures:
     def __init__(self) -> None:
         self._keys: dict[int, str | None] = {}
         self._prompt_hashes: dict[int, str] = {}
-        following: Steps = {
+        self._following: Steps = {
             e.KeySet: self._key_set,
             e.SeatLeft: self._seat_left,
             e.PromptOpened: self._prompt_opened,
         }
-        self.parts = (at_every_event(self._check), following)
+        self.parts = (at_every_event(self._check), self._following)
+
+    def note(self, entry: Entry) -> None:
+        """Learn of a key or a prompt from before the events that are checked."""
+        if step := self._following.get(type(entry.event)):
+            step(entry, entry.event)
 
     def _key_set(self, entry: Entry, event: e.KeySet) -> None:
         self._keys[event.seat] = event.key

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 import msgspec
 
-from service.log.commits import EMPTY
+from service.log.commits import EMPTY, Head
 from service.log.envelope import canonical
 from service.log.faults import Unsound
 from service.log.links import TOO_DEEP, Link, links_of
@@ -57,9 +57,9 @@ def read_entries(lines: Iterable[bytes]) -> Iterator[Entry]:
     return entries_of(links_of(read_objects(lines)))
 
 
-def entries_of(links: Iterable[Link]) -> Iterator[Entry]:
-    prev = EMPTY.hash
-    for seq, link in enumerate(links, 1):
+def entries_of(links: Iterable[Link], after: Head = EMPTY) -> Iterator[Entry]:
+    prev = after.hash
+    for seq, link in enumerate(links, after.seq + 1):
         try:
             entry = _entry(seq, prev, link)
         except RecursionError:

@@ -106,10 +106,10 @@ def _check_kind(number: int, value: Any, first: bool) -> None:
     if first and not ("v" in value and "table_id" in value):
         raise Unreadable(number, _not_a_log(f"Line {number} has no `v` and `table_id`."))
     if first and value.get("type") == "table_created":
-        _check_rules(number, value.get("data"))
+        check_rules(number, value.get("data"))
 
 
-def _check_rules(number: int, data: Any) -> None:
+def check_rules(number: int, data: Any) -> None:
     """Report a log with rules from a later release as unreadable, and not as unsound."""
     match data:
         case {"game": str(name), "rules_version": int(version)}:
