@@ -62,9 +62,9 @@ from service.store.records import Records
 from service.tables.buy_ins import BuyIns
 from service.tables.cache import TableCache
 from service.tables.history import History
-from service.tables.proofs import Proofs
 from service.tables.live_packs import LivePacks
 from service.tables.presence import Presence
+from service.tables.proofs import Proofs
 from service.tables.reading import Reader
 from service.tables.removals import Removals
 from service.tables.requests import TableRequests

@@ -15,6 +15,7 @@ from service.api.routes import ENDPOINTS
 from service.api.schemas import ACTION_SCHEMAS, ACTIONS, OPTION_SCHEMAS, NewBuyInRange
 from service.api.socket_messages import FROM_CLIENT, FROM_SERVER
 from service.api.sse import EndMessage, HeartbeatMessage
+from service.audit.proof.report import ProofReport
 from service.log.envelope import LOG_VERSION
 from service.rules.actions import AnyAction, BuyIn, Cause, SeatAction, SetKey
 from service.rules.events import EVENT_TYPES
@@ -159,6 +160,7 @@ def _answers() -> Json:
             *replies,
             Problem,
             Envelope,
+            ProofReport,
             HeartbeatMessage,
             EndMessage,
             *FROM_SERVER.values(),
