@@ -40,6 +40,8 @@ tags:
   description: An app's figures, day by day.
 - name: audits
   description: Look into past rounds.
+- name: proofs
+  description: Show one round to a stranger.
 - name: webhooks
   description: Have an app's events posted to it.
 - name: operations
@@ -3323,6 +3325,95 @@ paths:
                 type: integer
         '503':
           description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/tables/{table_id}/rounds/{round}/proof:
+    get:
+      operationId: get_proof
+      tags:
+      - proofs
+      summary: Get the proof of one round
+      description: |-
+        A few signed runs of the log, with which anyone can check the round offline. Until the round has
+        ended and its seed is revealed, this is `seed_sealed`, whose `detail` says when to come back.
+      parameters:
+      - name: table_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        example: tbl_5d41402abc4b2a76b971
+      - name: round
+        in: path
+        required: true
+        schema:
+          type: integer
+          minimum: 1
+        example: 3
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RoundProof'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`limit_reached`, `seed_sealed`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`, `needs_newer_release`'
           content:
             application/problem+json:
               schema:
@@ -7905,6 +7996,7 @@ components:
           - insufficient_funds
           - log_diverged
           - limit_reached
+          - seed_sealed
           - cursor_expired
           - body_too_large
           - unsupported_media_type
@@ -8095,6 +8187,169 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/PromptWithdrawnData'
+    ProofFault:
+      description: Why a proof failed. Only an unsound one has the `seq` of a bad event.
+      type: object
+      properties:
+        check:
+          enum:
+          - cards
+          - chips
+          - conduct
+          - cut_short
+          - fork
+          - format
+          - rules
+          - runs
+          - signature
+          type: string
+        seq:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        detail:
+          type: string
+      required:
+      - check
+      - seq
+      - detail
+    ProofReport:
+      description: |-
+        The check of one round's proof.
+
+        `sound` means that every check passed, and `unsound` that whoever holds `signing_key` has signed
+        something false. An `unreadable` proof shows nothing for or against anyone: it was cut short,
+        changed, or lacks what its round rests on. Show the `caveats` with every verdict.
+
+        `signature` is `pinned` if the reader gave that key. The fields after `signing_key` are empty
+        unless it is sound. `short_payments` are the seqs of hands that were paid less than they were
+        owed. `receipts_unchecked` are for events outside the proof. With `--player`, `marks` has only
+        those that could have touched `player_id`, whose round is `protected` if it was played at a
+        `joint_cut` table and has none.
+      type: object
+      properties:
+        verdict:
+          enum:
+          - sound
+          - unreadable
+          - unsound
+          type: string
+        summary:
+          type: string
+        fault:
+          anyOf:
+          - $ref: '#/components/schemas/ProofFault'
+          - type: 'null'
+        caveats:
+          type: array
+          items:
+            type: string
+        table_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: 'Default: `null`.'
+        game:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: 'Default: `null`.'
+        sandbox:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: 'Default: `null`.'
+        round:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: 'Default: `null`.'
+        events:
+          type: integer
+          description: 'Default: `0`.'
+        signature:
+          enum:
+          - none
+          - pinned
+          - unpinned
+          type: string
+          description: 'Default: `"none"`.'
+        signing_key:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: 'Default: `null`.'
+        voided:
+          type: boolean
+          description: 'Default: `false`.'
+        seats:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProvenSeat'
+          description: 'Default: `[]`.'
+        short_payments:
+          type: array
+          items:
+            type: integer
+          description: 'Default: `[]`.'
+        shuffles_without_entropy:
+          type: array
+          items:
+            type: integer
+          description: 'Default: `[]`.'
+        stacked_shuffles:
+          type: array
+          items:
+            type: integer
+          description: 'Default: `[]`.'
+        marks:
+          $ref: '#/components/schemas/MarkTally'
+        receipts_matched:
+          type: integer
+          description: 'Default: `0`.'
+        receipts_unchecked:
+          type: integer
+          description: 'Default: `0`.'
+        player_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: 'Default: `null`.'
+        protected:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: 'Default: `null`.'
+      required:
+      - verdict
+      - summary
+      - fault
+    ProvenSeat:
+      description: |-
+        A seat of the round. `player_id` is null if the round does not name it. `net` is its gain,
+        `keys` signed its answers, and `unsigned_answers` are those that no key signed.
+      type: object
+      properties:
+        seat:
+          type: integer
+        player_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        net:
+          type: integer
+        keys:
+          type: array
+          items:
+            type: string
+        unsigned_answers:
+          type: integer
+      required:
+      - seat
+      - player_id
+      - net
+      - keys
+      - unsigned_answers
     RankedPlayer:
       description: |-
         `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
@@ -8780,6 +9035,14 @@ components:
       required:
       - seat
       - player_id
+    RoundProof:
+      description: A round's proof, for `vingtun verify`, the libraries, or the link `/#proof=TEXT`.
+      type: object
+      properties:
+        proof:
+          type: string
+      required:
+      - proof
     RoundResult:
       description: A seat that was dealt in, and the chips that it gained in it.
       type: object

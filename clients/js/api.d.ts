@@ -716,6 +716,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/tables/{table_id}/rounds/{round}/proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the proof of one round
+         * @description A few signed runs of the log, with which anyone can check the round offline. Until the round has
+         *     ended and its seed is revealed, this is `seed_sealed`, whose `detail` says when to come back.
+         */
+        get: operations["get_proof"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/webhooks": {
         parameters: {
             query?: never;
@@ -2977,7 +2998,7 @@ export interface components {
             title: string;
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
+            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "seed_sealed" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
             detail: string;
             /** @description With `invalid_request`. */
             errors?: components["schemas"]["FieldError"][];
@@ -3067,6 +3088,80 @@ export interface components {
              * @enum {string}
              */
             type: "prompt_withdrawn";
+        };
+        /** @description Why a proof failed. Only an unsound one has the `seq` of a bad event. */
+        ProofFault: {
+            /** @enum {string} */
+            check: "cards" | "chips" | "conduct" | "cut_short" | "fork" | "format" | "rules" | "runs" | "signature";
+            seq: number | null;
+            detail: string;
+        };
+        /**
+         * @description The check of one round's proof.
+         *
+         *     `sound` means that every check passed, and `unsound` that whoever holds `signing_key` has signed
+         *     something false. An `unreadable` proof shows nothing for or against anyone: it was cut short,
+         *     changed, or lacks what its round rests on. Show the `caveats` with every verdict.
+         *
+         *     `signature` is `pinned` if the reader gave that key. The fields after `signing_key` are empty
+         *     unless it is sound. `short_payments` are the seqs of hands that were paid less than they were
+         *     owed. `receipts_unchecked` are for events outside the proof. With `--player`, `marks` has only
+         *     those that could have touched `player_id`, whose round is `protected` if it was played at a
+         *     `joint_cut` table and has none.
+         */
+        ProofReport: {
+            /** @enum {string} */
+            verdict: "sound" | "unreadable" | "unsound";
+            summary: string;
+            fault: components["schemas"]["ProofFault"] | null;
+            caveats?: string[];
+            /** @description Default: `null`. */
+            table_id?: string | null;
+            /** @description Default: `null`. */
+            game?: string | null;
+            /** @description Default: `null`. */
+            sandbox?: boolean | null;
+            /** @description Default: `null`. */
+            round?: number | null;
+            /** @description Default: `0`. */
+            events?: number;
+            /**
+             * @description Default: `"none"`.
+             * @enum {string}
+             */
+            signature?: "none" | "pinned" | "unpinned";
+            /** @description Default: `null`. */
+            signing_key?: string | null;
+            /** @description Default: `false`. */
+            voided?: boolean;
+            /** @description Default: `[]`. */
+            seats?: components["schemas"]["ProvenSeat"][];
+            /** @description Default: `[]`. */
+            short_payments?: number[];
+            /** @description Default: `[]`. */
+            shuffles_without_entropy?: number[];
+            /** @description Default: `[]`. */
+            stacked_shuffles?: number[];
+            marks?: components["schemas"]["MarkTally"];
+            /** @description Default: `0`. */
+            receipts_matched?: number;
+            /** @description Default: `0`. */
+            receipts_unchecked?: number;
+            /** @description Default: `null`. */
+            player_id?: string | null;
+            /** @description Default: `null`. */
+            protected?: boolean | null;
+        };
+        /**
+         * @description A seat of the round. `player_id` is null if the round does not name it. `net` is its gain,
+         *     `keys` signed its answers, and `unsigned_answers` are those that no key signed.
+         */
+        ProvenSeat: {
+            seat: number;
+            player_id: string | null;
+            net: number;
+            keys: string[];
+            unsigned_answers: number;
         };
         /**
          * @description `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
@@ -3405,6 +3500,10 @@ export interface components {
         RoundPlayer: {
             seat: number;
             player_id: string;
+        };
+        /** @description A round's proof, for `vingtun verify`, the libraries, or the link `/#proof=TEXT`. */
+        RoundProof: {
+            proof: string;
         };
         /** @description A seat that was dealt in, and the chips that it gained in it. */
         RoundResult: {
@@ -8257,6 +8356,107 @@ export interface operations {
                 };
             };
             /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_proof: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example tbl_5d41402abc4b2a76b971 */
+                table_id: string;
+                /** @example 3 */
+                round: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoundProof"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `limit_reached`, `seed_sealed` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `projection_behind`, `needs_newer_release` */
             503: {
                 headers: {
                     /** @description Seconds to wait. */

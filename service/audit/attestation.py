@@ -53,7 +53,8 @@ class Attestation:
     def _watch(self, lines: Iterable[bytes]) -> Iterator[Link]:
         seq, link = 0, Link({}, EMPTY.hash)
         try:
-            for seq, following in enumerate(links_of(read_objects(lines, self._keep)), 1):
+            objects = read_objects(lines, self._keep, self._add_receipts)
+            for seq, following in enumerate(links_of(objects), 1):
                 prev, link = link.claimed, following
                 # With no key the events' own checks are enough, as any fault is then the verdict.
                 if self._pinned and not self._broken_at and not _follows(prev, link):
@@ -70,6 +71,10 @@ class Attestation:
 
     def _keep(self, line: SignatureLine) -> None:
         self._line = line
+
+    def _add_receipts(self, saved: Sequence[Receipt]) -> None:
+        self._receipts = sorted([*self._receipts, *set(saved).difference(self._receipts)])
+        self._hashes |= {receipt.head.seq: None for receipt in saved}
 
     def _check(self, receipt: Receipt, what: str) -> None:
         """Refuse a receipt that no key at hand has signed, unless there is no key at all."""

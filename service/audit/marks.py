@@ -18,7 +18,7 @@ class Marks:
         """Given `player_keys`, an answer of the player's under any other key is a mark too."""
         self.tally, self.own_keys, self.results = MarkTally(0, []), KeyTally(0, []), Results()
         self.rounds_played = 0
-        self.player_was_seated = False
+        self.player_was_seated = self.is_unfinished = False
         self._player_id, self._player_keys = player_id, player_keys
         self._keys: dict[int, str | None] = {}
         self._own_seat: int | None = None
@@ -75,6 +75,7 @@ class Marks:
             self._mark("unfinished", None)
         if stops_short and "unfinished" not in self._found:
             self._add("unfinished", None)
+        self.is_unfinished = "unfinished" in self._found
         self._close_round()
 
     def _close_round(self) -> None:

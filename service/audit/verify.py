@@ -29,6 +29,9 @@ _LEAST_AHEAD = 2_000
 # Read and check in long runs: alternating often pushes each one's code out of the CPU's caches.
 READ_AHEAD = _LEAST_AHEAD + 250
 
+_UNFINISHED = (
+    "A longer log answers its `unfinished` mark, since anyone can get a log's beginning signed."
+)
 _UNSIGNED_RECEIPT = "The receipt is not signed, so it is only its holder's word."
 
 
@@ -132,6 +135,7 @@ class _Audit:
         verdict, summary = _verdict(fault, last)
         if fault is None:
             marks.finish(stops_short=bool(attestation.unchecked))
+            summary += f" {_UNFINISHED}" * marks.is_unfinished
         report = LogReport(
             verdict=verdict,
             summary=summary,

@@ -11,7 +11,11 @@ import msgspec
 
 from service.audit import verify as audit
 from service.audit.findings import findings
-from service.audit.report import Verdict
+from service.audit.proof.findings import proof_findings
+from service.audit.proof.report import ProofReport
+from service.audit.proof.verify import verify_proof
+from service.audit.report import LogReport, Verdict
+from service.cli.evidence import FileOrLink, Source, proof_or_log
 from service.cli.parsing import Parsed
 from service.log.commits import Head
 from service.log.moves import parse_player_key
@@ -21,19 +25,20 @@ from service.log.receipts import Receipt, SigningKey, parse_key, parse_receipt
 EXIT_CODES: dict[Verdict, int] = {"sound": 0, "unsound": 1, "unreadable": 2, "incomplete": 3}
 MARKED = 4
 
+_NOT_NAMED = "is not named in this round. Leave the option out, to see its seats"
 # About half a second's work.
 _LONG_FILE_BYTES = 2**22
 
 
 @click.command()
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=FileOrLink())
 @click.option(
     "--receipt",
     "receipts",
     metavar="RECEIPT",
     multiple=True,
     type=Parsed(parse_receipt),
-    help="A view's `receipt`, or SEQ:HASH, that the log must agree with. May be repeated.",
+    help="A view's `receipt`, or SEQ:HASH, that FILE must agree with. May be repeated.",
 )
 @click.option(
     "--key",
@@ -55,7 +60,7 @@ _LONG_FILE_BYTES = 2**22
 @click.option("--strict", is_flag=True, help="Exit with 4 if there is a mark and no fault.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def verify(
-    file: BinaryIO,
+    file: Source,
     receipts: list[Head | Receipt],
     keys: list[SigningKey],
     player: str | None,
@@ -63,27 +68,44 @@ def verify(
     strict: bool,
     as_json: bool,
 ) -> None:
-    """Audit a table's log, offline. A FILE of - is standard input.
+    """Audit a table's log, or the proof of one round, offline.
 
-    Exits with 0 if the log is sound, 1 if unsound, 2 if it is unreadable or not the house's word,
+    FILE holds a log, a proof or a proof's link. It may also be the link itself, or - for standard
+    input.
+
+    Exits with 0 if it is sound, 1 if unsound, 2 if it is unreadable or not the house's word,
     and 3 if it is incomplete: no fault was found, but the table is not closed.
     """
     if player_keys and player is None:
         raise click.UsageError("--player-key needs --player, to say whose key it is.")
     try:
-        # A fault ends the reading early, and the bar must be gone before the report is printed.
-        with closing(_with_progress(file)) as lines:
-            report = audit.verify(lines, receipts, keys, player, player_keys)
+        report = _judge(file, receipts, keys, player, player_keys)
     except OSError as error:
         raise click.BadParameter(f"It cannot be read: {error}", param_hint="'FILE'") from None
     if player is not None and report.player_id is None and report.fault is None:
         # A report of no marks would reassure someone who had only mistyped.
-        raise click.BadParameter(
-            f"{player[:64]!a} never sat at this table.", param_hint="'--player'"
-        )
-    click.echo(msgspec.json.encode(report).decode() if as_json else "\n".join(findings(report)))
+        absent = "never sat at this table" if isinstance(report, LogReport) else _NOT_NAMED
+        raise click.BadParameter(f"{player[:64]!a} {absent}.", param_hint="'--player'")
+    words = findings(report) if isinstance(report, LogReport) else proof_findings(report)
+    click.echo(msgspec.json.encode(report).decode() if as_json else "\n".join(words))
     marked = report.fault is None and report.marks and report.marks.count
     sys.exit(MARKED if strict and marked else EXIT_CODES[report.verdict])
+
+
+def _judge(
+    file: Source,
+    receipts: list[Head | Receipt],
+    keys: list[SigningKey],
+    player: str | None,
+    player_keys: list[str],
+) -> LogReport | ProofReport:
+    if isinstance(file, str):
+        return verify_proof(file, receipts, keys, player, player_keys)
+    # A fault ends the reading early, and the bar must be gone before the report is printed.
+    with closing(_with_progress(file)) as lines:
+        if isinstance(found := proof_or_log(lines), str):
+            return verify_proof(found, receipts, keys, player, player_keys)
+        return audit.verify(found, receipts, keys, player, player_keys)
 
 
 def _with_progress(file: BinaryIO) -> Generator[bytes, None, None]:

@@ -9,6 +9,8 @@ import msgspec
 
 from service.log.envelope import LOG_VERSION
 from service.log.faults import Unreadable
+from service.log.receipts import Receipt
+from service.log.receipts_line import is_receipts, read_receipts
 from service.log.signature_line import SignatureLine, is_signature, read_signature
 from service.rules.games import find_game
 from service.rules.refusals import NeedsNewerRelease
@@ -37,10 +39,15 @@ def lines_of(file: BinaryIO) -> Iterator[bytes]:
 
 
 def read_objects(
-    lines: Iterable[bytes], signed: Callable[[SignatureLine], None] = lambda line: None
+    lines: Iterable[bytes],
+    signed: Callable[[SignatureLine], None] = lambda line: None,
+    kept: Callable[[list[Receipt]], None] = lambda receipts: None,
 ) -> Iterator[EventLine]:
-    """Each event's line, with the object on it. A signature line goes to `signed` instead."""
-    rest, first, number = iter(lines), True, 0
+    """Each event's line, with the object on it.
+
+    A signature line goes to `signed` instead, and the receipts saved with the log to `kept`.
+    """
+    rest, first, number, has_receipts = iter(lines), True, 0, False
     for number, raw in enumerate(rest, 1):
         line = raw.removeprefix(BOM_UTF8).strip()
         if len(raw) > (limit := MAX_FIRST_LINE if first else MAX_LINE):
@@ -56,6 +63,10 @@ def read_objects(
             if is_signature(value):
                 signed(_signature(number, value, rest))
                 break
+            if is_receipts(value):
+                kept(_receipts(number, value, in_place=first and not has_receipts))
+                has_receipts = True
+                continue
             _check_kind(number, value, first)
             first = False
         yield line, value
@@ -75,6 +86,15 @@ def _signature(number: int, value: dict[str, Any], rest: Iterator[bytes]) -> Sig
     if any(map(bytes.strip, rest)):
         raise Unreadable(number, f"Line {number} is a signature, so it should be the last.")
     return signature
+
+
+def _receipts(number: int, value: dict[str, Any], in_place: bool) -> list[Receipt]:
+    if not in_place:
+        raise Unreadable(number, f"Line {number} has receipts, so it should be the first.")
+    try:
+        return read_receipts(value)
+    except ValueError as error:
+        raise Unreadable(number, f"The receipts on line {number} are malformed. {error}") from None
 
 
 def _why_not_json(

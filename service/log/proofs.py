@@ -23,8 +23,8 @@ MAX_EVENTS = 5_000
 _ADDED_IN_PASSING = re.compile(r"[\s>\u00ad\u200b-\u200d\u2060\ufeff]")
 _START = r"vtp([0-9]+)-(?:([0-9]+)-([A-Za-z0-9_-]*))?"
 _IN_A_LINK, _ANYWHERE = re.compile(f"proof(?:=|%3[Dd]){_START}"), re.compile(_START)
-_SIGNS = re.compile(r'vtp[0-9]|proof(=|%3[Dd]|")|^\W*https?://')
-_OPENINGS = ("https://", "http://", "/#proof=", "vtp1", '{"proof"')
+_SIGNS = re.compile(r'vtp[0-9]+-|proof(=|%3[Dd]|")|/#(p|$)|^\W*https?://')
+_OPENINGS = ("https://", "http://", "vtp1", '{"proof"')
 _COPY_AGAIN = "That says nothing about the round. Copy all of it again, or ask for it as a file."
 
 

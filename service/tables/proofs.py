@@ -1,6 +1,6 @@
 """Making the proof of a round, from a few short reads of a log of any length."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 
 from service.audit.proof.basis import basis_of, place_of
@@ -50,7 +50,7 @@ class Proofs:
         except TooLarge:
             raise Refusal("limit_reached", _TOO_LARGE) from None
 
-    def _needed(self, loaded: Loaded, number: int) -> Iterator[int]:
+    def _needed(self, loaded: Loaded, number: int) -> set[int]:
         """The seq of each event that the proof must hold."""
         now = loaded.table
         if now.in_round and number == now.round:
@@ -62,33 +62,47 @@ class Proofs:
         basis = basis_of(opened, records)
         if any(pack.shuffle in basis.shuffles for pack in now.unrevealed()):
             raise Refusal("seed_sealed", _when_to_come_back(now, number))
-        yield from (1, *range(first, last + 1), *filter(None, [basis.prompt_id]))
         find = partial(self._find, now.id)
-        yield from (_seed(find, shuffle, last, now.seq) for shuffle in basis.shuffles)
+        needed = {1, basis.prompt_id or 1, *range(first, last + 1)}
+        needed |= {_seed(find, shuffle, last, now.seq) for shuffle in basis.shuffles}
         if not (basis.signed or basis.carried):
-            return
+            return needed
         then, _ = self._history.table_at(now.id, first)
-        yield from (_key_set(find, then.seats[seat], first) for seat in basis.signed)
         if basis.carried and then.pack:
-            committed, *others = _making_of(find, then.pack, first)
-            yield from (committed, *others)
+            committed, cut, latest = _making_of(find, then.pack, first)
+            needed |= {committed, cut, latest}
             if then.pack.withheld:
                 earlier = self._history.table_at(now.id, committed)[0].round
-                yield from (record.seq for record in self._round(loaded, earlier))
+                needed |= {record.seq for record in self._round(loaded, earlier)}
+        return needed | self._key_sets(then, basis.signed, needed)
+
+    def _key_sets(self, then: Table, seats: Collection[int], others: set[int]) -> set[int]:
+        """For each seat, a `key_set` of the key that it has `then`.
+
+        A verifier takes the last in the proof. So if the runs happen to hold a later one for that
+        seat, the search goes on from there.
+        """
+        find, found = partial(self._find, then.id), dict.fromkeys(seats, 0)
+        after = {seat: then.seats[seat].taken_seq for seat in seats}
+        while after:
+            found |= {n: _key_set(find, then.seats[n], seq, then.seq) for n, seq in after.items()}
+            after = {
+                it.event.seat: it.seq - 1
+                for first, last in _spans([*others, *found.values()])
+                for it in self._records(then.id, first - 1, min(last, then.seq))
+                if isinstance(it.event, e.KeySet) and it.seq > found.get(it.event.seat, it.seq)
+            }
+        return set(found.values())
 
     def _round(self, loaded: Loaded, number: int) -> list[Record]:
-        records = []
-        for record in self._records(loaded.table.id, *self._bounds(loaded, number)):
+        summary, records = self._history.summary(loaded, number), []
+        for record in self._records(loaded.table.id, summary.first_seq - 1, summary.last_seq):
             records.append(record)
             if len(records) > MAX_EVENTS:
                 raise TooLarge
             if isinstance(record.event, e.RoundEnded):
                 break
         return records
-
-    def _bounds(self, loaded: Loaded, number: int) -> tuple[int, int]:
-        summary = self._history.summary(loaded, number)
-        return summary.first_seq - 1, summary.last_seq
 
     def _records(self, table_id: str, after: int, until: int) -> Iterator[Record]:
         for commit in self._store.commits(table_id, after, until):
@@ -130,15 +144,15 @@ def _seed(find: _Find, shuffle: int, after: int, until: int) -> int:
     )
 
 
-def _key_set(find: _Find, seat: Seat, until: int) -> int:
-    """An event of this sitting that gave a seat the key which it has at `until`."""
+def _key_set(find: _Find, seat: Seat, after: int, until: int) -> int:
+    """An event between these bounds that gave a seat the key which it has at `until`."""
 
     def has_the_key(table: Table) -> bool:
         then = table.seats.get(seat.number)
-        return then is not None and (then.taken_seq, then.key) == (seat.taken_seq, seat.key)
+        return table.seq > after and then is not None and then.key == seat.key
 
     wanted = e.KeySet(seat.number, seat.player_id, seat.key)
-    return find(has_the_key, lambda event: event == wanted, seat.taken_seq, until)
+    return find(has_the_key, lambda event: event == wanted, after, until)
 
 
 def _making_of(find: _Find, pack: Pack, until: int) -> tuple[int, int, int]:
@@ -157,7 +171,11 @@ def _making_of(find: _Find, pack: Pack, until: int) -> tuple[int, int, int]:
     # The command that cuts a pack also burns its first card.
     cut = find(has_given(1), is_its(e.PackCut), committed, until)
     latest = (number, pack.drawn - 1)
-    return committed, cut, find(has_given(pack.drawn), lambda it: place_of(it) == latest, cut, until)
+    return (
+        committed,
+        cut,
+        find(has_given(pack.drawn), lambda it: place_of(it) == latest, cut, until),
+    )
 
 
 def _spans(seqs: Iterable[int]) -> list[tuple[int, int]]:

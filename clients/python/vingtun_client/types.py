@@ -1325,6 +1325,31 @@ class PromptWithdrawnData(TypedDict):
     seat: int
 
 
+class ProofFault(TypedDict):
+    """
+    Why a proof failed. Only an unsound one has the `seq` of a bad event.
+    """
+
+    check: Literal[
+        "cards", "chips", "conduct", "cut_short", "fork", "format", "rules", "runs", "signature"
+    ]
+    seq: int | None
+    detail: str
+
+
+class ProvenSeat(TypedDict):
+    """
+    A seat of the round. `player_id` is null if the round does not name it. `net` is its gain,
+    `keys` signed its answers, and `unsigned_answers` are those that no key signed.
+    """
+
+    seat: int
+    player_id: str | None
+    net: int
+    keys: list[str]
+    unsigned_answers: int
+
+
 class RankedPlayer(TypedDict):
     """
     `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
@@ -1571,6 +1596,14 @@ class RoundPlayer(TypedDict):
 
     seat: int
     player_id: str
+
+
+class RoundProof(TypedDict):
+    """
+    A round's proof, for `vingtun verify`, the libraries, or the link `/#proof=TEXT`.
+    """
+
+    proof: str
 
 
 class RoundResult(TypedDict):
@@ -2444,6 +2477,44 @@ class PromptView(TypedDict):
     hash: str | None
 
 
+class ProofReport(TypedDict):
+    """
+    The check of one round's proof.
+
+    `sound` means that every check passed, and `unsound` that whoever holds `signing_key` has signed
+    something false. An `unreadable` proof shows nothing for or against anyone: it was cut short,
+    changed, or lacks what its round rests on. Show the `caveats` with every verdict.
+
+    `signature` is `pinned` if the reader gave that key. The fields after `signing_key` are empty
+    unless it is sound. `short_payments` are the seqs of hands that were paid less than they were
+    owed. `receipts_unchecked` are for events outside the proof. With `--player`, `marks` has only
+    those that could have touched `player_id`, whose round is `protected` if it was played at a
+    `joint_cut` table and has none.
+    """
+
+    verdict: Literal["sound", "unreadable", "unsound"]
+    summary: str
+    fault: ProofFault | None
+    caveats: NotRequired[list[str]]
+    table_id: NotRequired[str | None]
+    game: NotRequired[str | None]
+    sandbox: NotRequired[bool | None]
+    round: NotRequired[int | None]
+    events: NotRequired[int]
+    signature: NotRequired[Literal["none", "pinned", "unpinned"]]
+    signing_key: NotRequired[str | None]
+    voided: NotRequired[bool]
+    seats: NotRequired[list[ProvenSeat]]
+    short_payments: NotRequired[list[int]]
+    shuffles_without_entropy: NotRequired[list[int]]
+    stacked_shuffles: NotRequired[list[int]]
+    marks: NotRequired[MarkTally]
+    receipts_matched: NotRequired[int]
+    receipts_unchecked: NotRequired[int]
+    player_id: NotRequired[str | None]
+    protected: NotRequired[bool | None]
+
+
 class Readiness(TypedDict):
     """
     The process can serve tables. `at_risk` means that Redis, as it is set up, may lose some.
@@ -2700,6 +2771,7 @@ class Problem(TypedDict):
         "insufficient_funds",
         "log_diverged",
         "limit_reached",
+        "seed_sealed",
         "cursor_expired",
         "body_too_large",
         "unsupported_media_type",

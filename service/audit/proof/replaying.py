@@ -32,8 +32,8 @@ class _BlindTable(Table, kw_only=True):
         if self.options.credit_limit is None:
             return UNLIMITED
         match self.logged.get(self.seq + 1):
-            case e.HandSettled(owed=owed, paid=paid) if paid != owed:
-                return abs(paid)
+            case e.HandSettled(owed=owed, paid=paid):
+                return UNLIMITED if paid == owed else abs(paid)
             case e.StakesDoubled(stakes=stakes) if seat.number != self.banker:
                 doubled = [it.amount for it in stakes if it.seat == seat.number]
                 return max([seat.hands[0].stake or 0, *doubled])

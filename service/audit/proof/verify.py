@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
+from typing import cast
 
 from msgspec import structs
 
@@ -12,7 +13,7 @@ from service.audit.marks import Marks
 from service.audit.plain_text import plain_detail
 from service.audit.proof import replaying
 from service.audit.proof.excerpt import Excerpt
-from service.audit.proof.report import ProofFault, ProofReport, ProvenSeat
+from service.audit.proof.report import ProofCheck, ProofFault, ProofReport, ProvenSeat
 from service.audit.proof.runs import SignedRun, events_in, signed_runs
 from service.audit.remarks import is_without_entropy
 from service.audit.replaying import created_table
@@ -54,7 +55,7 @@ def verify_proof(
         report.table_id, report.round, report.events = proof.table_id, proof.round, proof.events
         report.signature, report.signing_key = "pinned" if keys else "unpinned", proof.key
         entries = events_in(runs)
-        new = created_table(entries[0][0])
+        new = _new_table(entries[0][0])
         report.game, report.sandbox = new.game, new.sandbox
         excerpt = Excerpt(proof.round, entries)
         matched = _matched(runs, receipts, pinned=bool(keys))
@@ -64,10 +65,9 @@ def verify_proof(
         report.verdict, report.summary = "unreadable", plain_detail(error.detail)
         report.fault = ProofFault(error.check, None, report.summary)
     except Unsound as fault:
-        assert fault.check not in ("chain", "receipt")
         report.verdict, detail = "unsound", plain_detail(fault.detail)
         report.summary = f"The first bad event is {fault.seq}. {detail}"
-        report.fault = ProofFault(fault.check, fault.seq, detail)
+        report.fault = ProofFault(cast(ProofCheck, fault.check), fault.seq, detail)
     else:
         _describe(report, new, excerpt)
         report.receipts_matched, report.receipts_unchecked = matched, len(receipts) - matched
@@ -82,10 +82,16 @@ def round_in(text: str) -> LoggedRound:
     """A proof's round, to be told. Raises `NoProof` or `Unsound`, but does not check the play."""
     proof = read_proof(text)
     entries = events_in(signed_runs(proof, (), ()))
-    created_table(entries[0][0])
+    _new_table(entries[0][0])
     excerpt = Excerpt(proof.round, entries)
     records = [Record(it.seq, it.at, it.round, it.cause, it.event) for it in excerpt.round]
     return LoggedRound(proof.round, records, _seated(excerpt))
+
+
+def _new_table(first: Entry) -> Table:
+    with closing(Conduct()) as conduct:
+        conduct.follow(first)
+    return created_table(first)
 
 
 def _matched(runs: Sequence[SignedRun], receipts: Sequence[Head | Receipt], pinned: bool) -> int:

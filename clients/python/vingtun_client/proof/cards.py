@@ -25,7 +25,10 @@ def check_cards(table: Table, event: Json) -> None:
             _check_draw(table, kind, data)
         case "card_shown":
             _check_shown(table, data)
-        case "pack_retired" | "share_withheld":
+        case "pack_retired":
+            is_early = _in_use(table, data).remaining and data["reason"] == "exhausted"
+            require(not is_early, "cards", "This shuffle still has cards to give.")
+        case "share_withheld":
             _in_use(table, data)
         case "round_ended" | "shuffle_revealed":
             face_up = all(card.face for card in table.cards_in_round())
@@ -77,7 +80,7 @@ def _check_draw(table: Table, kind: str, data: Json) -> None:
     if pack.is_known:
         require(pack.cut and pack.remaining, "cards", "This shuffle is uncut, or used up.")
         in_lane = table.joint_cut and kind == "card_dealt"
-        due = _next_in_lane(table, pack, data["seat"]) if in_lane else len(pack.drawn)
+        due = _next_in_lane(table, pack, data["seat"]) if in_lane else pack.gone + len(pack.drawn)
         require(data.get("position", 0) == due, "cards", f"The next card is at position {due}.")
 
 
@@ -102,6 +105,16 @@ def _check_wanted(table: Table, data: Json) -> None:
     in_play = table.round_seats and not table.abandoned
     require(wanted and in_play, "cards", "This hand should take no card here.")
     require((data["card"] is None) == is_down, "cards", "This card is the wrong way up.")
+    # With no hole card, the dealer's second comes after all the players'.
+    if held < 2 and not hand.is_split and (seat != DEALER or held == 0 or is_down):
+        require(seat == _next_in_the_deal(table), "cards", "This card is another hand's.")
+
+
+def _next_in_the_deal(table: Table) -> int:
+    bank, players = table.bank_seat, table.players()
+    leftwards = sorted(players, key=lambda seat: (seat < bank, seat))
+    seats = [*leftwards, bank] if table.is_casino else [bank, *leftwards]
+    return min(seats, key=lambda seat: len(table.hands_at(seat)[0].cards))
 
 
 def _check_shown(table: Table, data: Json) -> None:

@@ -32,9 +32,13 @@ class Head(NamedTuple):
 BEGINNING = Head(0, "0" * 64)
 
 
-def is_intact(event: Json) -> bool:
+def hash_of(event: Json) -> str:
     hashed = {name: value for name, value in event.items() if name not in ("hash", "private")}
-    return bool(_sha256(canonical(hashed)) == event["hash"])
+    return _sha256(canonical(hashed))
+
+
+def is_intact(event: Json) -> bool:
+    return bool(hash_of(event) == event["hash"])
 
 
 def lead_up_to(head: Head, events: Iterable[Json]) -> bool:

@@ -36,7 +36,7 @@ class Marks:
 
     def __init__(self, table: Table, player_id: str | None, player_keys: Collection[str]) -> None:
         self.tally = Tally()
-        self.was_seated = self.has_other_key = False
+        self.was_seated = self.has_other_key = self.is_unfinished = False
         self._table, self._player_id, self._player_keys = table, player_id, player_keys
         self._seat: int | None = None
         self._round, self._number = _Round(), 0
@@ -47,9 +47,18 @@ class Marks:
         self._asked: dict[int, str] = {}
         self._keys: dict[int, str | None] = {}
         self._own_keys = Tally()
-        self._played = 0
+        self.played = 0
         self._results = {"protected": Counter[str](), "marked": Counter[str]()}
         self._luck = add_luck()
+
+    def resume(self) -> None:
+        """Starts just before a round. Who cut a carried shuffle is not known, and is no mark."""
+        for number, seat in self._table.seats.items():
+            self._keys[number] = seat.key
+            if seat.player_id == self._player_id:
+                self._seat, self.was_seated = number, True
+        self._asked = {seat: prompt.kind for seat, prompt in self._table.prompts.items()}
+        self._own_shuffles = set(self._table.sealed)
 
     def follow(self, event: Json) -> None:
         """Takes an event that has passed the audit."""
@@ -76,13 +85,14 @@ class Marks:
             self._mark("unfinished")
         if stops_short and "unfinished" not in self._round.marks:
             self._add("unfinished", None)
+        self.is_unfinished = "unfinished" in self._round.marks
         self._count_round()
 
     def figures(self, is_sound: bool) -> Json:
         """The player's part of a report. An unsound log protects no round."""
         figures: Json = {
             "player_id": self._player_id,
-            "rounds_played": self._played,
+            "rounds_played": self.played,
             "rounds_protected": self._results["protected"]["rounds"] if is_sound else 0,
             "player_keys": self._own_keys.as_json(),
         }
@@ -159,7 +169,7 @@ class Marks:
 
     def _play(self) -> None:
         self._round.played = self._round.dealt_in = True
-        self._played += 1
+        self.played += 1
 
     def _change_key(self, seat: int, key: str | None) -> None:
         self._keys[seat] = key

@@ -1,6 +1,7 @@
 """Reading a log's lines, and finding whether the house signed it and its receipts."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator
 
 from vingtun_client.proof.faults import Fault, Json, NeedsNewerRelease
@@ -8,6 +9,9 @@ from vingtun_client.proof.hashes import BEGINNING, Head, is_intact
 from vingtun_client.proof.signatures import head_of, is_house_key, signer_of
 
 _ENVELOPE = {"v", "table_id", "seq", "at", "round", "type", "data", "cause", "prev", "hash"}
+# The `v` of the first line of a log that was saved with receipts.
+_RECEIPTS_LINE = 3
+_PROOF = re.compile(rb"vtp[0-9]+-")
 _NOT_THE_HOUSE = "So it is not shown to be the house's word."
 _CHANGED = "History was lost or changed."
 
@@ -17,8 +21,10 @@ class SignedLog:
 
     def __init__(self, lines: Iterable[bytes], keys: Collection[str], receipts: Iterable[str]):
         self._lines, self._keys = lines, keys
-        self._receipts = sorted(set(receipts), key=head_of)
-        self._hashes: dict[int, str | None] = {head_of(it).seq: None for it in self._receipts}
+        self._receipts: list[str] = []
+        self._hashes: dict[int, str | None] = {}
+        self._keep(receipts)
+        self._has_begun = False
         self._last: Json = {}
         self._seal: Json | None = None
         self.line = 0
@@ -31,7 +37,9 @@ class SignedLog:
             self.line += 1
             if not text.strip():
                 continue
-            event = self._parse(text)
+            event, self._has_begun = self._parse(text), True
+            if "receipts" in event and event["v"] == _RECEIPTS_LINE:
+                continue
             if "table_id" not in event:
                 self._seal = event
                 continue
@@ -76,9 +84,16 @@ class SignedLog:
                 detail = f"The receipt for event {seq} and the log disagree."
                 raise Fault("signature", f"{detail} Give the house's key, to learn who signed.")
 
+    def _keep(self, receipts: Iterable[str]) -> None:
+        self._receipts = sorted({*self._receipts, *receipts}, key=head_of)
+        self._hashes = {head_of(it).seq: None for it in self._receipts}
+
     def _parse(self, text: bytes) -> Json:
         try:
             value: Json = json.loads(text)
+            if not self._has_begun and value["v"] == _RECEIPTS_LINE and "receipts" in value:
+                self._keep(value["receipts"])
+                return value
             if self._seal is None and _is_seal(value):
                 return value
             value.pop("private", None)
@@ -88,6 +103,8 @@ class SignedLog:
                 return value
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             pass
+        if not self._has_begun and _PROOF.search(text):
+            raise Fault("format", "This is the proof of a round, which is for `verify_proof`.")
         raise Fault("format", f"Line {self.line} is not an event of a log, or its signature.")
 
 

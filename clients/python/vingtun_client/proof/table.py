@@ -61,6 +61,8 @@ class Pack:
     left_out: list[Card] = field(default_factory=list)
     cut: Json | None = None
     burned: str | None = None
+    # The cards that a known pack gave before the first event that was read.
+    gone: int = 0
     drawn: dict[int, Card] = field(default_factory=dict)
 
 

@@ -26,6 +26,11 @@ class Tally:
         return {"count": self.count, "first": self.first}
 
 
+def is_without_entropy(cut: Json) -> bool:
+    # The house runs the bots, so it chooses their entropy.
+    return not cut["data"]["entropy"] or (cut["cause"] or {}).get("by") == "bot"
+
+
 class Remarks:
     """A log's shuffles, voids and reissued tokens."""
 
@@ -38,7 +43,7 @@ class Remarks:
         self._sealed: dict[int, set[int]] = {}
 
     def follow(self, event: Json) -> None:
-        data, cause = event["data"], event["cause"]
+        data = event["data"]
         match event["type"]:
             case "table_created":
                 self._stacks = data["options"]["stacked_packs"]
@@ -47,7 +52,7 @@ class Remarks:
                 self._sealed[shuffle] = set()
                 if any(self._stacks[shuffle - 1 : shuffle]):
                     self._stacked.add(shuffle)
-            case "pack_cut" if not data["entropy"] or (cause and cause["by"] == "bot"):
+            case "pack_cut" if is_without_entropy(event):
                 self._without_entropy.add(data["shuffle"])
             case "card_dealt":
                 self._sealed[data["shuffle"]].add(event["round"])

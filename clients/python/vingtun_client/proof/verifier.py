@@ -15,6 +15,9 @@ from vingtun_client.types import LogReport
 _BEYOND_LUCK = (
     "Rounds in which another seat withheld its share were lost more often than luck explains."
 )
+_UNFINISHED = (
+    "A longer log answers its `unfinished` mark, since anyone can get a log's beginning signed."
+)
 _OTHER_KEY = "Some rounds are not from this device: they were played on another, or not by you."
 
 
@@ -28,14 +31,12 @@ def verify_log(
 ) -> LogReport:
     """Judges a saved log, given as its bytes or as a file that is open in binary mode.
 
-    `keys` are the house's signing keys that you trust, and `receipts` those of views that you kept.
+    `keys` are the house's signing keys that you trust, and `receipts` those of views that you kept,
+    besides any that were saved in the file.
     With `player_keys`, only the rounds that `player_id` played under those keys are protected.
     No content of the log makes this raise.
     """
-    if not all(map(is_house_key, keys)) or not all(map(is_player_key, player_keys)):
-        raise ValueError("A key is malformed, or is one with which anyone could sign.")
-    if player_keys and player_id is None:
-        raise ValueError("`player_keys` needs `player_id`.")
+    check_keys(keys, player_id, player_keys)
     signed = SignedLog(log.splitlines() if isinstance(log, bytes) else log, keys, receipts)
     reading = _Reading(player_id, player_keys)
     try:
@@ -49,6 +50,13 @@ def verify_log(
         if not (earlier and earlier.seq and fault.seq and earlier.seq <= fault.seq):
             reading.fault = fault
     return cast(LogReport, reading.report(signed))
+
+
+def check_keys(keys: Collection[str], player_id: str | None, player_keys: Collection[str]) -> None:
+    if not all(map(is_house_key, keys)) or not all(map(is_player_key, player_keys)):
+        raise ValueError("A key is malformed, or is one with which anyone could sign.")
+    if player_keys and player_id is None:
+        raise ValueError("`player_keys` needs `player_id`.")
 
 
 class _Reading:
@@ -111,6 +119,8 @@ class _Reading:
                 report["summary"] += f" {_OTHER_KEY}"
             if report["luck"] and report["luck"]["beyond_luck"]:
                 report["summary"] += f" {_BEYOND_LUCK}"
+        if marks and marks.is_unfinished:
+            report["summary"] += f" {_UNFINISHED}"
         return report
 
 
