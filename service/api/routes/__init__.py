@@ -14,6 +14,7 @@ from service.api.routes import (
     reports,
     rooms,
     tables,
+    wallets,
     webhooks,
 )
 from service.rules.terms import ROOM_NAME_PATTERN
@@ -24,6 +25,7 @@ GROUPS = [
     for module in (
         rooms,
         players,
+        wallets,
         tables,
         play,
         events,
