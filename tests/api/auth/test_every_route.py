@@ -49,6 +49,7 @@ GET /v1/tables/{table_id}/socket                400  400   400   400   400  400 
 GET /v1/tables/{table_id}/ledger                401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/rounds                401  200   200   200   200  200   404  403 200  403
 GET /v1/tables/{table_id}/rounds/{round}        401  200   200   200   200  200   404  403 200  403
+GET /v1/tables/{table_id}/rounds/{round}/proof  401  409   409   409   409  409   404  403 409  403
 GET /v1/tables/{table_id}/sittings/{seq}        401  200   200   200   200  200   404  403 403  403
 GET /v1/events                                  401  403   403   403   200  200   200  403 403  403
 GET /v1/ledger/entries                          401  403   403   403   200  200   200  403 403  403

@@ -6,6 +6,7 @@ from tests.support.rooms import Player
 from tests.support.services import api_of, new_service, project
 
 READS = ("", "?at=2", "/events", "/log", "/log?signed=true", "/ledger", "/rounds", "/rounds/1")
+READS += ("/rounds/1/proof",)
 
 
 def token_of(api, player_id):
@@ -22,7 +23,7 @@ def test_it_replays_a_round_as_its_player_saw_it(redis, tmp_path, wind, stage):
         return new_service(redis.url, VINGTUN_ARCHIVE_URL=str(tmp_path))
 
     api = api_of(service := process())
-    table = api.dealt("T 8", "T 9", "9 7")
+    table = api.dealt("T 8", "T 9", "9 7", shuffle_every_round=True)
     own, stranger, alien = token_of(api, "p2"), token_of(api, "p9"), api_of(service, "other")
     table.play("2 stake 10, 3 stake 10, 1 pass, 2 stand, 3 stand, 1 stand")
     moments = range(table.events(kind="round_opened")[0]["seq"], table.view()["seq"] + 1, 3)
