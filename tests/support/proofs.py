@@ -320,6 +320,7 @@ def _false():
         ("a burned card", private, 1, "card_burned", "card"),
         ("a carried commitment", shoe_log, 2, "shuffle_committed", "commitment"),
         ("a carried seed", shoe_log, 2, "shuffle_revealed", "seed"),
+        ("a carried cut", shoe_log, 2, "pack_cut", "entropy"),
         ("an outcome", shoe_log, 2, "hand_settled", "outcome"),
         ("a sum owed", private, 1, "hand_settled", "owed"),
         ("a sum paid", private, 1, "hand_settled", "paid"),

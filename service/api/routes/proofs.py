@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from service.api.calls import Call
 from service.api.endpoints import Routes
+from service.auth.credentials import PlayerToken
 
 routes = Routes("proofs", "Show one round to a stranger.")
 
@@ -18,6 +19,7 @@ class RoundProof(Struct):
     "GET",
     "/v1/tables/{table_id}/rounds/{round}/proof",
     reply=RoundProof,
+    admits=(PlayerToken,),
     refusals=("seed_sealed", "limit_reached", "projection_behind"),
 )
 def get_proof(call: Call, table_id: str, round: str) -> RoundProof:

@@ -12,7 +12,7 @@ from service.log.entries import Entry
 from service.log.faults import Unsound
 from service.rules import engine
 from service.rules import events as e
-from service.rules.actions import Answer, Cause, RemovePlayer, RetirePack, TimeOut, VoidRound
+from service.rules.actions import Answer, Cause, Cut, RemovePlayer, RetirePack, TimeOut, VoidRound
 from service.rules.evolve import begin, evolve
 from service.rules.instants import to_instant
 from service.rules.state import UNLIMITED, Pack, Prompt, Seat, Table
@@ -144,9 +144,20 @@ def _set_pack(table: Table, excerpt: Excerpt) -> None:
             raise Unsound(excerpt.round[0].seq, "cards", detail)
         if not (cut.shuffle > 0 and 0 < cut.position < committed.size >= drawn > 0):
             raise Unsound(entry.seq, "cards", "The cut, or a card before the round, is not in it.")
+        if cut != _as_asked(cut, entry.cause, committed.size):
+            raise Unsound(entry.seq, "rules", "This is not the cut that its seat asked for.")
         table.shuffles = cut.shuffle
         table.pack = Pack(cut.shuffle, committed.commitment, committed.size, left_out, drawn=drawn)
         table.pack.cut, table.pack.entropy = cut.position, cut.entropy
+
+
+def _as_asked(cut: e.PackCut, cause: Cause | None, size: int) -> e.PackCut:
+    match cause:
+        case Cause(seat=int(seat), action=Cut(position=position, entropy=entropy)):
+            return e.PackCut(
+                seat, shuffle=cut.shuffle, position=position or size // 2, entropy=entropy
+            )
+    return e.PackCut(cut.seat, True, shuffle=cut.shuffle, position=size // 2, entropy="")
 
 
 def _first_cutter(entries: Sequence[Entry]) -> int:

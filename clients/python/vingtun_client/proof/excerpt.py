@@ -112,6 +112,8 @@ class Excerpt:
         is_whole = size + len(left_out) == full and all(card.face for card in left_out)
         if not (is_whole and made["seq"] < cut["seq"] and 0 < cut["data"]["position"] < size):
             raise Fault("cards", f"This is no cut of all the cards of {name}.", cut["seq"])
+        if not _is_as_asked(cut["data"], cut["cause"], size):
+            raise Fault("rules", "This is not the cut that its seat asked for.", cut["seq"])
         commitment = made["data"]["commitment"]
         return Pack(shuffle, commitment, size - gone, left_out=left_out, cut=cut["data"], gone=gone)
 
@@ -136,3 +138,11 @@ class Excerpt:
                 self._needed.add(seq)
                 return event
         raise lacks(what)
+
+
+def _is_as_asked(cut: Json, cause: Json | None, size: int) -> bool:
+    due = {"by_default": True, "position": size // 2, "entropy": ""}
+    if cause and (action := cause["action"])["type"] == "cut":
+        due = {"seat": cause["seat"], "by_default": None, "entropy": action["entropy"]}
+        due["position"] = action["position"] or size // 2
+    return all(cut.get(name) == value for name, value in due.items())

@@ -66,7 +66,8 @@ class Proof:
         read = [_run(table_id, run) for run in runs]
         self.runs = [events for events, _ in read]
         self.events = {event["seq"]: event for run in self.runs for event in run}
-        if sum(map(len, self.runs)) > _MOST_EVENTS:
+        self.count = sum(map(len, self.runs))
+        if self.count > _MOST_EVENTS:
             raise NoProof("format", f"A proof may hold {_MOST_EVENTS:,} events, and this has more.")
         for events, receipt in read:
             if Head.of(events[-1]) != head_of(receipt) or not signer_of(receipt, table_id, [key]):

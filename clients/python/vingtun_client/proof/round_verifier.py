@@ -21,7 +21,7 @@ _CAVEATS = (
     "one that you got from somewhere other than the link, such as the house's /v1/signing-keys.",
 )
 _PLAYED = (
-    "Its cards follow from the seed and the cut, it was played by the rules, and each result and "
+    "Its cards follow from the seed and the cut, each was due by the rules, and each result and "
     "payment follows from the cards."
 )
 _NO_CARDS = "No card was dealt in it, and no chips were won or lost."
@@ -46,7 +46,7 @@ def verify_proof(
     try:
         read = Proof(proof if isinstance(proof, str | bytes) else proof.read(MOST_BYTES + 1))
         _check_signers(read, keys, kept)
-        report |= {"table_id": read.table_id, "round": read.round, "events": len(read.events)}
+        report |= {"table_id": read.table_id, "round": read.round, "events": read.count}
         report |= {"signature": "pinned" if keys else "unpinned", "signing_key": read.key}
         read.check_order()
         with well_formed("An event"):
