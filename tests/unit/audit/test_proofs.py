@@ -248,6 +248,14 @@ def test_a_house_that_gives_a_card_to_the_wrong_hand_is_unsound():
     assert agreed(proof_of([json.loads(it) for it in rehashed(log)], 2))["verdict"] == "unsound"
 
 
+def test_a_carried_cut_that_ignores_its_seats_entropy_is_unsound():
+    log = deepcopy(short_packs())
+    [cut] = needed(log, 2)["the cut"]
+    log[cut - 1]["cause"]["action"]["entropy"] = "mine"
+    report = agreed(proof_of([json.loads(it) for it in rehashed(log)], 2))
+    assert (report["verdict"], report["fault"]["seq"]) == ("unsound", cut)
+
+
 def test_the_report_tells_who_won_what_and_what_rests_on_the_house():
     report = agreed(proof_of(honest_logs()["paid short"], 1))
     short = find(honest_logs()["paid short"], "hand_settled", seat=3)
