@@ -1,6 +1,6 @@
 """Marks: the places in a log where the server, and not a player, decided something."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from service.audit.report import MOST_LISTED, KeyTally, Mark, MarkKind, MarkTally
 from service.audit.results import PlayedRound, Results
@@ -8,7 +8,7 @@ from service.audit.steps import Steps, at_every_event
 from service.log.entries import Entry
 from service.rules import events as e
 from service.rules.actions import Answer
-from service.rules.terms import PLAYER
+from service.rules.terms import DEALER, PLAYER
 
 
 class Marks:
@@ -18,7 +18,7 @@ class Marks:
         """Given `player_keys`, an answer of the player's under any other key is a mark too."""
         self.tally, self.own_keys, self.results = MarkTally(0, []), KeyTally(0, []), Results()
         self.rounds_played = 0
-        self.player_was_seated = False
+        self.player_was_seated = self.is_unfinished = False
         self._player_id, self._player_keys = player_id, player_keys
         self._keys: dict[int, str | None] = {}
         self._own_seat: int | None = None
@@ -58,12 +58,24 @@ class Marks:
         answers = at_every_event(self._check_whose_key) if player_keys else {}
         self.parts = (own, decisions, payments, answers)
 
+    def resume(
+        self, seated: Mapping[int, str], opened: e.RoundOpened, carried: Collection[int]
+    ) -> None:
+        """Start just before a round. Who cut a `carried` shuffle is not known, and is no mark."""
+        for seat, player_id in seated.items():
+            if player_id == self._player_id:
+                self._own_seat, self.player_was_seated = seat, True
+        if opened.seat != DEALER:
+            self._asked[opened.seat] = "deal"
+        self._own_shuffles.update(carried)
+
     def finish(self, stops_short: bool) -> None:
         """Note the log's end. One that `stops_short` of a receipt may be hiding any round."""
         if self._unfinished:
             self._mark("unfinished", None)
         if stops_short and "unfinished" not in self._found:
             self._add("unfinished", None)
+        self.is_unfinished = "unfinished" in self._found
         self._close_round()
 
     def _close_round(self) -> None:
