@@ -4289,6 +4289,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`limit_reached`, `seed_sealed`'
           content:
