@@ -5,11 +5,13 @@ from service.api.endpoints import Routes
 from service.api.query_strings import LobbyQuery, ViewQuery
 from service.api.replies import CreatedTable, WatchPass
 from service.api.schemas import NewTable, load_options
+from service.auth.credentials import PlayerToken
 from service.auth.tokens import WatchToken
 from service.books.books import Lobby
 from service.books.models.lobby import Listing
 from service.rules.actions import CreateTable
 from service.rules.views import TableView
+from service.store.ranges import Period
 from service.tables.viewer import Viewer
 
 routes = Routes("tables", "Create, list and view tables.")
@@ -34,12 +36,14 @@ def create_table(call: Call) -> CreatedTable:
 def list_tables(call: Call) -> Lobby:
     """List the app's tables
 
-    Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-    was just created is there.
+    Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+    were open at any time in that period. Waits up to a second for the projector, so that a table
+    which was just created is there.
     """
     listing = Listing(*(call.query.get(name, "") for name in Listing._fields))
     cursor, limit = call.query.get("cursor"), call.query["limit"]
-    return call.service.books.lobby(call.key().app.name, listing, cursor, limit)
+    period = Period(**{end: call.query[end] for end in Period._fields if end in call.query})
+    return call.service.books.lobby(call.key().app.name, listing, cursor, limit, period)
 
 
 @routes.add(
@@ -47,12 +51,15 @@ def list_tables(call: Call) -> Lobby:
     "/v1/tables/{table_id}",
     reply=TableView,
     query=ViewQuery(),
+    admits=(PlayerToken,),
     refusals=("player_not_seated",),
 )
 def get_table(call: Call, table_id: str) -> TableView:
     """View a table
 
-    Only a seat's token shows that seat's face-down cards and its choices.
+    Only a seat's token shows that seat's face-down cards and its choices. The player token of
+    someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+    ended.
     """
     viewer = call.service.reader.viewer(call.who, table_id)
     if "at" in call.query:
