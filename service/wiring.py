@@ -70,6 +70,7 @@ from service.tables.live_packs import LivePacks
 from service.tables.player_changes import PlayerChanges
 from service.tables.player_seats import PlayerSeats
 from service.tables.presence import Presence
+from service.tables.proofs import Proofs
 from service.tables.reading import Reader
 from service.tables.removals import Removals
 from service.tables.requests import TableRequests
@@ -179,6 +180,7 @@ class Service:
         )
         self.reports = Reports(client, self.books, AdjustmentTotals(client).by_day)
         self.history = History(streams, read_models, self.reader, self.books)
+        self.proofs = Proofs(streams, read_models, self.reader, self.history, self.signer)
         self.statements = Statements(Postings(client, segments), read_models, streams, self.books)
         self.player_queries = PlayerQueries(client, players, self.books, sealer)
         self.wallet_queries = WalletQueries(client, wallets, wallet_streams)
