@@ -21,6 +21,7 @@ _COMMANDS = {
     "reseal": "packs:reseal",
     "replace-secret": "secret:replace_secret",
     "demo": "demo:demo",
+    "download": "download:download",
     "verify": "verify:verify",
     "replay": "replay:replay",
     "simulate": "simulate:simulate",

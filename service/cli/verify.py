@@ -4,7 +4,8 @@ import os
 import sys
 from collections.abc import Generator
 from contextlib import closing
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import click
 import msgspec
@@ -30,8 +31,14 @@ _NOT_NAMED = "is not named in this round. Leave the option out, to see its seats
 _LONG_FILE_BYTES = 2**22
 
 
+class _FolderOrFile(FileOrLink):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        is_folder = value != "-" and os.path.isdir(value)
+        return Path(value) if is_folder else super().convert(value, param, ctx)
+
+
 @click.command()
-@click.argument("file", type=FileOrLink())
+@click.argument("file", type=_FolderOrFile())
 @click.option(
     "--receipt",
     "receipts",
@@ -60,7 +67,7 @@ _LONG_FILE_BYTES = 2**22
 @click.option("--strict", is_flag=True, help="Exit with 4 if there is a mark and no fault.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 def verify(
-    file: Source,
+    file: Source | Path,
     receipts: list[Head | Receipt],
     keys: list[SigningKey],
     player: str | None,
@@ -68,14 +75,22 @@ def verify(
     strict: bool,
     as_json: bool,
 ) -> None:
-    """Audit a table's log, or the proof of one round, offline.
+    """Audit a table's log, the proof of one round, or a folder of logs, offline.
 
     FILE holds a log, a proof or a proof's link. It may also be the link itself, or - for standard
     input.
 
     Exits with 0 if it is sound, 1 if unsound, 2 if it is unreadable or not the house's word,
-    and 3 if it is incomplete: no fault was found, but the table is not closed.
+    and 3 if it is incomplete: no fault was found, but the table is not closed. A folder exits with 5
+    if it fails a statistical test.
     """
+    if isinstance(file, Path):
+        if receipts or player is not None or player_keys:
+            raise click.UsageError("--receipt, --player and --player-key are for a single log.")
+        # Imported only now, so that a single log does not wait for it.
+        from service.cli.verify_folder import verify_folder
+
+        sys.exit(verify_folder(file, keys, strict, as_json))
     if player_keys and player is None:
         raise click.UsageError("--player-key needs --player, to say whose key it is.")
     try:
