@@ -81,8 +81,8 @@ def verify(
     input.
 
     Exits with 0 if it is sound, 1 if unsound, 2 if it is unreadable or not the house's word,
-    and 3 if it is incomplete: no fault was found, but the table is not closed. A folder exits with 5
-    if it fails a statistical test.
+    and 3 if it is incomplete: no fault was found, but the table is not closed. A folder exits
+    with 5 if it fails a statistical test.
     """
     if isinstance(file, Path):
         if receipts or player is not None or player_keys:
