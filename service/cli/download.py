@@ -36,7 +36,11 @@ def _parse_date(text: str) -> date:
     "--since", metavar="DATE", required=True, type=Parsed(_parse_date), help="The first UTC day."
 )
 @click.option(
-    "--until", metavar="DATE", required=True, type=Parsed(_parse_date), help="The day after the last."
+    "--until",
+    metavar="DATE",
+    required=True,
+    type=Parsed(_parse_date),
+    help="The day after the last.",
 )
 def download(url: str, folder: Path, since: date, until: date) -> None:
     """Save some days' signed logs and wallet entries, for `vingtun verify FOLDER`.

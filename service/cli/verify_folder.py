@@ -10,19 +10,12 @@ from pathlib import Path
 import click
 import msgspec
 
+from service.cli.verify import EXIT_CODES, MARKED
 from service.day import verify as day
 from service.day.findings import findings
-from service.day.report import FolderVerdict
 from service.log.receipts import SigningKey
 
-EXIT_CODES: dict[FolderVerdict, int] = {
-    "sound": 0,
-    "unsound": 1,
-    "unreadable": 2,
-    "incomplete": 3,
-    "suspect": 5,
-}
-_MARKED = 4
+SUSPECT = 5
 _STEPS = 200
 
 
@@ -38,8 +31,10 @@ def verify_folder(folder: Path, keys: Sequence[SigningKey], strict: bool, as_jso
     except KeyboardInterrupt:
         return 130
     click.echo(msgspec.json.encode(report).decode() if as_json else "\n".join(findings(report)))
+    if report.verdict == "suspect":
+        return SUSPECT
     marked = report.verdict in ("sound", "incomplete") and report.logs.marks
-    return _MARKED if strict and marked else EXIT_CODES[report.verdict]
+    return MARKED if strict and marked else EXIT_CODES[report.verdict]
 
 
 @contextmanager

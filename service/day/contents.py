@@ -68,7 +68,9 @@ class Contents:
             self.skipped.add(name)
         elif not path.is_file():
             self.complain(name, "It is named like a log, but is not a file.")
-        elif manifest and manifest.finished and name.removesuffix(f.LOG_SUFFIX) not in manifest.logs:
+        elif (
+            manifest and manifest.finished and name.removesuffix(f.LOG_SUFFIX) not in manifest.logs
+        ):
             self.complain(name, "It is not part of the download, and was not read.")
         else:
             self.logs.append(LogFile(path, path.stat().st_size, receipts))

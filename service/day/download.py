@@ -63,11 +63,15 @@ def download(remote: Remote, days: Days, folder: Path, progress: Progress) -> f.
     folder.mkdir(parents=True, exist_ok=True)
     with _alone_in(folder) as descriptor:
         _take_over(folder, manifest)
-        save_entries(remote, folder, manifest, lambda count: progress.count("Wallet entries", count))
+        save_entries(
+            remote, folder, manifest, lambda count: progress.count("Wallet entries", count)
+        )
         with closing(Reconciliation(manifest)) as wallets:
             wallets.add_entries(map(f.read_entry, f.lines_in(folder / f.ENTRIES)))
             _save_logs(remote, folder, manifest, wallets.tables_named(), progress)
-            unexplained = wallets_to_explain(folder, progress.each("Matching", manifest.logs), wallets)
+            unexplained = wallets_to_explain(
+                folder, progress.each("Matching", manifest.logs), wallets
+            )
         save_edges(remote, folder, progress.each("Wallets at the edges", unexplained))
         if manifest.whole_days:
             report = remote.json("/v1/reports/daily", dict, days._asdict())
@@ -86,7 +90,9 @@ def _new_manifest(remote: Remote, days: Days) -> f.Manifest:
     keys = remote.json("/v1/signing-keys", _SigningKeys).keys
     assert remote.time is not None
     if remote.time < to_millis(days.since):
-        raise DownloadError(f"The period has not begun. At the service it is {to_instant(remote.time)}.")
+        raise DownloadError(
+            f"The period has not begun. At the service it is {to_instant(remote.time)}."
+        )
     return f.Manifest(
         url=remote.url,
         app=app,

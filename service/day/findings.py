@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from service.audit.plain_text import plain
 from service.audit.report import Signature
-from service.day.fairness import FALSE_ALARMS, LEAST_ROUNDS, HouseTest, Measure, Scope, ShuffleTest
+from service.day.fairness import FALSE_ALARMS, HouseTest, Measure, Scope, ShuffleTest
 from service.day.figures import Figures
 from service.day.report import FaultyLog, FolderReport, Logs, Tally
 
@@ -18,8 +18,14 @@ _SIGNATURES: dict[Signature, str] = {
 }
 # For a `z` below 0, and above.
 _MEASURES: dict[Measure, tuple[str, str]] = {
-    "high_to_bank": ("the bank began with few aces and tens", "the bank began with many aces and tens"),
-    "high_to_players": ("players began with few aces and tens", "players began with many aces and tens"),
+    "high_to_bank": (
+        "the bank began with few aces and tens",
+        "the bank began with many aces and tens",
+    ),
+    "high_to_players": (
+        "players began with few aces and tens",
+        "players began with many aces and tens",
+    ),
     "worth": ("the cards favoured the players", "the cards favoured the bank"),
 }
 _SCOPES: dict[Scope, str] = {
@@ -28,7 +34,17 @@ _SCOPES: dict[Scope, str] = {
     "no_entropy": "rounds from shuffles without a person's entropy",
     "first_no_entropy": "first rounds of a shuffle without a person's entropy",
 }
-_HEADINGS = ("Day", "Game", "Room", "Players", "Rounds", "Staked", "House net", "Bought in", "Cashed out")
+_HEADINGS = (
+    "Day",
+    "Game",
+    "Room",
+    "Players",
+    "Rounds",
+    "Staked",
+    "House net",
+    "Bought in",
+    "Cashed out",
+)
 
 
 def findings(report: FolderReport) -> Iterator[str]:
@@ -137,14 +153,15 @@ def _house(test: HouseTest) -> Iterator[str]:
     def chips(amount: int, sign: str = "+") -> str:
         return f"{amount:{sign},} ({amount / test.opening_stakes:{sign}.1%})"
 
-    yield f"  It made {chips(test.house_net)} on people's opening stakes of {test.opening_stakes:,}."
-    yield f"  Their stakes and play, with average cards, would give it about {chips(test.expected)}."
-    yield f"  The rest is the cards' luck, {chips(test.luck)}. The limit is {chips(test.limit, '')}."
+    made, expected, luck = map(chips, (test.house_net, test.expected, test.luck))
+    yield f"  It made {made} on people's opening stakes of {test.opening_stakes:,}."
+    yield f"  Their stakes and play, with average cards, would give it about {expected}."
+    yield f"  The rest, {luck}, is the cards' luck. The limit is {chips(test.limit, '')}."
     yield f"  Fair cards give as much luck, either way, {_how_often(test.chance)}."
 
 
 def _too_few(rounds: int) -> str:
-    return f"too little to tell. It takes over {LEAST_ROUNDS} rounds of like size, not {rounds:,}."
+    return f"too little to tell from {rounds:,} rounds. It takes some hundreds, of like stakes."
 
 
 def _how_often(chance: float) -> str:

@@ -104,11 +104,13 @@ def _batches(files: Sequence[LogFile]) -> Iterator[list[LogFile]]:
         yield batch
 
 
-def _check_all(scratch: Path, keys: Sequence[str], days: Days, batch: list[LogFile]) -> list[Checked]:
+def _check_all(
+    scratch: Path, keys: Sequence[str], days: Days, batch: list[LogFile]
+) -> list[Checked]:
     results, pinned = [], list(map(parse_key, keys))
     for file in batch:
         try:
-            with file.path.open("rb") as log:
+            with file.path.open("rb", buffering=2**17) as log:
                 checked = Checked(file, report := verify(lines_of(log), file.receipts, pinned))
                 if report.fault is None:
                     log.seek(0)

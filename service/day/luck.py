@@ -5,6 +5,7 @@ the stakes and the play, its luck has a mean of 0 and a variance that can be wor
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import mul
 
 from msgspec import Struct, field
@@ -85,19 +86,20 @@ class _Pack:
     """The cards that remain of the latest shuffle, by value."""
 
     def __init__(self, decks: int, held: Sequence[int], stacked: bool) -> None:
-        self.left = [each * decks for each in IN_A_DECK]
+        # Floats, like the worths, since Python is slow to mix the two kinds of number.
+        self.left = [float(each * decks) for each in IN_A_DECK]
         for value in held:
             self.left[value] -= 1
         self.size = sum(self.left)
         self.stacked, self.is_new, self.lacks_entropy = stacked, True, True
 
     def take(self, value: int) -> None:
-        self.left[value] -= 1
-        self.size -= 1
+        self.left[value] -= 1.0
+        self.size -= 1.0
 
 
 class _Bet(Struct, gc=False):
-    stake: int
+    stake: float
     hand: Hand
     doubled: bool = False
 
@@ -117,7 +119,7 @@ class _Round:
 
     def deal(self, card: e.CardDealt, value: int, pack: _Pack) -> None:
         if card.seat == self._banker:
-            held, high, scale = self._bank.cards, self.high_to_bank, 1
+            held, high, scale = self._bank.cards, self.high_to_bank, 1.0
             if not self.bets:
                 return
             worths = self._to_bank(value)
@@ -142,15 +144,14 @@ class _Round:
         """Deal the bank a card. Gives what each value would have been worth, over all the bets."""
         bank, yardstick = self._bank, self._yardstick
         plan = self._plan if bank.cards < self._cards_before_play else STANDS
-        stakes: dict[Hand, int] = {}
-        for bet in self.bets.values():
-            stakes[bet.hand] = stakes.get(bet.hand, 0) + bet.stake
-        worths = [0.0] * len(IN_A_DECK)
-        for hand, stake in stakes.items():
-            each = yardstick.of_banks_card(hand, plan, bank)
-            worths = [so_far + stake * it for so_far, it in zip(worths, each, strict=False)]
+        staked = [_staked(yardstick, it.hand, plan, bank, it.stake) for it in self.bets.values()]
         self._plan, self._bank = yardstick.plan_after(plan, bank, value), bank.after[value]
-        return worths
+        return list(map(sum, zip(*staked, strict=False)))
+
+
+@lru_cache(maxsize=4096)
+def _staked(yardstick: Yardstick, hand: Hand, plan: int, bank: Hand, stake: float) -> list[float]:
+    return [stake * worth for worth in yardstick.of_banks_card(hand, plan, bank)]
 
 
 class LuckCount:
@@ -234,8 +235,8 @@ class LuckCount:
         bets, held = play.bets, list[int]()
         if opened.seat != DEALER:
             # Stakes come after the first card here, so every hand counts alike.
-            bets |= {(seat, 0): _Bet(1, EMPTY) for seat in opened.seats if seat != opened.seat}
-        kind, stacked, opening = (False, False), False, list[int]()
+            bets |= {(seat, 0): _Bet(1.0, EMPTY) for seat in opened.seats if seat != opened.seat}
+        kind, stacked, opening = (False, False), False, list[float]()
         for event in self._waiting:
             if type(event) is e.CardDealt:
                 pack = self._pack
@@ -251,21 +252,21 @@ class LuckCount:
             elif type(event) is e.HandSettled:
                 bets.pop((event.seat, event.hand), None)
             elif type(event) is e.StakePlaced:
-                bets[event.seat, 0] = _Bet(event.amount, EMPTY)
+                bets[event.seat, 0] = _Bet(float(event.amount), EMPTY)
             elif type(event) is e.ShareWithheld:
                 bets.pop((event.seat, 0), None)
             elif type(event) is e.HandDoubled and (bet := bets.get((event.seat, event.hand))):
-                bet.stake, bet.doubled = event.amount, True
+                bet.stake, bet.doubled = float(event.amount), True
             elif type(event) is e.HandSplit and (bet := bets.get((event.seat, event.hand))):
                 bet.hand = bet.hand.halved()
-                bets[event.seat, event.new_hand] = _Bet(event.amount, bet.hand)
+                bets[event.seat, event.new_hand] = _Bet(float(event.amount), bet.hand)
             else:
                 self._prepare_pack(event, held)
         if opening and self._in_days and not stacked:
             self._count(play, kind, opening, against_house=opened.seat == DEALER)
 
     def _count(
-        self, play: _Round, kind: tuple[bool, bool], opening: list[int], against_house: bool
+        self, play: _Round, kind: tuple[bool, bool], opening: list[float], against_house: bool
     ) -> None:
         luck, usual_stake = self.luck, sum(opening) / len(opening)
         deals = luck.deals.get(kind) or luck.deals.setdefault(kind, Deals())
@@ -276,4 +277,4 @@ class LuckCount:
         if against_house and not self._voided:
             luck.house.count(play.luck, play.variance)
             luck.house_net += self._house_net
-            luck.opening_stakes += sum(opening)
+            luck.opening_stakes += round(sum(opening))

@@ -71,7 +71,7 @@ class Yardstick:
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
-        self._worth = cache(self._work_out)
+        self._worth = cache(lambda hand, plan, bank: float(self._work_out(hand, plan, bank)))
         self.of_players_card = cache(self._of_players_card)
         self.of_banks_card = cache(self._of_banks_card)
 
