@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing import parent_process
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import BinaryIO, NamedTuple
 
 import msgspec
@@ -90,7 +92,16 @@ def _cores() -> int:
 def _begin() -> None:
     # Ctrl-C ends this process at once, and with no traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()
+
+
+def _end_with_parent() -> None:
+    """If that is killed, this process would otherwise wait for more work for ever."""
+    parent = parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
 
 
 def _batches(files: Sequence[LogFile]) -> Iterator[list[LogFile]]:

@@ -100,17 +100,17 @@ class Remote:
         query: Query | None = None,
         check: Callable[[_T], None] = lambda answer: None,
     ) -> _T:
-        """`check` may raise `NotYet`."""
+        """`check` may raise `NotYet`, or a `ValueError` if the answer is malformed."""
 
         def read(response: requests.Response) -> _T:
             try:
                 answer = msgspec.json.decode(_body(response), type=kind)
+                check(answer)
             except (ValueError, RecursionError) as error:
                 if "truncated" in str(error):
                     raise NotYet("An answer was cut short.") from None
                 why = f"The answer to {path} is not what Vingtun's would be: {error}."
                 raise DownloadError(self._safe(why)) from None
-            check(answer)
             return answer
 
         return self.get(path, query, read)

@@ -15,7 +15,8 @@ def save_log(remote: Remote, folder: Path, table_id: str, seq: int | None) -> He
     """Gives the saved log's head. `seq` is the table's latest, if that is known."""
     path = folder / (table_id + f.LOG_SUFFIX)
     signature = f.signature_of(path) if path.exists() else None
-    earlier = signature.receipt.head if signature else None
+    is_this_tables = signature and signature.key.signed(table_id, signature.receipt)
+    earlier = signature.receipt.head if signature and is_this_tables else None
     if earlier and (earlier.seq == seq or (seq is None and _is_closed(path))):
         return earlier
     try:

@@ -83,16 +83,14 @@ def _pages(remote: Remote, path: str, query: Query) -> Iterator[list[bytes]]:
     """Each page's entries, as lines. They keep the fields that reconciling does not need."""
     cursor = None
     while True:
-        page = remote.json(path, _Page, {**query, "cursor": cursor, "limit": _PAGE})
-        lines = [msgspec.json.encode(entry) + b"\n" for entry in page.entries]
-        try:
-            for line in lines:
-                f.read_entry(line)
-        except msgspec.DecodeError as error:
-            raise DownloadError(f"The service sent a malformed wallet entry: {error}.") from None
-        yield lines
+        page = remote.json(path, _Page, {**query, "cursor": cursor, "limit": _PAGE}, _check)
+        yield [msgspec.json.encode(entry) + b"\n" for entry in page.entries]
         if (cursor := next_cursor(cursor, page.next_cursor)) is None:
             return
+
+
+def _check(page: _Page) -> None:
+    msgspec.convert(page.entries, list[f.WalletEntry])
 
 
 def next_cursor(last: str | None, following: str | None) -> str | None:

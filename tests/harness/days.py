@@ -4,6 +4,7 @@ Rounds are played by the real rules, and measured and judged by the real code. A
 together from parts of that play, drawn at random, so that many days cost little.
 """
 
+from collections import Counter
 from itertools import count
 from math import sqrt
 from random import Random
@@ -77,10 +78,8 @@ def _false_alarms(parts, days, luck):
         (judge_shuffles(day), judge_house(day))
         for day in (_day_of(luck.choices(parts, k=size)) for _ in range(days))
     ]
-    counts = [
-        f"{sum(it.verdict == 'failed' for it in each)} of {sum(it.verdict != 'too_few' for it in each):,}"
-        for each in zip(*tests, strict=True)
-    ]
+    verdicts = [Counter(it.verdict for it in each) for each in zip(*tests, strict=True)]
+    counts = [f"{it['failed']} of {it['failed'] + it['passed']:,}" for it in verdicts]
     worths = [[deals.worth for deals in part.deals.values()] for part in parts]
     zs = [sum(it.luck for it in each) / sqrt(sum(it.variance for it in each)) for each in worths]
     shuffles, house = judge_shuffles(whole), judge_house(whole)
