@@ -90,7 +90,7 @@ def _fault(log: FaultyLog) -> str:
 
 def _books(report: FolderReport) -> Iterator[str]:
     if wallets := report.wallets:
-        found = f"{wallets.entries:,}, of {wallets.wallets:,} wallets"
+        found = f"{wallets.entries:,}, of {_counted(wallets.wallets, 'wallet')}"
         yield _row("Wallet entries", found + ": no mismatch" * (not wallets.mismatches.count))
         if wallets.pending:
             yield _row("Buy-ins on their way", f"{wallets.pending:,}: download again")
@@ -161,7 +161,12 @@ def _house(test: HouseTest) -> Iterator[str]:
 
 
 def _too_few(rounds: int) -> str:
-    return f"too little to tell from {rounds:,} rounds. It takes some hundreds, of like stakes."
+    need = "It takes some hundreds, and more if the stakes differ."
+    return f"too little to tell from {_counted(rounds, 'round')}. {need}"
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _how_often(chance: float) -> str:
