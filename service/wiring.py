@@ -134,7 +134,7 @@ class Service:
         seat_finder = SeatFinder(client, streams, read_models)
         self.limits = PlayerLimits(client, durability)
         self.player_seats = PlayerSeats(players, seat_finder, self.writer, self.cache, streams)
-        self.sightings = Sightings(players, wallets, self.player_seats)
+        self.sightings = Sightings(players, wallets, self.player_seats, streams)
         self.presence = presence = Presence(Signs(client), streams, self.cache)
 
         rooms, places = Rooms(client, durability), Places(client, durability)

@@ -48,7 +48,9 @@ def list_players(
     while page := list(islice(heads, PAGE)):
         pipe = client.pipeline(transaction=False)
         for table_id, head in page:
-            _gather_seated(pipe, streams, table_id, head.seq)
+            # Only a table that was skipped as unreadable can have no app.
+            if app := streams.metadata(table_id, [APP])[0]:
+                _gather_seated(pipe, streams, app, table_id, head.seq)
             progress.add(head.seq)
         pipe.execute()
     for partition in keys.PARTITIONS:
@@ -75,16 +77,15 @@ def _gather_stored(client: Client) -> None:
         pipe.execute()
 
 
-def _gather_seated(pipe: Client, streams: Streams, table_id: str, last_seq: int) -> None:
+def _gather_seated(pipe: Client, streams: Streams, app: str, table_id: str, last_seq: int) -> None:
     scores: dict[str, int] = {}
     for commit in streams.commits(table_id, 0, last_seq):
         for event in (read_event(it) for it in commit.bodies if it.type in _OF_PEOPLE):
             if isinstance(event, SeatTaken) and not event.bot:
                 scores.setdefault(event.player_id, NEVER_PLAYED + commit.at)
             scores |= {it: commit.at for it in _who_played(event) if it in scores}
-    app, *names = streams.metadata(table_id, [APP, *map(name_field, scores)])
+    names = streams.metadata(table_id, list(map(name_field, scores))) if scores else []
     for (player_id, score), name in zip(scores.items(), names, strict=True):
-        assert app is not None
         _gather(pipe, Owner(app, player_id), score)
         if name:
             pipe.hset(keys.player(app, player_id), SEAT_NAME, name)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from service import clock
 from service.auth.credentials import forbidden
 from service.log.decoding import decoder
-from service.players.wallet_state import Owner
+from service.players.wallet_state import DayLoss, Owner
 from service.rules.instants import to_instant
 from service.rules.refusals import Refusal
 from service.rules.seating import check_player_id
@@ -56,6 +56,13 @@ class StoredLimits(NamedTuple):
         """The refusal of a seat or a buy-in, if the player is blocked now."""
         until = self.blocked_until or 0
         return player_blocked(until) if until > clock.now() else None
+
+    def over_loss_limit(self, day_loss: DayLoss, amount: int) -> Refusal | None:
+        """The refusal that a debit of this much would get now, if any."""
+        now, limit = clock.now(), self.daily_loss_limit
+        lost = day_loss.lost_on(now)
+        over = limit is not None and lost + amount > limit
+        return loss_limit_reached(limit or 0, lost, now) if over else None
 
 
 class _StoredChange(Struct, frozen=True, forbid_unknown_fields=True):

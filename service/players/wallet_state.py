@@ -82,8 +82,10 @@ class DayLoss(NamedTuple):
     def after(self, change: Change, at: int) -> "DayLoss":
         if change.reason == "adjustment":
             return self
-        day = at // DAY_MILLIS
-        return DayLoss(day, (self.lost if day == self.day else 0) - change.amount)
+        return DayLoss(at // DAY_MILLIS, self.lost_on(at) - change.amount)
+
+    def lost_on(self, at: int) -> int:
+        return self.lost if at // DAY_MILLIS == self.day else 0
 
 
 class Won(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, get_args
 
 from service import clock
+from service.players.limits import StoredLimits
 from service.players.wallet_state import Change, Owner, Wallet, WalletReason, Winnings, Won
 from service.players.wallet_streams import StoredWallet, WalletStreams
 from service.rules.refusals import Refusal
@@ -74,11 +75,17 @@ class Wallets:
         after, _ = self._once(owner, change, _check_debit_limit, None, read_earlier)
         return debit_id in after.wallet.debits
 
-    def shortfall(self, owner: Owner, wallet: Wallet, amount: int) -> Refusal | None:
+    def why_cannot_pay(
+        self, owner: Owner, found: StoredWallet, limits: StoredLimits, amount: int
+    ) -> Refusal | None:
         """Why a wallet that was just read cannot pay this much, even with the cash-outs due."""
-        if wallet.balance < amount and wallet.debits:
-            wallet = self.settle(owner).wallet
-        return _insufficient(wallet, amount) if wallet.balance < amount else None
+
+        def why(it: StoredWallet) -> Refusal | None:
+            if it.wallet.balance < amount:
+                return _insufficient(it.wallet, amount)
+            return limits.over_loss_limit(it.day_loss, amount) if amount else None
+
+        return why(self.settle(owner) if why(found) and found.wallet.debits else found)
 
     def give_up(self, owner: Owner, table_id: str, debit_id: str) -> None:
         """Refund a debit, unless the table has accepted its buy-in."""

@@ -162,8 +162,8 @@ class RoomJoiner:
         wishes.check_buy_in(join, room)
         usual = stack.buy_in(room) if stack else room.buy_in.default
         buy_in = usual if join.buy_in is None else join.buy_in
-        owner, wallet = join.holder.owner, state.wallet.wallet
-        if room.wallet and (refusal := self._wallets.shortfall(owner, wallet, buy_in)):
+        purse = join.holder.owner, state.wallet, state.limits
+        if room.wallet and (refusal := self._wallets.why_cannot_pay(*purse, buy_in)):
             raise refusal
         matched = ANY_TABLE if len(passed_over) < _MOST_PASSED_OVER else EMPTY_TABLE
         table = join.table_id or (NEW_TABLE if join.new_table else matched)
@@ -263,7 +263,7 @@ class RoomJoiner:
         return self._answer(join, claim, done.loaded, done.lines[0].seq, new=True)
 
     def _rename(self, join: Join, state: JoinState) -> None:
-        if join.name and join.name != state.name:
+        if join.name and join.name != state.name and not state.limits.block():
             owner = join.holder.owner
             self._players.set_name(owner, join.name, Renamed(*owner, secrets.token_hex(8)))
 

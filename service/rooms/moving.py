@@ -102,8 +102,10 @@ def _room_that_would_seat(
         return None
     stack = Stack(table.id, place.id, max(seat.balance, 0), bool(table.options.wallet))
     buy_in = stack.buy_in(room) if join.buy_in is None else join.buy_in
-    to_spend = state.wallet.wallet.balance + (stack.chips if stack.wallet else 0)
-    return None if buy_in > MAX_AMOUNT or (room.wallet and buy_in > to_spend) else room
+    more = buy_in - (stack.chips if stack.wallet else 0)
+    over_limit = state.limits.over_loss_limit(state.wallet.day_loss, more)
+    cannot_pay = room.wallet and (more > state.wallet.wallet.balance or over_limit)
+    return None if buy_in > MAX_AMOUNT or cannot_pay else room
 
 
 def _cause_of_leaving(command: _LeaveToMove, loaded: Loaded, at: int) -> Cause:

@@ -42,8 +42,7 @@ def sightings(before: Loaded, after: Loaded, events: Sequence[Event]) -> list[Sa
     found: list[SatDown | Played] = []
     for event in events:
         if isinstance(event, SeatTaken) and not event.bot:
-            name = after.names.players.get(event.player_id)
-            found.append(SatDown(after.app, table.id, table.at, event.player_id, name))
+            found.append(SatDown(after.app, table.id, table.at, event.player_id))
         elif isinstance(event, HandSettled):
             accounts.add(PLAYER + event.player_id)
         elif isinstance(event, ChipsMoved) and CASHIER not in (event.payer, event.payee):

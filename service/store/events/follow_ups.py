@@ -72,13 +72,12 @@ class Renamed(msgspec.Struct, frozen=True, array_like=True, tag="renamed"):
 
 
 class SatDown(msgspec.Struct, frozen=True, array_like=True, tag="sat_down"):
-    """A person took a seat under this name."""
+    """A person took a seat. Their name is not here, where an erasure would not find it."""
 
     app: str
     table_id: str
     at: int
     player_id: str
-    name: str | None
 
 
 class Played(msgspec.Struct, frozen=True, array_like=True, tag="played"):

@@ -77,8 +77,8 @@ def test_a_guest_is_made_once_even_if_the_first_request_dies(api, service, monke
     first = guest(api, public_key, key).ok()
     assert guest(api, public_key, key).ok() == first
     assert guest(api, public_key, key, name="Other").problem == (422, "idempotency_key_reused")
-    row = {"rank": 1, "player_id": first["player_id"], "name": "Visitor", "chips": 500}
-    assert api.get("/v1/leaderboard").ok()["players"] == [row]
+    [row] = api.get("/v1/players").ok()["players"]
+    assert (row["player_id"], row["name"], row["chips"]) == (first["player_id"], "Visitor", 500)
 
 
 @pytest.mark.parametrize("key", ["1", str(uuid.UUID(int=0)), str(uuid.UUID(int=5, version=1))])

@@ -15,7 +15,7 @@ from tests.api.client.playing import (
     started,
 )
 from tests.support.processes import losing_writes
-from tests.support.rooms import put_room
+from tests.support.rooms import Player, put_room
 from tests.support.services import after_rotation, api_of, new_service, project
 from vingtun_client import Cheating, FileStore, MemoryStore, VingtunError, records, routes, witness
 
@@ -49,7 +49,8 @@ def test_a_player_has_a_wallet_rooms_a_rank_and_games(api, service, wire):
     assert (player.id, player.wallet()["at_tables"]) == (guest.id, 300)
     project(service.client)
     assert player.games() == [{"table_id": seat.table_id, "seat": 1, "room": "main"}]
-    assert [it["name"] for it in player.rooms() + player.leaderboard()] == ["main", "Ann"]
+    Player.new(api, "bob", name="Bob")
+    assert [it["name"] for it in player.rooms() + player.leaderboard()] == ["main", "Bob"]
     assert seat.view["you"]["key"] == seat.public_key is not None
 
 

@@ -187,3 +187,27 @@ def test_racing_debits_from_two_processes_stop_at_the_limit(apis):
         seat = {"player_id": "racer", "buy_in": 100}
         answers = sorted(pool.map(lambda it: it.post("/seats", seat).status, tables))
     assert (answers, player.wallet()) == ([201] * 3 + [409] * 9, (700, 300))
+
+
+def test_a_join_over_the_limit_opens_no_table(ann, service):
+    limit(ann, daily_loss_limit=5).ok()
+    assert (ann.join().problem, service.client.keys("*}:log:*")) == (LIMITED, [])
+
+
+def test_a_waiting_player_whose_limit_forbids_a_new_buy_in_is_not_moved(api, ann):
+    put_room(api, "pair", game="rotating_bank", options={"max_seats": 2}).ok()
+    others = [Player.new(api, name) for name in "bcd"]
+    own, left, kept, left_too = (it.sit("pair") for it in (ann, *others))
+    for table in (left, left_too):
+        table.post("/actions", {"type": "leave"}, "me").ok()
+    limit(ann, daily_loss_limit=5).ok()
+    assert ann.join("pair").ok()["table_id"] == own.id != kept.id
+    limit(ann, daily_loss_limit=100).ok()
+    assert ann.join("pair").ok()["table_id"] == kept.id
+
+
+def test_a_blocked_player_cannot_rename_themselves_by_joining(ann):
+    ann.sit(name="Ann").play("1 start, 1 stake 10")
+    limit(ann, blocked_until=LATER).ok()
+    ann.join(resume_only=True, name="Rude").ok()
+    assert ann.api.get("/v1/players?q=ann").ok()["players"][0]["name"] == "Ann"

@@ -33,7 +33,8 @@ def test_the_recordings_have_an_answer_of_every_get_route(old_store):
     asked = {path.partition("?")[0] for path, *_ in old_store().known["answers"]}
     patterns = [re.sub("{.*?}", "[^/]+", path) for path, it in SPEC["paths"].items() if "get" in it]
     missing = [it for it in patterns if not any(re.fullmatch(it, path) for path in asked)]
-    newer = {"players", "players/[^/]+/limits", "wallets/entries", "keys/me", "tables/[^/]+/socket"}
+    newer = {"players", "players/[^/]+/limits", "wallets/entries", "keys/me", "audits"}
+    newer |= {"tables/[^/]+/socket", "tables/[^/]+/rounds/[^/]+/proof"}
     assert set(missing) == {*(f"/v1/{it}" for it in newer), "/healthz", "/readyz", "/metrics"}
 
 

@@ -108,6 +108,8 @@ def test_every_kind_of_write_stops_while_redis_is_unsafe_and_reads_go_on(wind):
             "/v1/rooms/{name}": {"game": "permanent_bank"},
             "/v1/rooms/{name}/seats": {"player_id": "ann"},
             "/v1/players/{player_id}/wallet/adjustments": {"amount": 5, "reference": "gift"},
+            "/v1/players/{player_id}/name": {"name": "Annie"},
+            "/v1/players/{player_id}/limits": {"daily_loss_limit": 5},
             "/v1/tables": {"game": "permanent_bank"},
             "/v1/tables/{table_id}/actions": {"type": "pause"},
             "/v1/webhooks": hook,

@@ -25,7 +25,7 @@ _ENTRY = (
     rb'"reference":"(\w+)","table_id":"(\w+)"'
 )
 _DEBIT, _CREDIT = _ENTRY % b"buy_in", _ENTRY % b"cash_out"
-_ENTRY_WRITTEN = b"$7\r\nwritten\r\n"
+_ENTRY_WRITTEN = b"*1\r\n$7\r\nwritten\r\n"
 # The follow-up that goes with a commit in which a seat is left.
 _DEPARTURE = rb'EVALSHA.*(\["departure",[^\r]*\])\r\n'
 _COMMIT_WRITTEN = b"*1\r\n$7\r\ncurrent\r\n"
