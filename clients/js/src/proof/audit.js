@@ -1,5 +1,6 @@
 // Every check that follows a log's events, in one pass, and what they count.
 
+import { Casino } from "./casino.js";
 import { Causes } from "./causes.js";
 import { Chips } from "./chips.js";
 import { Endings } from "./endings.js";
@@ -8,6 +9,7 @@ import { WORDS } from "./forms.js";
 import { Hands } from "./hands.js";
 import { Marks } from "./marks.js";
 import { Packs } from "./packs.js";
+import { PrivateGame } from "./private-game.js";
 import { Seats } from "./seats.js";
 import { Shares } from "./shares.js";
 import { Signatures } from "./signatures.js";
@@ -31,6 +33,8 @@ export function checkVersion({ type, data }) {
   if (data.rules_version > LATEST_RULES) throw tooNew("a version of the rules");
 }
 
+/** @typedef {{ options: Options, seats: Seats, hands: Hands, chips: Chips }} Counts */
+
 export class Audit {
   /**
    * @param {Schemas["TableCreatedData"]} created
@@ -45,6 +49,8 @@ export class Audit {
     if (created.rules_version > needed) throw tooNew("an option");
     must(created.sandbox || !options.stacked_packs.length, "only a sandbox may stack a pack.");
     const seats = new Seats(options);
+    const counts = { options, seats, hands: new Hands(), chips: new Chips(options, seats) };
+    const Game = created.game === "permanent_bank" ? Casino : PrivateGame;
     this.created = created;
     this.options = options;
     this.packs = new Packs(options, 1);
@@ -57,8 +63,9 @@ export class Audit {
       ["rules", this.signatures],
       ["cards", new Shares(options)],
       ["cards", this.packs],
-      ["rules", new Hands()],
-      ["chips", new Chips(options, seats)],
+      ["chips", new Game(counts)],
+      ["rules", counts.hands],
+      ["chips", counts.chips],
       ["rules", new Endings(options)],
       ["rules", this.marks],
     ];

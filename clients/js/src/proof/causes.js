@@ -73,6 +73,11 @@ const NEVER_UNASKED = [
   ...["table_paused", "table_resumed", "invite_opened", "invite_ended", "key_set"],
 ];
 
+const NEVER_BY_DEFAULT = [
+  ...["share_given", "stakes_doubled", "stake_redoubled", "insurance_taken"],
+  ...["sale_opened", "bid_placed", "bid_accepted"],
+];
+
 export class Causes {
   /** @type {Set<string>} */
   #references = new Set();
@@ -84,6 +89,8 @@ export class Causes {
   follow(event) {
     if (event.cause) this.#asked(event, event.cause);
     else this.#unasked(event);
+    if (NEVER_BY_DEFAULT.includes(event.type))
+      must(!decisionIn(event)?.by_default, "that is not the move made by default.");
     if (event.type.startsWith("invite_")) this.#inviting = event.type === "invite_opened";
   }
 

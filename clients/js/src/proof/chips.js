@@ -1,5 +1,5 @@
 // Following every chip. Each movement is one that the log itself made due, and all that is due is
-// moved. What a hand is owed follows from the rules of play, so that is taken as the log gives it.
+// moved. What a hand is owed is for each game's own check.
 
 import { must } from "./faults.js";
 import { canonical } from "./hashes.js";
@@ -66,6 +66,14 @@ export class Chips {
       case "seat_left":
         return this.#leave(data);
     }
+  }
+
+  /**
+   * @param {number} seat
+   * @returns {number | undefined} The most that it can pay, if that is known.
+   */
+  cover(seat) {
+    return this.#covered(this.#account(seat), Infinity);
   }
 
   /** @param {Cause["action"]} action */

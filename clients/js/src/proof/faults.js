@@ -44,10 +44,11 @@ export function cutShort(how) {
  * @param {unknown} holds
  * @param {string} otherwise
  * @param {Check} [check]
+ * @param {number} [seq] Of the false event, if it is an earlier one.
  * @returns {asserts holds}
  */
-export function must(holds, otherwise, check) {
-  if (!holds) throw new Fault(otherwise, check);
+export function must(holds, otherwise, check, seq) {
+  if (!holds) throw new Fault(otherwise, check, seq);
 }
 
 /**
@@ -61,8 +62,8 @@ export async function atEvent(seq, check, run) {
     await run();
   } catch (error) {
     if (error instanceof Unreadable) throw error;
-    if (error instanceof Fault)
-      throw new Fault(`Event ${seq}: ${error.message}`, error.check ?? check, seq);
-    throw new Fault(`Event ${seq} is malformed.`, "format", seq);
+    if (!(error instanceof Fault)) throw new Fault(`Event ${seq} is malformed.`, "format", seq);
+    const at = error.seq ?? seq;
+    throw new Fault(`Event ${at}: ${error.message}`, error.check ?? check, at);
   }
 }

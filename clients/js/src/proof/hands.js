@@ -11,6 +11,11 @@ import { must } from "./faults.js";
  * @property {number} [net]
  */
 
+/** @param {Hand} hand A card that is face down is null. */
+export function facesOf({ cards }) {
+  return cards.map(({ card }) => card);
+}
+
 export class Hands {
   /** @type {Map<number, Hand[]>} By seat. The dealer is seat 0. */
   seats = new Map();
@@ -42,7 +47,7 @@ export class Hands {
         this.insurances.delete(data.seat);
         return;
       case "card_dealt":
-        this.#hand(data).cards.push({ ...data, hash: event.hash });
+        this.inPlay(data).cards.push({ ...data, hash: event.hash });
         return;
       case "card_shown":
         for (const held of this.seats.get(data.seat)?.[data.hand]?.cards ?? [])
@@ -60,24 +65,24 @@ export class Hands {
       case "stake_placed":
       case "stake_redoubled":
       case "hand_doubled":
-        this.#hand(data).stake = data.amount;
+        this.inPlay(data).stake = data.amount;
         return;
       case "stakes_doubled":
-        for (const each of data.stakes) this.#hand(each).stake = each.amount;
+        for (const each of data.stakes) this.inPlay(each).stake = each.amount;
         return;
       case "hand_hit":
       case "hand_stood":
       case "hand_surrendered":
-        this.#hand(data);
+        this.inPlay(data);
         return;
       case "hand_split": {
-        const added = { cards: this.#hand(data).cards.splice(1), stake: data.amount };
+        const added = { cards: this.inPlay(data).cards.splice(1), stake: data.amount };
         must(this.seats.get(data.seat)?.push(added) === data.new_hand + 1, "it is misnumbered.");
         return;
       }
       case "hand_settled":
-        must(this.#hand(data).stake === data.stake, "that is not what was staked.");
-        Object.assign(this.#hand(data), { outcome: data.outcome, net: data.paid });
+        must(this.inPlay(data).stake === data.stake, "that is not what was staked.");
+        Object.assign(this.inPlay(data), { outcome: data.outcome, net: data.paid });
         return;
       case "insurance_taken":
         this.insurances.set(data.seat, { stake: data.amount });
@@ -108,7 +113,7 @@ export class Hands {
   }
 
   /** @param {{ seat: number, hand?: number }} place */
-  #hand({ seat, hand = 0 }) {
+  inPlay({ seat, hand = 0 }) {
     const found = this.seats.get(seat)?.[hand];
     must(
       this.#round === "open" && found && !found.outcome,

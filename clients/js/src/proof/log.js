@@ -8,8 +8,6 @@ import { checkForm } from "./forms.js";
 import { readLog } from "./reading.js";
 import { keyId, parseReceipt, RECEIPT, signerOf } from "./receipts.js";
 
-const NO_RULES = "The rules of play were not checked: vingtun verify checks those too.";
-
 /**
  * @typedef {import("../../types.js").VerifyOptions & Own} Given
  * @typedef {object} Own What only a seat knows.
@@ -132,7 +130,7 @@ class Verifier {
       ? "The table is closed, every seed is revealed, and no fault was found."
       : "No fault was found, but the log stops before the table is closed.";
     return {
-      ...this.#report(closed ? "sound" : "incomplete", `${found} ${NO_RULES}`, null),
+      ...this.#report(closed ? "sound" : "incomplete", found, null),
       ...this.#audit?.figures(this.#attested.receipts_unchecked > 0),
     };
   }

@@ -73,9 +73,13 @@ function privateStake(table, seat) {
 
 /**
  * Only a joint cut logs these.
- * @type {(table: Table, seat: number, number: number, cards: string[]) => Offer["type"][]}
+ * @param {Pick<Table, "options" | "hands" | "cover">} table
+ * @param {number} seat
+ * @param {number} number
+ * @param {string[]} cards
+ * @returns {Offer["type"][]}
  */
-function casinoMoves(table, seat, number, cards) {
+export function casinoMoves(table, seat, number, cards) {
   const { options } = table;
   const hands = table.hands.seats.get(seat) ?? [];
   const open = [...hands, table.hands.insurances.get(seat)].filter((it) => it?.net === undefined);

@@ -11,6 +11,8 @@ export class Seats {
   taken = new Map();
   /** @type {Map<number, Prompt>} Those that are open, by seat. */
   #prompts = new Map();
+  /** Whether the latest event closed a prompt. */
+  answered = false;
 
   /** @param {Options} options */
   constructor(options) {
@@ -88,7 +90,11 @@ export class Seats {
       this.#prompts.set(data.seat, /** @type {Prompt} */ ({ ...open, ...data }));
     }
     if (type === "seat_passed") must(data.kind === open?.kind, "the seat was not asked that.");
-    if (open && (type === "prompt_withdrawn" || decisionIn(event))) {
+    const decision = decisionIn(event);
+    const mayBeUnasked = type === "hand_stood" || (type === "pack_cut" && this.options.auto_cut);
+    must(!decision?.seat || open || mayBeUnasked, "the seat was not asked.");
+    this.answered = Boolean(open && decision);
+    if (open && (type === "prompt_withdrawn" || decision)) {
       if ("hand" in data) must(data.hand === (open.hand ?? 0), "another hand was asked.");
       this.#prompts.delete(open.seat);
     }
