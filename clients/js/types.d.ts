@@ -113,6 +113,17 @@ export class Vingtun {
   trust(key: string): Promise<void>;
   /** The table's signed log, as a file for `vingtun verify`. */
   log(tableId: string, token: string): Promise<string>;
+  /** The same, after a line with this device's receipts and evidence: the one file to keep. */
+  logWithReceipts(tableId: string, token: string): Promise<string>;
+  /** A round's proof, and the link that verifies it. While its seed is sealed, this throws a 409. */
+  proof(
+    tableId: string,
+    round: number,
+    token: string,
+    options?: Pick<RequestOptions, "attempts" | "signal">,
+  ): Promise<{ proof: string; link: string }>;
+  /** The house's keys that this device has pinned. Asking pins none. */
+  pinnedKeys(): Promise<string[]>;
   /** What `seat.verify()` does, with no need of a seat that opens. */
   verify(tableId: string, token: string, options?: AsPlayer): Promise<Report>;
   /** What this device holds against the house at a table. It has no secret. */
@@ -204,7 +215,7 @@ type Shared =
   | "rounds_protected"
   | "player_keys";
 
-/** The report of `vingtun verify --json`, which also checks the rules of play. */
+/** The report of `vingtun verify --json`. */
 export interface Report extends Required<Pick<Schemas["LogReport"], Shared>> {
   protected: Required<Schemas["RoundResults"]> | null;
   marked: Required<Schemas["RoundResults"]> | null;
@@ -225,18 +236,46 @@ export interface Report extends Required<Pick<Schemas["LogReport"], Shared>> {
   } | null;
 }
 
-export interface VerifyOptions {
-  /** The house's, from somewhere other than the log. */
+export interface ProofOptions {
+  /** The house's, from somewhere other than the log or the link. */
   keys?: string[];
   receipts?: string[];
-  tableId?: string;
   playerId?: string;
   /** Only rounds that were played under these are protected. */
   playerKeys?: string[];
 }
 
-/** Verify a saved log. */
+export interface VerifyOptions extends ProofOptions {
+  tableId?: string;
+}
+
+/** Verify a saved log, with any receipts that were saved in it. */
 export function verifyLog(text: string, options?: VerifyOptions): Promise<Report>;
+
+/** The report of `vingtun verify --json` on a proof. Show its `caveats` with any verdict. */
+export type ProofReport = Required<Schemas["ProofReport"]>;
+
+/** Verify one round. The text is its proof or link, perhaps among other words. */
+export function verifyProof(text: string, options?: ProofOptions): Promise<ProofReport>;
+
+type Told = "id" | "game" | "sandbox" | "options" | "round" | "seq" | "phase" | "banker" | "pack";
+
+/** What a proof tells of a watcher's view. It has no names or balances, and only the round's seats. */
+export interface ProofView extends Pick<View, Told | "dealer" | "waiting_on"> {
+  seats: (Pick<Schemas["SeatView"], "seat" | "in_round" | "hands" | "insurance"> & {
+    player_id: string | null;
+  })[];
+}
+
+export interface ProofStep {
+  /** It has no `prev` or `hash`. */
+  event: TableEvent;
+  /** The table just after it. */
+  view: ProofView;
+}
+
+/** Each event of a proof's round. It verifies nothing, and throws `unreadable_proof` for a bad text. */
+export function replayProof(text: string): Promise<ProofStep[]>;
 
 export type ErrorCode =
   | Schemas["Problem"]["code"]
@@ -245,6 +284,7 @@ export type ErrorCode =
   | "untrusted_key"
   | "history_changed"
   | "needs_newer_client"
+  | "unreadable_proof"
   | "cheating";
 
 export class VingtunError extends Error {

@@ -6,6 +6,7 @@ import { Http } from "./http.js";
 import { Player } from "./player.js";
 import { whyNoSignatures } from "./proof/ed25519.js";
 import { verifyLog } from "./proof/log.js";
+import { receiptsLine } from "./proof/reading.js";
 import { KEY, RECEIPT } from "./proof/receipts.js";
 import { Records } from "./records.js";
 import { Seat } from "./seat.js";
@@ -76,6 +77,25 @@ export class Vingtun {
   /** @type {Public["log"]} */
   log(tableId, token) {
     return this.#http.download(`${tablePath(tableId)}/log`, { token, query: { signed: true } });
+  }
+
+  /** @type {Public["logWithReceipts"]} */
+  async logWithReceipts(tableId, token) {
+    // Before the download, so that the log reaches every receipt.
+    const records = await this.records(tableId);
+    return receiptsLine(records) + (await this.log(tableId, token));
+  }
+
+  /** @type {Public["proof"]} */
+  async proof(tableId, round, token, options) {
+    const path = `${tablePath(tableId)}/rounds/${encodeURIComponent(round)}/proof`;
+    const { proof } = await this.#http.request("GET", path, { ...options, token });
+    return { proof, link: `${this.#http.url}/#proof=${proof}` };
+  }
+
+  /** @type {Public["pinnedKeys"]} */
+  async pinnedKeys() {
+    return (await this.#records.service()).keys;
   }
 
   /** @type {Public["verify"]} */

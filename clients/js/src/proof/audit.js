@@ -40,8 +40,9 @@ export class Audit {
    * @param {Schemas["TableCreatedData"]} created
    * @param {string | undefined} player
    * @param {string[]} playerKeys
+   * @param {boolean} whole Whether it will be given every event, or only a round's.
    */
-  constructor(created, player, playerKeys) {
+  constructor(created, player, playerKeys, whole = true) {
     const options = /** @type {Options} */ (created.options);
     const versions = Object.entries(SINCE).map(([name, since]) => (name in options ? since : 1));
     const needed = Math.max(...versions);
@@ -49,16 +50,17 @@ export class Audit {
     if (created.rules_version > needed) throw tooNew("an option");
     must(created.sandbox || !options.stacked_packs.length, "only a sandbox may stack a pack.");
     const seats = new Seats(options);
-    const counts = { options, seats, hands: new Hands(), chips: new Chips(options, seats) };
+    const counts = { options, seats, hands: new Hands(), chips: new Chips(options, seats, whole) };
     const Game = created.game === "permanent_bank" ? Casino : PrivateGame;
     this.created = created;
     this.options = options;
-    this.packs = new Packs(options, 1);
+    this.seats = seats;
+    this.packs = new Packs(options, whole ? 1 : undefined);
     this.signatures = new Signatures(options);
     this.marks = new Marks(options, player, playerKeys);
     /** @type {[import("./faults.js").Check, { follow(event: LogEvent): unknown }][]} */
     this.followers = [
-      ["conduct", new Causes()],
+      ["conduct", new Causes(whole)],
       ["rules", seats],
       ["rules", this.signatures],
       ["cards", new Shares(options)],
@@ -66,7 +68,7 @@ export class Audit {
       ["chips", new Game(counts)],
       ["rules", counts.hands],
       ["chips", counts.chips],
-      ["rules", new Endings(options)],
+      ["rules", new Endings(options, whole)],
       ["rules", this.marks],
     ];
   }

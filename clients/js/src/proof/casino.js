@@ -147,7 +147,7 @@ export class Casino {
 
   /**
    * What the hand in turn may do: at most, and at least, if its seat can cover nothing more.
-   * @param {{ seat: number, hand?: number }} place
+   * @param {{ seat: number, hand?: number | null }} place
    */
   #choices(place) {
     const [hand, { options, hands }] = [this.hands.inPlay(place), this];

@@ -83,7 +83,12 @@ export class Causes {
   #references = new Set();
   /** @type {string} */
   #action = "";
-  #inviting = false;
+  #inviting;
+
+  /** @param {boolean} whole Otherwise an invite may be open from the start. */
+  constructor(whole) {
+    this.#inviting = !whole;
+  }
 
   /** @param {LogEvent} event */
   follow(event) {

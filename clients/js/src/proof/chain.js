@@ -16,7 +16,7 @@ export class Chain {
 
   /** @param {LogEvent} event */
   async follow(event) {
-    const [last, { seq, prev, hash, at, type, round, cause }] = [this.last, event];
+    const [last, { seq, prev, hash }] = [this.last, event];
     this.tableId ??= event.table_id;
     must(event.table_id === this.tableId, "it belongs to another table.");
     must(
@@ -24,11 +24,19 @@ export class Chain {
       "it does not follow the one before.",
     );
     must((await hashOf(event)) === hash, "its contents do not match its hash.");
-    must((type === "table_created") === !last, "a table is created once, by its first event.");
-    must(last?.type !== "table_closed", "the table is closed.");
-    must(cause ? at >= (last?.at ?? at) : at === last?.at, "its time is out of step.");
-    must(round === (last?.round ?? 0) + Number(type === "round_opened"), "its round is wrong.");
+    checkStep(last, event);
     this.hashes.push(hash);
     this.last = event;
   }
+}
+
+/**
+ * @param {LogEvent | undefined} last
+ * @param {LogEvent} event The one after it.
+ */
+export function checkStep(last, { at, type, round, cause }) {
+  must((type === "table_created") === !last, "a table is created once, by its first event.");
+  must(last?.type !== "table_closed", "the table is closed.");
+  must(cause ? at >= (last?.at ?? at) : at === last?.at, "its time is out of step.");
+  must(round === (last?.round ?? 0) + Number(type === "round_opened"), "its round is wrong.");
 }

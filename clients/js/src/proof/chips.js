@@ -22,8 +22,10 @@ export class Chips {
   /**
    * @param {Options} options
    * @param {import("./seats.js").Seats} seats
+   * @param {boolean} whole Otherwise no balance is known.
    */
-  constructor(options, seats) {
+  constructor(options, seats, whole) {
+    this.whole = whole;
     this.options = options;
     this.seats = seats;
   }
@@ -64,7 +66,7 @@ export class Chips {
           this.#expect(to, from, amount, "void");
         return;
       case "seat_left":
-        return this.#leave(data);
+        return this.whole && this.#leave(data);
     }
   }
 
@@ -73,7 +75,7 @@ export class Chips {
    * @returns {number | undefined} The most that it can pay, if that is known.
    */
   cover(seat) {
-    return this.#covered(this.#account(seat), Infinity);
+    if (this.#knowsCover()) return this.#covered(this.#account(seat), Infinity);
   }
 
   /** @param {Cause["action"]} action */
@@ -87,8 +89,9 @@ export class Chips {
   /** @param {Payment} payment */
   #move(payment) {
     const { from, to, amount, reason } = payment;
-    if (reason === "cash_out" && !this.#due.length && this.#balance(from) > 0) {
-      this.#expect(from, "cashier", this.#balance(from), reason);
+    const held = this.whole ? this.#balance(from) : amount;
+    if (reason === "cash_out" && !this.#due.length && held > 0 && from.startsWith("player:")) {
+      this.#expect(from, "cashier", held, reason);
       this.#cashedOut.set(from, amount);
     }
     must(canonical(payment) === canonical(this.#due.shift()), "that payment is not the one due.");
@@ -101,7 +104,9 @@ export class Chips {
   #settle({ seat, owed, paid }) {
     const [player, bank] = [this.#account(seat), this.#account(this.#banker)];
     const covered = owed > 0 ? this.#covered(bank, owed) : -this.#covered(player, -owed);
-    must(paid === covered, "what is paid is not what is owed, as far as the payer can cover it.");
+    const [least, most] = [Math.min(0, owed), Math.max(0, owed)];
+    const right = this.#knowsCover() ? paid === covered : paid >= least && paid <= most;
+    must(right, "what is paid is not what is owed, as far as the payer can cover it.");
     this.#expect(bank, player, paid, "hand");
   }
 
@@ -130,8 +135,12 @@ export class Chips {
    * @param {number} amount
    */
   #covered(account, amount) {
-    const credit = account.startsWith("player:") ? this.options.credit_limit : null;
+    const credit = this.whole && account.startsWith("player:") ? this.options.credit_limit : null;
     return credit === null ? amount : Math.min(amount, this.#balance(account) + credit);
+  }
+
+  #knowsCover() {
+    return this.whole || this.options.credit_limit === null;
   }
 
   /** @param {string} account */

@@ -8,9 +8,13 @@ export class Endings {
   /** Why the table is closing, if it is. */
   #closing = "";
 
-  /** @param {Options} options */
-  constructor(options) {
+  /**
+   * @param {Options} options
+   * @param {boolean} whole Otherwise a seat may be leaving from the start.
+   */
+  constructor(options, whole) {
     this.options = options;
+    this.whole = whole;
   }
 
   /** @param {LogEvent} event */
@@ -22,7 +26,10 @@ export class Endings {
         this.#leaving.add(data.seat);
         return;
       case "seat_left":
-        return must(this.#leaving.delete(data.seat) || this.#closing, "the seat was not leaving.");
+        return must(
+          this.#leaving.delete(data.seat) || this.#closing || !this.whole,
+          "the seat was not leaving.",
+        );
       case "close_ordered": {
         const atALimit = data.reason === "chip_limit" || data.reason in options;
         must(cause || atALimit, "nobody asked for it.");

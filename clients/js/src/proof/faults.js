@@ -21,7 +21,7 @@ export class Unreadable extends Error {
   /**
    * @param {string} heading
    * @param {string} detail
-   * @param {Check} check
+   * @param {Check | "cut_short" | "runs"} check
    */
   constructor(heading, detail, check = "format") {
     super(detail);
@@ -40,6 +40,11 @@ export function cutShort(how) {
   return new Unreadable("The download was cut short", `${how} Try again.`);
 }
 
+/** @param {string} detail */
+export function notTheHouse(detail) {
+  return new Unreadable("This is not shown to be the house's word", detail, "signature");
+}
+
 /**
  * @param {unknown} holds
  * @param {string} otherwise
@@ -53,13 +58,14 @@ export function must(holds, otherwise, check, seq) {
 
 /**
  * Run a check of one event, and name that event in its fault.
+ * @template T
  * @param {number} seq
  * @param {Check} check The kind of a fault that names none.
- * @param {() => unknown} run
+ * @param {() => T} run
  */
 export async function atEvent(seq, check, run) {
   try {
-    await run();
+    return await run();
   } catch (error) {
     if (error instanceof Unreadable) throw error;
     if (!(error instanceof Fault)) throw new Fault(`Event ${seq} is malformed.`, "format", seq);

@@ -36,6 +36,7 @@ const KINDS = [
 ];
 const TESTS = new Map(KINDS.flatMap(([names, test]) => names.split(" ").map((it) => [it, test])));
 
+const ANY_HASH = "0".repeat(64);
 const PROMPT_KINDS = "accept_bid bid cut deal double hand insurance redouble stake";
 const CLOSE_REASONS = "chip_limit idle max_rounds operator";
 
@@ -150,6 +151,16 @@ export function checkForm(event) {
   const action = ANSWERS.get(event.cause.action.type) ?? OTHER_ACTIONS.get(event.cause.action.type);
   must(action, "no table has a cause of this type.");
   fits(event.cause.action, action);
+}
+
+/** @param {LogEvent} event It need not have been hashed. */
+export function fitsForm(event) {
+  try {
+    checkForm({ ...event, prev: ANY_HASH, hash: ANY_HASH });
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /**

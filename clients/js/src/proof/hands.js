@@ -7,7 +7,7 @@ import { must } from "./faults.js";
  * @property {{ shuffle: number, position: number, card: string | null, hash: string }[]} cards With the hash of
  *   the event that dealt each.
  * @property {number} [stake]
- * @property {string} [outcome]
+ * @property {Schemas["HandSettledData"]["outcome"]} [outcome]
  * @property {number} [net]
  */
 
@@ -112,9 +112,9 @@ export class Hands {
     return [...[...this.seats.values()].flat(), ...this.insurances.values()];
   }
 
-  /** @param {{ seat: number, hand?: number }} place */
-  inPlay({ seat, hand = 0 }) {
-    const found = this.seats.get(seat)?.[hand];
+  /** @param {{ seat: number, hand?: number | null }} place */
+  inPlay({ seat, hand }) {
+    const found = this.seats.get(seat)?.[hand ?? 0];
     must(
       this.#round === "open" && found && !found.outcome,
       `seat ${seat} has no such hand in play.`,

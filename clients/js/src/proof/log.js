@@ -3,10 +3,13 @@
 import { Audit, checkVersion } from "./audit.js";
 import { Chain } from "./chain.js";
 import { whyNoSignatures } from "./ed25519.js";
-import { atEvent, cutShort, Fault, Unreadable } from "./faults.js";
+import { atEvent, cutShort, Fault, notTheHouse, Unreadable } from "./faults.js";
 import { checkForm } from "./forms.js";
 import { readLog } from "./reading.js";
-import { keyId, parseReceipt, RECEIPT, signerOf } from "./receipts.js";
+import { checkGiven, keyId, parseReceipt, signerOf } from "./receipts.js";
+
+const UNFINISHED =
+  "A longer log answers the mark `unfinished`, since anyone can get a log that is signed part of the way.";
 
 /**
  * @typedef {import("../../types.js").VerifyOptions & Own} Given
@@ -43,10 +46,7 @@ class Verifier {
 
   /** @param {Given} given */
   constructor(given) {
-    const malformed = given.receipts?.find((receipt) => !RECEIPT.test(receipt));
-    if (malformed !== undefined) throw new TypeError(`This is not a receipt: ${malformed}`);
-    if (given.playerKeys?.length && !given.playerId)
-      throw new TypeError("playerKeys needs the playerId whose keys they are.");
+    checkGiven(given);
     this.given = given;
     this.chain = new Chain(given.tableId);
   }
@@ -55,7 +55,8 @@ class Verifier {
   async check(text) {
     if (!crypto.subtle)
       throw new Unreadable("No log can be checked here", `${await whyNoSignatures()}`);
-    const { events, signature } = readLog(text);
+    const { events, signature, receipts } = readLog(text);
+    this.given = { ...this.given, receipts: [...(this.given.receipts ?? []), ...receipts] };
     for (const event of events) {
       const seq = this.chain.hashes.length;
       if (seq === 1) await atEvent(seq, "format", () => checkVersion(event));
@@ -129,10 +130,9 @@ class Verifier {
     const found = closed
       ? "The table is closed, every seed is revealed, and no fault was found."
       : "No fault was found, but the log stops before the table is closed.";
-    return {
-      ...this.#report(closed ? "sound" : "incomplete", found, null),
-      ...this.#audit?.figures(this.#attested.receipts_unchecked > 0),
-    };
+    const figures = this.#audit?.figures(this.#attested.receipts_unchecked > 0);
+    const summary = this.#audit?.marks.endsUnfinished ? `${found} ${UNFINISHED}` : found;
+    return { ...this.#report(closed ? "sound" : "incomplete", summary, null), ...figures };
   }
 
   unsound() {
@@ -143,7 +143,8 @@ class Verifier {
 
   /** @param {Unreadable} error */
   unreadable({ heading, message: detail, check }) {
-    const fault = { check, seq: null, line: null, detail };
+    const kind = /** @type {import("./faults.js").Check} */ (check);
+    const fault = { check: kind, seq: null, line: null, detail };
     return this.#report("unreadable", `${heading}. ${detail}`, fault);
   }
 
@@ -178,9 +179,4 @@ class Verifier {
       counts: null,
     };
   }
-}
-
-/** @param {string} detail */
-function notTheHouse(detail) {
-  return new Unreadable("This is not shown to be the house's word", detail, "signature");
 }

@@ -58,6 +58,27 @@ export class Marks {
     this.playerKeys = playerKeys;
   }
 
+  /** Whether the log stops in a round, or short of a receipt. */
+  get endsUnfinished() {
+    return this.#round.marks.has("unfinished");
+  }
+
+  get latestIsProtected() {
+    return this.#round.played && this.#round.isProtected;
+  }
+
+  /**
+   * Begin at a round's opening.
+   * @param {{ data: Schemas["RoundOpenedData"] }} opening
+   * @param {number | null} seat The player's.
+   * @param {Map<number, string | null>} keys By seat.
+   * @param {number[]} carried Shuffles from before it, whose cutter is unknown.
+   */
+  joinAt({ data }, seat, keys, carried) {
+    [this.#seat, this.#keys, this.#ownShuffles] = [seat, new Map(keys), new Set(carried)];
+    if (data.seat) this.#asked.set(data.seat, "deal");
+  }
+
   /** @param {LogEvent} event */
   follow(event) {
     this.#followPlayer(event);

@@ -20,6 +20,7 @@ import { shuffled, sortedPack } from "./shuffle.js";
  * @property {number} size
  * @property {Drawn[]} withheld In a hand when the rest were shuffled.
  * @property {Map<number, Drawn>} drawn By position.
+ * @property {number} [gone] How many cards had left it before the first event that was followed.
  * @property {Schemas["PackCutData"]} [cut]
  * @property {boolean} [retired]
  */
@@ -63,7 +64,7 @@ export class Packs {
         [this.#inHands, this.#inRound] = [[], false];
         return;
       case "shuffle_committed":
-        return this.#commit(data);
+        return this.#commit(data, [...this.#inHands]);
       case "pack_cut":
         return this.#cut(data);
       case "card_burned":
@@ -77,11 +78,24 @@ export class Packs {
         this.#inUse(data.shuffle).retired = true;
         return;
       case "shuffle_revealed":
-        return this.#reveal(data, event.table_id);
+        must(this.#sealed.get(data.shuffle)?.retired, "that shuffle is not waiting for its seed.");
+        return this.open(event);
       case "table_closed":
         must(!this.#inRound, "the round has not ended.");
         return must(!this.#sealed.size, "the table closes with a seed not revealed.");
     }
+  }
+
+  /**
+   * Begin with a pack that is already in use.
+   * @param {Schemas["ShuffleCommittedData"]} committed
+   * @param {Schemas["PackCutData"]} cut
+   * @param {number} gone
+   * @param {Drawn[]} withheld
+   */
+  carry(committed, cut, gone, withheld) {
+    this.#commit(committed, withheld).gone = gone;
+    this.#cut(cut);
   }
 
   tally() {
@@ -93,14 +107,18 @@ export class Packs {
     };
   }
 
-  /** @param {Schemas["ShuffleCommittedData"]} data */
-  #commit(data) {
+  /**
+   * @param {Schemas["ShuffleCommittedData"]} data
+   * @param {Drawn[]} withheld
+   */
+  #commit(data, withheld) {
     const due = this.#latest ? this.#latest.shuffle + 1 : (this.firstShuffle ?? data.shuffle);
     must(data.shuffle === due && (this.#latest?.retired ?? !this.#latest), "it is out of turn.");
-    const whole = this.decks <= 8 && data.size + this.#inHands.length === 52 * this.decks;
+    const whole = this.decks <= 8 && data.size + withheld.length === 52 * this.decks;
     must(whole, "the shuffle is not of the table's decks.");
-    this.#latest = { ...data, withheld: [...this.#inHands], drawn: new Map() };
+    this.#latest = { ...data, withheld, drawn: new Map() };
     this.#sealed.set(data.shuffle, this.#latest);
+    return this.#latest;
   }
 
   /** @param {Schemas["PackCutData"]} data */
@@ -130,8 +148,8 @@ export class Packs {
    * @param {Pack} pack
    * @param {Drawn} drawn
    */
-  #nextPosition({ size, drawn }, { seat }) {
-    if (!this.lanes || seat === undefined) return drawn.size;
+  #nextPosition({ size, drawn, gone = 0 }, { seat }) {
+    if (!this.lanes || seat === undefined) return gone + drawn.size;
     const held = this.#inHands.filter((each) => each.seat === seat).length;
     const inLane = 1 + seat + held * this.lanes;
     if (inLane < size && !drawn.has(inLane)) return inLane;
@@ -160,15 +178,12 @@ export class Packs {
   }
 
   /**
-   * @param {Schemas["ShuffleRevealedData"]} data
-   * @param {string} table_id
+   * Check a pack's cards against its seed.
+   * @param {{ data: Schemas["ShuffleRevealedData"], table_id: string }} revealed
    */
-  async #reveal({ shuffle, seed }, table_id) {
+  async open({ data: { shuffle, seed }, table_id }) {
     const pack = this.#sealed.get(shuffle);
-    must(
-      pack?.retired && this.#sealed.delete(shuffle),
-      "that shuffle is not waiting for its seed.",
-    );
+    must(pack && this.#sealed.delete(shuffle), "that shuffle is not waiting for its seed.");
     must(
       (await sha256(fromHex(seed))) === pack.commitment,
       "the seed is not the one committed to.",
@@ -186,7 +201,7 @@ export class Packs {
     );
     for (const [position, { seq, card }] of pack.drawn) {
       const due = order[position];
-      must(card === due, `event ${seq} has the card ${card}, but the shuffle gives ${due}.`);
+      must(card === due, `it has the card ${card}, but the shuffle gives ${due}.`, "cards", seq);
     }
   }
 

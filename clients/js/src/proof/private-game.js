@@ -73,6 +73,8 @@ export class PrivateGame {
         return this.#move(type === "hand_hit", data);
       case "hand_settled":
         return this.#settle(data, seq);
+      case "seat_passed":
+        return must(data.kind !== "stake", "every player stakes in this game.");
       case "hand_doubled":
       case "hand_split":
       case "hand_surrendered":

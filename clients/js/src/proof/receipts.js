@@ -35,6 +35,14 @@ export async function signerOf(keys, tableId, receipt) {
   }
 }
 
+/** @param {import("../../types.js").ProofOptions} given What a verifier's caller gave it. */
+export function checkGiven({ receipts, playerId, playerKeys }) {
+  const malformed = receipts?.find((receipt) => !RECEIPT.test(receipt));
+  if (malformed !== undefined) throw new TypeError(`This is not a receipt: ${malformed}`);
+  if (playerKeys?.length && !playerId)
+    throw new TypeError("playerKeys needs the playerId whose keys they are.");
+}
+
 /** @param {string} key */
 export function keyId(key) {
   return KEY.exec(key)?.[1];

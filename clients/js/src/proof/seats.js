@@ -5,10 +5,29 @@ import { must } from "./faults.js";
 import { decisionIn } from "./forms.js";
 
 /** @typedef {Schemas["PromptOpenedData"]} Prompt */
+/** @typedef {{ player_id?: string, by?: string }} Sitter As far as the events have told. */
+
+/** @type {Record<string, string>} The decisions that answer each kind of prompt, besides a pass. */
+const ANSWERS = {
+  cut: "pack_cut share_given share_withheld",
+  deal: "round_opened sale_opened",
+  stake: "stake_placed",
+  double: "stakes_doubled",
+  redouble: "stake_redoubled",
+  insurance: "insurance_taken",
+  hand: "hand_hit hand_stood hand_doubled hand_split hand_surrendered",
+  bid: "bid_placed",
+  accept_bid: "bid_accepted bank_kept",
+};
+const MAY_PASS = ["stake", "double", "redouble", "insurance", "bid"];
 
 export class Seats {
-  /** @type {Map<number, Schemas["SeatTakenData"]>} */
+  /** @type {Map<number, Sitter>} */
   taken = new Map();
+  /** @type {number[]} */
+  #inRound = [];
+  /** @type {LogEvent | undefined} The first event, if the ones before it are unknown. */
+  #joinedAt;
   /** @type {Map<number, Prompt>} Those that are open, by seat. */
   #prompts = new Map();
   /** Whether the latest event closed a prompt. */
@@ -19,31 +38,51 @@ export class Seats {
     this.options = options;
   }
 
+  /**
+   * Begin at a round's opening. Any seat that an event then names is taken to have been there.
+   * @param {LogEvent} opening
+   * @param {Map<number, string>} names
+   */
+  joinAt(opening, names) {
+    this.#joinedAt = opening;
+    for (const [seat, player_id] of names) this.#sit(seat, { player_id });
+  }
+
   /** @param {LogEvent} event */
   follow(event) {
     const { type, data, cause } = event;
-    if (type === "seat_taken") this.#sit(data);
+    if (type === "seat_taken")
+      this.#sit(data.seat, { player_id: data.player_id, by: data.bot ? "bot" : "seat" });
     // A bid is withdrawn after its bidder has gone.
     if ("seat" in data && data.seat && type !== "bid_withdrawn") this.#checkSeat(data.seat, data);
     if (type === "round_opened") {
       must(new Set(data.seats).size === data.seats.length, "a seat is in the round twice.");
       for (const seat of data.seats) this.#checkSeat(seat, {});
+      this.#inRound = data.seats;
     }
-    if (cause) this.#checkAsker(cause, event.at);
+    if (type === "round_ended") this.#inRound = [];
+    // A time-out that opens the first round names a prompt from before it.
+    if (cause && !(event === this.#joinedAt && cause.by === "clock"))
+      this.#checkAsker(cause, event.at);
     this.#followPrompts(event);
     if (type === "seat_left") {
+      must(!this.#inRound.includes(data.seat), "the seat is still in the round.");
       must(!this.#prompts.has(data.seat), "the seat still has a prompt.");
       this.taken.delete(data.seat);
     }
     if (type === "table_closed") must(!this.taken.size, "a seat is still taken.");
   }
 
-  /** @param {Schemas["SeatTakenData"]} data */
-  #sit(data) {
-    const seated = [...this.taken.values()].some(({ player_id }) => player_id === data.player_id);
-    const exists = data.seat >= 1 && data.seat <= this.options.max_seats;
-    must(exists && !this.taken.has(data.seat) && !seated, "the seat or the player is not free.");
-    this.taken.set(data.seat, data);
+  /**
+   * @param {number} seat
+   * @param {Sitter} sitter
+   */
+  #sit(seat, sitter) {
+    const { player_id } = sitter;
+    const seated = player_id && [...this.taken.values()].some((it) => it.player_id === player_id);
+    const exists = seat >= 1 && seat <= this.options.max_seats;
+    must(exists && !this.taken.has(seat) && !seated, "the seat or the player is not free.");
+    this.taken.set(seat, sitter);
   }
 
   /**
@@ -51,10 +90,14 @@ export class Seats {
    * @param {object} named Any player that it names must be in that seat.
    */
   #checkSeat(seat, named) {
+    if (this.#joinedAt && !this.taken.has(seat)) this.#sit(seat, {});
     const sitter = this.taken.get(seat);
     must(sitter, `nobody is in seat ${seat}.`);
-    if ("player_id" in named)
+    if ("player_id" in named) {
+      sitter.player_id ??= String(named.player_id);
       must(named.player_id === sitter.player_id, `another player is in seat ${seat}.`);
+    }
+    return sitter;
   }
 
   /**
@@ -63,9 +106,9 @@ export class Seats {
    */
   #checkAsker({ by, seat, action }, at) {
     if (seat !== null) {
-      const sitter = this.taken.get(seat);
-      must(sitter && by === (sitter.bot ? "bot" : "seat"), `that is not who holds seat ${seat}.`);
-      this.#checkSeat(seat, action);
+      const sitter = this.#checkSeat(seat, action);
+      sitter.by ??= by;
+      must(by === sitter.by, `that is not who holds seat ${seat}.`);
       if (action.type === "buy_in")
         must("wallet" in this.options, "a seat buys in only at a table with a wallet.");
       if ("prompt_id" in action)
@@ -89,10 +132,14 @@ export class Seats {
       checkDeadline(data.deadline, at, this.options.decision_seconds);
       this.#prompts.set(data.seat, /** @type {Prompt} */ ({ ...open, ...data }));
     }
-    if (type === "seat_passed") must(data.kind === open?.kind, "the seat was not asked that.");
+    if (type === "seat_passed")
+      must(data.kind === open?.kind && MAY_PASS.includes(data.kind), "the seat may not pass that.");
     const decision = decisionIn(event);
-    const mayBeUnasked = type === "hand_stood" || (type === "pack_cut" && this.options.auto_cut);
-    must(!decision?.seat || open || mayBeUnasked, "the seat was not asked.");
+    const forced = type === "hand_stood" || (type === "pack_cut" && this.options.auto_cut);
+    const asked = open
+      ? type === "seat_passed" || ANSWERS[open.kind].split(" ").includes(type)
+      : decision?.by_default && (forced || event === this.#joinedAt);
+    must(!decision?.seat || asked, "the seat was not asked that.");
     this.answered = Boolean(open && decision);
     if (open && (type === "prompt_withdrawn" || decision)) {
       if ("hand" in data) must(data.hand === (open.hand ?? 0), "another hand was asked.");

@@ -36,8 +36,9 @@ export class Table {
   /**
    * @param {Schemas["TableCreatedData"]} created
    * @param {boolean} whole Whether it will be given every event.
+   * @param {{ checking?: boolean }} [settings] Whether to check signatures, shares and cards.
    */
-  constructor(created, whole) {
+  constructor(created, whole, { checking = true } = {}) {
     const options = /** @type {Options} */ (created.options);
     this.created = created;
     this.options = options;
@@ -48,7 +49,7 @@ export class Table {
     this.shares = new Shares(options);
     // Only at a joint cut does each round have a pack of its own, to be checked without the past.
     const cards = options.joint_cut && crypto.subtle ? [this.shares, new Packs(options)] : [];
-    this.followers = [this.signatures, ...cards, this.hands];
+    this.followers = checking ? [this.signatures, ...cards, this.hands] : [this.hands];
     if (!whole) return;
     const rounds_left = options.max_rounds ?? null;
     Object.assign(this.facts, { phase: "waiting", banker: null, pack: null, rounds_left });
