@@ -221,6 +221,8 @@ export interface Report extends Required<Pick<Schemas["LogReport"], Shared>> {
   marked: Required<Schemas["RoundResults"]> | null;
   luck: Required<Schemas["Luck"]> | null;
   options: Options | null;
+  /** For each of `marks.first`, the player who then had its seat. */
+  mark_players: (string | null)[];
   /** The key that signed the log. */
   signing_key: string | null;
   /** What was checked, unless there is a fault. */

@@ -97,6 +97,6 @@ export class Audit {
       player_keys: marks.ownKeys,
     };
     const counts = { ...packs.tally(), own_cuts: marks.ownCuts, signed_moves: signatures.checked };
-    return { marks: marks.tally, ...own, counts };
+    return { marks: marks.tally, mark_players: marks.players, ...own, counts };
   }
 }

@@ -169,6 +169,7 @@ class Verifier {
       head: last ? `${last.seq}:${last.hash}` : null,
       ...this.#attested,
       marks: null,
+      mark_players: [],
       player_id: null,
       rounds_played: null,
       rounds_protected: null,

@@ -32,12 +32,16 @@ export class Marks {
   tally = { count: 0, first: [] };
   /** @type {Schemas["KeyTally"]} */
   ownKeys = { count: 0, first: [] };
+  /** @type {(string | null)[]} Who had the seat of each listed mark. */
+  players = [];
   results = new Results();
   played = 0;
   ownCuts = 0;
   wasSeated = false;
   /** @type {number | null} */
   #seat = null;
+  /** @type {Map<number | null, string>} The last player in each seat. */
+  #sitters = new Map();
   /** @type {Set<number>} The shuffles to which the player gave entropy. */
   #ownShuffles = new Set();
   /** @type {Map<number, string>} The kind of each seat's open prompt. */
@@ -101,6 +105,7 @@ export class Marks {
       const account = `player:${this.player}`;
       round.net += data.amount * (Number(data.to === account) - Number(data.from === account));
     }
+    if (type === "seat_taken") this.#sitters.set(data.seat, data.player_id);
     if (type === "seat_taken" && data.player_id === this.player)
       [this.#seat, this.wasSeated] = [data.seat, true];
     if (!("seat" in data) || data.seat !== this.#seat) return;
@@ -225,7 +230,8 @@ export class Marks {
    */
   #add(kind, seat = null) {
     this.#round.marks.add(kind);
-    if (++this.tally.count <= MOST_LISTED)
-      this.tally.first.push({ round: this.#round.number, seat, kind });
+    if (++this.tally.count > MOST_LISTED) return;
+    this.tally.first.push({ round: this.#round.number, seat, kind });
+    this.players.push(this.#sitters.get(seat) ?? null);
   }
 }

@@ -2,31 +2,23 @@
 
 import { el } from "../dom.js";
 import { HOST_CAN_KNOW, keyId } from "../words/fairness.js";
-import { count, signed } from "../words/plain.js";
+import { count, sentences, signed } from "../words/plain.js";
+import { folded, list } from "./lists.js";
+import { markLines } from "./marks.js";
 
-/** @typedef {string | 0 | false | null | undefined} Line */
 /** @typedef {NonNullable<LogReport["counts"]>} Counts */
 
 const KEEP = "Save the log and your receipts, and keep this browser's data as evidence.";
 
-/** @type {Record<Schemas["Mark"]["kind"], (seat: number | null) => string>} */
-const MARKS = {
-  default: (seat) => `the table answered for seat ${seat}, as it does after a time-out`,
-  voided: () => "the operator voided the round",
-  pack_retired: () => "the operator threw away the pack",
-  token_reissued: (seat) => `the operator took a new token for seat ${seat}`,
-  share_withheld: (seat) => `the share of seat ${seat} was not opened`,
-  unfinished: () => "the round has not finished",
-  no_own_entropy: () => "the shuffle had no random number of yours",
-  key_changed: (seat) => `the key of seat ${seat} changed in mid-round, as on a change of device`,
-  other_key: () => "a move is logged as yours, and was not from this browser",
-};
+// Every honest table has these, and most have them in nearly every round.
+const ROUTINE = ["no_own_entropy", "unfinished", "default"];
 
 /**
  * @param {LogReport} report
  * @param {import("../library.js").Evidence | null} cheating What was caught during play.
+ * @param {SeatView[]} seats
  */
-export function tellFindings(report, cheating) {
+export function tellFindings(report, cheating, seats) {
   const caught = cheating
     ? [
         el("h3", { class: "down" }, "This browser caught the server out"),
@@ -39,12 +31,11 @@ export function tellFindings(report, cheating) {
   return [
     ...caught,
     el("h3", { class: clear && "up" }, `No fault found${clear ? "" : " in the log itself"}`),
+    el("p", {}, gist(report, counts)),
     ...protection(report),
-    ...marks(report),
-    el("h3", {}, "Checked"),
-    list(checked(report, counts)),
-    el("h3", {}, "Not checked"),
-    list(unchecked(report, counts)),
+    marks(report, seats),
+    folded("Checked", false, list(checked(report, counts))),
+    folded("Not checked", report.signature === "none", list(unchecked(report, counts))),
   ];
 }
 
@@ -64,10 +55,8 @@ function failure({ verdict, summary, fault }) {
 
 /** @param {LogReport} report */
 function protection({ rounds_played, protected: safe, marked, luck, options }) {
-  if (rounds_played === null || !safe || !marked || !luck) return [];
-  const meaning = options?.joint_cut
-    ? "A round is protected if it had your share in its cut, and has no mark."
-    : "Only a casino table with a joint cut protects a round against the house.";
+  if (!options?.joint_cut || !rounds_played || !safe || !marked || !luck) return [];
+  const meaning = "A round is protected if it had your share in its cut, and has no mark.";
   return [
     el("h3", {}, `${safe.rounds} of your ${count(rounds_played, "round")} protected`),
     el("p", {}, meaning),
@@ -100,20 +89,47 @@ function luckWords({ withheld, withheld_lost, others, others_lost, beyond_luck }
     : `${figures} Luck could explain that.`;
 }
 
-/** @param {LogReport} report */
-function marks({ marks, player_id }) {
-  if (!marks?.count) return [el("h3", {}, "No marks")];
+/**
+ * @param {LogReport} report
+ * @param {SeatView[]} seats
+ */
+function marks(report, seats) {
+  const { marks, mark_players, player_id, options } = report;
+  if (!marks?.count) return el("p", {}, "No marks: the server settled nothing in a player's place.");
   const more = marks.count - marks.first.length;
-  const lines = marks.first.map(({ round, seat, kind }) => `Round ${round}: ${MARKS[kind](seat)}.`);
   const meaning = `A mark is a place where the server's word settled something${player_id ? " that could have touched you" : ""}. Honest tables have some.`;
   const elsewhere =
     "This browser cannot know who made a move that it did not sign. It was you if you played on another device, or before this browser's data was cleared.";
-  return [
-    el("h3", {}, count(marks.count, "mark")),
+  const worthALook = marks.first.some(
+    ({ kind }, index) =>
+      !ROUTINE.includes(kind) || (kind === "default" && mark_players[index] === player_id),
+  );
+  // At a joint cut each mark costs a round its protection, so none is routine.
+  const open = worthALook || Boolean(options?.joint_cut);
+  return folded(
+    open ? count(marks.count, "mark") : "Where the server's word was taken",
+    open,
     el("p", {}, meaning),
     marks.first.some(({ kind }) => kind === "other_key") && el("p", {}, elsewhere),
-    list([...lines, more > 0 && `And ${more} more.`]),
-  ];
+    list([...markLines(report, seats), more > 0 && `And ${count(more, "more mark")}.`]),
+  );
+}
+
+/**
+ * What the verdict rests on, in a sentence or two.
+ * @param {LogReport} report
+ * @param {Counts} counts
+ */
+function gist({ rounds, options, game }, { sealed_shuffles, stacked_shuffles }) {
+  return sentences(
+    rounds
+      ? "The cards were dealt by the rules, and every result and payment follows from them."
+      : "No round has been played yet.",
+    sealed_shuffles && "The order of the pack in use can be checked only once it is retired.",
+    stacked_shuffles && "This sandbox table stacked its cards.",
+    !options?.joint_cut &&
+      `At this table you trust ${game === "rotating_bank" ? "the host" : "the house"} not to use what the server knows of the cards.`,
+  );
 }
 
 /**
@@ -130,7 +146,8 @@ function checked({ events, signing_key, receipts_matched }, counts) {
     joint_cuts &&
       `${count(joint_cuts, "joint cut")} mixed every share that was opened, as pledged.`,
     cards && `${count(cards, "card")} came in the order that the shuffles give.`,
-    "Every chip that moved was due by the log's own results.",
+    "Each card went to the hand that was due it, and the bank drew by the rules.",
+    "Each result follows from the cards, and every chip that moved was due.",
     own_cuts && `The log has ${count(own_cuts, "cut")} with a random number from your seat.`,
     signed_moves && `${count(signed_moves, "move")} had the signature of the seat's key.`,
     receipts_matched &&
@@ -148,7 +165,6 @@ function unchecked({ signature, options, player_id, game }, counts) {
   const uncut = counts.revealed_shuffles + sealed - counts.own_cuts;
   const others = options?.joint_cut && player_id ? 0 : uncut;
   return [
-    "The rules of play, and the payments that follow from them. The command vingtun verify checks those too.",
     signature === "none" && "The signatures. This browser has no Ed25519, which they need.",
     player_id &&
       !options?.signed_moves &&
@@ -158,12 +174,10 @@ function unchecked({ signature, options, player_id, game }, counts) {
       `That the server could not choose the order of ${count(others, "shuffle")} that you did not cut.`,
     stacked &&
       `That the cards were random: this sandbox table stacked ${count(stacked, "shuffle")}.`,
+    "That everyone was asked all that they should have been, and that the bank and the pack changed when they should. The command for a saved log checks those too.",
+    !options?.joint_cut &&
+      "That the house could not steer a round. Only a casino table with a joint cut protects against that.",
     "That nobody who runs the server looked at the cards, or altered this page.",
     game === "rotating_bank" && HOST_CAN_KNOW,
   ];
-}
-
-/** @param {Line[]} lines */
-function list(lines) {
-  return el("ul", {}, ...lines.map((line) => (line ? el("li", {}, line) : null)));
 }

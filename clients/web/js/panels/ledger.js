@@ -10,12 +10,12 @@ const HOUSE = "house";
 
 /**
  * @param {import("../api.js").Api} api
- * @param {SeatView[]} seats
+ * @param {View | undefined} view
  */
-export async function drawLedger(api, seats) {
+export async function drawLedger(api, view) {
   const [ledger, rounds] = await Promise.all([api.ledger(ONCE), api.endedRounds()]);
   const { results, balances, settle_up } = ledger;
-  const names = everyName(ledger, rounds, seats).set(HOUSE, "The house");
+  const names = everyName(ledger, rounds, view?.seats ?? []).set(HOUSE, "The house");
   const rows = results.map(({ player_id, bought_in, net }, index) =>
     row(lineClass(index), names.get(player_id), chips(bought_in), net),
   );
@@ -28,7 +28,7 @@ export async function drawLedger(api, seats) {
     el(
       "li",
       {},
-      `${names.get(from)} pays ${to === HOUSE ? "the house" : names.get(to)} ${chips(amount)}`,
+      `${names.get(from)} pays ${chips(amount)} to ${to === HOUSE ? "the house" : names.get(to)}`,
     ),
   );
   fill(
@@ -36,9 +36,22 @@ export async function drawLedger(api, seats) {
     el("table", {}, el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...rows)),
     rounds.length > 0 && el("h3", {}, "Round by round"),
     rounds.length > 0 && chart(results.map(({ player_id }) => runningTotals(rounds, player_id))),
-    el("h3", {}, "To settle up"),
-    payments.length ? el("ul", {}, ...payments) : el("p", {}, "Nobody owes anything."),
+    ...settling(payments, view),
   );
+}
+
+/**
+ * @param {HTMLElement[]} payments
+ * @param {View | undefined} view
+ */
+function settling(payments, view) {
+  const paid = "Each result is already in the player's chips";
+  if (view?.options.wallet)
+    return [el("p", {}, `${paid}, which go to their wallet when they leave. Nobody owes anything.`)];
+  const heading = el("h3", {}, "To settle up");
+  if (!payments.length) return [heading, el("p", {}, "Nobody owes anything.")];
+  const why = `${paid}. If the chips stand for something else, this squares it:`;
+  return [heading, el("p", {}, why), el("ul", {}, ...payments)];
 }
 
 /**

@@ -4,6 +4,8 @@ import { button, el, fill, part } from "../dom.js";
 import { VingtunError } from "../library.js";
 import { drawFelt } from "../table/felt.js";
 import { Narrator } from "../table/narrator.js";
+import { Stepper } from "./stepper.js";
+import { timeOf } from "./times.js";
 
 // Somebody is waiting, and can press again.
 const BRIEFLY = { attempts: 3 };
@@ -17,12 +19,7 @@ export class Replay {
   #steps = [];
   /** The number of the step on the felt. */
   #shown = 1;
-  #slider = el("input", {
-    type: "range",
-    min: 1,
-    "aria-label": "Step",
-    oninput: () => this.#go(0),
-  });
+  #stepper = new Stepper((number) => this.#go(number));
   #place = el("p", { class: "help", role: "status" });
 
   /**
@@ -42,7 +39,7 @@ export class Replay {
   }
 
   /** @param {RoundSummary} round */
-  async open({ round, first_seq, last_seq }) {
+  async open({ round, first_seq, last_seq, opened_at }) {
     const events = await this.api.events(first_seq, last_seq, BRIEFLY);
     const opening = await this.api.viewAt(first_seq, BRIEFLY);
     const narrator = new Narrator(opening);
@@ -51,21 +48,16 @@ export class Replay {
       return told ? [{ seq: event.seq, caption: told }] : [];
     });
     this.#steps.push({ seq: last_seq, caption: `The end of round ${round}.` });
-    this.#slider.max = String(this.#steps.length);
-    const [previous, next] = [
-      button("Previous", () => this.#go(-1)),
-      button("Next", () => this.#go(1)),
-    ];
     fill(
       part("#replay"),
-      el("h2", {}, `Replay of round ${round}`),
-      el("div", { class: "line" }, previous, this.#slider, next),
-      el("div", { class: "line" }, this.#place, this.back),
+      el("h2", {}, el("span", {}, `Replay of round ${round}, ${timeOf(opened_at)}`)),
+      this.#stepper.element,
+      el("div", { class: "way-back" }, this.#place, this.back),
     );
     this.#asked++;
     this.#showing(true);
     this.#show(1, opening);
-    this.#slider.focus({ preventScroll: true });
+    this.#stepper.focus();
     scrollTo({ top: 0 });
   }
 
@@ -75,17 +67,16 @@ export class Replay {
     part("#controls h2").focus();
   }
 
-  /** @param {number} by The counter moves only when the felt does. */
-  async #go(by) {
-    this.#slider.valueAsNumber += by;
-    const [number, asked] = [this.#slider.valueAsNumber, ++this.#asked];
+  /** @param {number} number The counter moves only when the felt does. */
+  async #go(number) {
+    const asked = ++this.#asked;
     try {
       const view = await this.api.viewAt(this.#steps[number - 1].seq, BRIEFLY);
       if (asked === this.#asked) this.#show(number, view);
     } catch (error) {
       if (!(error instanceof VingtunError)) throw error;
       if (asked !== this.#asked) return;
-      this.#slider.valueAsNumber = this.#shown;
+      this.#stepper.show(this.#shown, this.#steps);
       this.#place.textContent = `Step ${number} did not come. This is still step ${this.#shown}.`;
     }
   }
@@ -96,8 +87,8 @@ export class Replay {
    */
   #show(number, view) {
     const { seq, caption } = this.#steps[number - 1];
-    this.#shown = this.#slider.valueAsNumber = number;
-    this.#slider.setAttribute("aria-valuetext", caption);
+    this.#shown = number;
+    this.#stepper.show(number, this.#steps);
     this.#place.textContent = `Step ${number} of ${this.#steps.length}, event ${seq}.`;
     drawFelt(view, { caption, replay: true });
   }

@@ -1,9 +1,11 @@
-// The list of past rounds, each with its result. The choice stays put as more are added.
+// The list of past rounds, each with its time and result. The choice stays put as more are added.
 
-import { download, el, fill, part, refill } from "../dom.js";
-import { ONCE } from "../service.js";
+import { el, fill, part, refill } from "../dom.js";
+import { shareRoundElement } from "../proof/share.js";
+import { ONCE, vingtun } from "../service.js";
 import { everyName } from "../words/names.js";
 import { signed } from "../words/plain.js";
+import { momentOf, timeOf } from "./times.js";
 import { tryingButton } from "./trying.js";
 
 export class RoundPicker {
@@ -12,7 +14,11 @@ export class RoundPicker {
   /** @type {Map<string, string>} */
   #names = new Map();
   #choice = el("select", { onchange: () => this.#describe() });
+  #when = el("p");
   #results = el("ul");
+  #sharing = el("div");
+  /** Which round `#sharing` is for. Drawing it again would take away a link that is on show. */
+  #shared = "";
   #empty = el("p", {}, "No round has ended yet.");
 
   /**
@@ -22,7 +28,6 @@ export class RoundPicker {
   constructor(api, open) {
     this.api = api;
     const trouble = el("p", { class: "down", role: "status" });
-    const saveLog = async () => download(`${api.session.tableId}.ndjson`, await api.log());
     const replay = tryingButton("Replay it", () => open(this.#chosen()), trouble);
     this.line = el(
       "div",
@@ -34,16 +39,10 @@ export class RoundPicker {
       part("#rounds"),
       this.#empty,
       this.line,
-      this.#results,
-      el(
-        "p",
-        {},
-        "The log holds every event of this table, and anyone can check it with ",
-        el("code", {}, "vingtun verify"),
-        ".",
-      ),
-      tryingButton("Download the log", saveLog, trouble, { class: "quiet" }),
       trouble,
+      this.#when,
+      this.#results,
+      this.#sharing,
     );
   }
 
@@ -54,7 +53,7 @@ export class RoundPicker {
     this.#names = everyName(ledger, rounds, seats);
     const chosen = Number(this.#choice.value) || rounds.length;
     const options = rounds.map((it) =>
-      el("option", { value: it.round }, `${it.round}: ${this.#result(it)}`),
+      el("option", { value: it.round }, `${it.round}: ${this.#result(it)}, ${timeOf(it.opened_at)}`),
     );
     refill(this.#choice, ...options.reverse());
     this.#choice.value = String(Math.min(chosen, rounds.length));
@@ -77,9 +76,16 @@ export class RoundPicker {
   }
 
   #describe() {
-    const lines = this.#chosen()?.results.map(({ player_id, net }) =>
+    const chosen = this.#chosen();
+    const lines = chosen?.results.map(({ player_id, net }) =>
       el("li", {}, `${this.#names.get(player_id)}: ${signed(net)}`),
     );
     fill(this.#results, ...(lines ?? []));
+    fill(this.#when, chosen && `Round ${chosen.round} opened on ${momentOf(chosen.opened_at)}.`);
+    const { tableId, token = "" } = this.api.session;
+    const shared = `${chosen?.round} ${chosen?.ended_at} ${token}`;
+    if (shared === this.#shared) return;
+    this.#shared = shared;
+    fill(this.#sharing, chosen && shareRoundElement(vingtun, { tableId, round: chosen.round, token }));
   }
 }

@@ -9,6 +9,7 @@ const VERSION = "1";
 const MOST = { text: 2 ** 20, body: 100_000, json: 2 ** 20, events: 5000, depth: 8 };
 // Wrapping and quoting add these.
 const ADDED = /[\s>\u00ad\u200b-\u200d\u2060]/g;
+const NO_START = "It stops before its proof begins, or is not the link of a round.";
 
 /** @typedef {{ prev: string, receipt: string, events: LogEvent[] }} Run Its events have no hashes yet. */
 /** @typedef {{ table_id: string, round: number, key: string, runs: Run[] }} Proof */
@@ -42,14 +43,11 @@ function bodyIn(text) {
   if (text.length > MOST.text) throw notAProof("The text is longer than the limit of 1 MiB.");
   const bare = text.replace(ADDED, "");
   const found = /proof(?:=|%3D)(vtp\d+-.*)/i.exec(bare) ?? /(vtp\d+-.*)/.exec(bare);
-  if (!found) {
-    if (/(^|proof(=|%3D))(v(t(p\d*)?)?)?$/i.test(bare)) throw cut("It stops at its very start.");
-    throw notAProof("No proof was found in the text.");
-  }
+  if (!found) throw cut(NO_START);
   const [, version, length, dash, body] = /^vtp(\d+)-(\d*)(-?)([\w-]*)/i.exec(found[1]) ?? [];
   if (version !== VERSION)
     throw new Unreadable("This needs a newer client", "The proof is of another version.");
-  if (!dash) throw cut("It stops at its very start.");
+  if (!dash) throw cut(NO_START);
   if (!length || Number(length) > MOST.body)
     throw notAProof("Its length is not within the limit of 100,000 characters.");
   const [came, due] = [body.length, Number(length)].map((it) => it.toLocaleString("en"));
@@ -71,7 +69,7 @@ async function inflated(body) {
       if (size > MOST.json) await reader.cancel();
     }
   } catch {
-    const detail = "It was cut short or changed in copying. Ask for it again.";
+    const detail = "It was cut short or changed in copying, which says nothing about the round. Ask for it again.";
     throw new Unreadable("This proof is damaged", detail);
   }
   if (size > MOST.json) throw notAProof("Once inflated, it is longer than the limit of 1 MiB.");
@@ -148,7 +146,7 @@ const matches = (value, pattern) => typeof value === "string" && pattern.test(va
 
 /** @param {string} how */
 function cut(how) {
-  const detail = `${how} Chat and mail programs do that to long links. Ask for it again, or as a file.`;
+  const detail = `${how} That says nothing about the round. Copy all of it again, or ask for it as a file.`;
   return new Unreadable("This proof was cut short", detail, "cut_short");
 }
 
