@@ -58,7 +58,7 @@ export class Api {
   }
 
   log() {
-    return vingtun.log(this.session.tableId, this.session.token ?? "");
+    return vingtun.logWithReceipts(this.session.tableId, this.session.token ?? "");
   }
 
   verify() {

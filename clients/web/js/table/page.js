@@ -9,7 +9,7 @@ import { drawLedger } from "../panels/ledger.js";
 import { Replay } from "../panels/replay.js";
 import { RoundPicker } from "../panels/rounds.js";
 import { Tabs } from "../panels/tabs.js";
-import { drawVerify } from "../panels/verify.js";
+import { VerifyPanel } from "../panels/verify.js";
 import { TOKENS } from "../session.js";
 import { HISTORY_CHANGED, STOPS } from "../words/fairness.js";
 import { chips } from "../words/plain.js";
@@ -63,13 +63,13 @@ class TablePage {
     this.tabs = new Tabs({
       story: ["Story"],
       rules: ["Rules"],
-      ledger: ["Ledger", () => drawLedger(this.api, seats())],
+      ledger: ["Ledger", () => drawLedger(this.api, this.#view)],
       rounds: ["Replay", () => picker.draw(seats())],
       verify: ["Verify"],
     });
     /** @type {Following} */
     this.following = new Following(this.api, this);
-    drawVerify(this.api, () => this.#view);
+    this.verify = new VerifyPanel(this.api);
   }
 
   /**
@@ -85,6 +85,7 @@ class TablePage {
     this.fairness.follow(view, seat.unprotected);
     this.controls.follow(view, seat);
     this.sharing.follow(view);
+    this.verify.follow(view);
     if (first) this.#begin(view);
     this.director.present(events, view);
     if (events.some(({ type }) => CHANGES_THE_BOOKS.includes(type))) this.tabs.refresh();
@@ -93,6 +94,7 @@ class TablePage {
   lost() {
     this.fairness.warn(HISTORY_CHANGED);
     this.api.forgetRounds();
+    this.verify.withdraw();
   }
 
   /**
@@ -102,6 +104,7 @@ class TablePage {
   stopped(error) {
     showScreen("room");
     this.controls.stop(STOPS[error.code]);
+    this.verify.withdraw();
     if (error.key) return this.fairness.askToTrust(error.key);
     this.fairness.warn(error.detail);
     return new Promise(() => {});
