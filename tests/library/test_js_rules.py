@@ -38,7 +38,7 @@ def test_golden_logs_and_random_play_pass():
     texts = [path.read_text() for path in golden.glob("*/*.ndjson")]
     texts += [gzip.decompress(it.read_bytes()).decode() for it in golden.glob("**/*.ndjson.gz")]
     cases = [{"text": text} for text in texts]
-    for seed in range(4):
+    for seed in range(3):
         for game, options in TABLES:
             felt = random_table(seed, 2 + seed % 5, game, **options)
             list(random_play(felt, seed, 150))

@@ -1,9 +1,10 @@
-// Prints the report on each case of standard input: a `text`, and the options to verify it with.
+// Gives each case of standard input, a `text` and options, to the function that is named, and prints
+// the results.
 
 import { json } from "node:stream/consumers";
-import { verifyLog } from "../../../clients/js/vingtun.js";
+import * as library from "../../../clients/js/vingtun.js";
 
 const reports = [];
 for (const { text, ...given } of await json(process.stdin))
-  reports.push(await verifyLog(text, given));
+  reports.push(await library[process.argv[2]](text, given));
 console.log(JSON.stringify(reports));

@@ -68,7 +68,7 @@ export class Marks {
   }
 
   get latestIsProtected() {
-    return this.#round.played && this.#round.isProtected;
+    return this.joint && this.#round.played && !this.#round.marks.size;
   }
 
   /**

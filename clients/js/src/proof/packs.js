@@ -74,9 +74,13 @@ export class Packs {
         return this.#draw({ ...data, seq });
       case "card_shown":
         return this.#show(data, seq);
-      case "pack_retired":
-        this.#inUse(data.shuffle).retired = true;
+      case "pack_retired": {
+        const pack = this.#inUse(data.shuffle);
+        const empty = (pack.gone ?? 0) + pack.drawn.size === pack.size;
+        must(empty || !this.#inRound, "in a round, only a pack that has run out is retired.");
+        pack.retired = true;
         return;
+      }
       case "shuffle_revealed":
         must(this.#sealed.get(data.shuffle)?.retired, "that shuffle is not waiting for its seed.");
         return this.open(event);

@@ -28,6 +28,8 @@ export class Seats {
   #inRound = [];
   /** @type {LogEvent | undefined} The first event, if the ones before it are unknown. */
   #joinedAt;
+  /** @type {number | undefined} The seat whose share the latest event withheld. */
+  #withheld;
   /** @type {Map<number, Prompt>} Those that are open, by seat. */
   #prompts = new Map();
   /** Whether the latest event closed a prompt. */
@@ -61,6 +63,11 @@ export class Seats {
       this.#inRound = data.seats;
     }
     if (type === "round_ended") this.#inRound = [];
+    if (type === "seat_sat_out" && !cause) {
+      const absent = !this.#inRound.length || this.#withheld === data.seat;
+      must(absent && data.reason === "absent", "nobody asked for it.");
+    }
+    this.#withheld = type === "share_withheld" ? data.seat : undefined;
     // A time-out that opens the first round names a prompt from before it.
     if (cause && !(event === this.#joinedAt && cause.by === "clock"))
       this.#checkAsker(cause, event.at);

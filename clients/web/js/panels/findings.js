@@ -95,7 +95,8 @@ function luckWords({ withheld, withheld_lost, others, others_lost, beyond_luck }
  */
 function marks(report, seats) {
   const { marks, mark_players, player_id, options } = report;
-  if (!marks?.count) return el("p", {}, "No marks: the server settled nothing in a player's place.");
+  if (!marks?.count)
+    return el("p", {}, "No marks: the server settled nothing in a player's place.");
   const more = marks.count - marks.first.length;
   const meaning = `A mark is a place where the server's word settled something${player_id ? " that could have touched you" : ""}. Honest tables have some.`;
   const elsewhere =

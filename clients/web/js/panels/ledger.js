@@ -47,7 +47,9 @@ export async function drawLedger(api, view) {
 function settling(payments, view) {
   const paid = "Each result is already in the player's chips";
   if (view?.options.wallet)
-    return [el("p", {}, `${paid}, which go to their wallet when they leave. Nobody owes anything.`)];
+    return [
+      el("p", {}, `${paid}, which go to their wallet when they leave. Nobody owes anything.`),
+    ];
   const heading = el("h3", {}, "To settle up");
   if (!payments.length) return [heading, el("p", {}, "Nobody owes anything.")];
   const why = `${paid}. If the chips stand for something else, this squares it:`;

@@ -53,7 +53,11 @@ export class RoundPicker {
     this.#names = everyName(ledger, rounds, seats);
     const chosen = Number(this.#choice.value) || rounds.length;
     const options = rounds.map((it) =>
-      el("option", { value: it.round }, `${it.round}: ${this.#result(it)}, ${timeOf(it.opened_at)}`),
+      el(
+        "option",
+        { value: it.round },
+        `${it.round}: ${this.#result(it)}, ${timeOf(it.opened_at)}`,
+      ),
     );
     refill(this.#choice, ...options.reverse());
     this.#choice.value = String(Math.min(chosen, rounds.length));
@@ -86,6 +90,9 @@ export class RoundPicker {
     const shared = `${chosen?.round} ${chosen?.ended_at} ${token}`;
     if (shared === this.#shared) return;
     this.#shared = shared;
-    fill(this.#sharing, chosen && shareRoundElement(vingtun, { tableId, round: chosen.round, token }));
+    fill(
+      this.#sharing,
+      chosen && shareRoundElement(vingtun, { tableId, round: chosen.round, token }),
+    );
   }
 }

@@ -3,7 +3,12 @@
 import { button, el } from "../dom.js";
 
 export class Stepper {
-  #slider = el("input", { type: "range", min: 1, "aria-label": "Step", oninput: () => this.#go(0) });
+  #slider = el("input", {
+    type: "range",
+    min: 1,
+    "aria-label": "Step",
+    oninput: () => this.#go(0),
+  });
   element = el(
     "div",
     { class: "stepper" },

@@ -3,7 +3,6 @@
 import { Audit } from "../audit.js";
 import { checkStep } from "../chain.js";
 import { atEvent, must } from "../faults.js";
-import { checkForm } from "../forms.js";
 import { positionOf } from "./parts.js";
 
 /** @typedef {import("./parts.js").Parts} Parts */
@@ -16,10 +15,8 @@ import { positionOf } from "./parts.js";
  */
 export async function auditRound(parts, { playerId, playerKeys = [] }) {
   const { first, round, names } = parts;
-  for (const event of parts.events()) await atEvent(event.seq, "format", () => checkForm(event));
   const seat = [...names].find(([, name]) => name === playerId)?.[0];
   const audit = await atEvent(1, "rules", () => {
-    must(first.type === "table_created", "a table is created by its first event.");
     return new Audit(first.data, seat ? playerId : undefined, seat ? playerKeys : [], false);
   });
   await recall(audit, parts, seat);
@@ -28,8 +25,10 @@ export async function auditRound(parts, { playerId, playerKeys = [] }) {
     await audit.follow(event);
   }
   for (const seed of parts.seeds) {
-    await atEvent(seed.seq, "cards", () => audit.packs.open(seed));
-    audit.marks.follow(seed);
+    await atEvent(seed.seq, "cards", () => {
+      must(seed.seq > round[round.length - 1].seq, "the round has not ended.");
+      return audit.packs.open(seed);
+    });
   }
   const { marks } = audit;
   return {
@@ -93,16 +92,18 @@ function figures(parts, options) {
   const voided = round.some(({ type }) => type === "round_voided");
   const cuts = [...parts.carried.map(({ cut }) => cut), ...round];
   const shuffles = seeds.map(({ data }) => data.shuffle).sort((a, b) => a - b);
-  /** @param {number} shuffle */
-  const hasEntropy = (shuffle) =>
-    cuts.some(({ type, data }) => type === "pack_cut" && data.shuffle === shuffle && data.entropy);
   return {
     voided,
     seats: seats.toSorted((a, b) => a - b).map((seat) => partOf(seat, parts, voided)),
     short_payments: round
       .filter(({ type, data }) => type === "hand_settled" && data.paid !== data.owed)
       .map(({ seq }) => seq),
-    shuffles_without_entropy: shuffles.filter((shuffle) => !hasEntropy(shuffle)),
+    shuffles_without_entropy: cuts
+      // A bot's entropy is the server's.
+      .filter(
+        ({ type, data, cause }) => type === "pack_cut" && (!data.entropy || cause?.by === "bot"),
+      )
+      .map(({ data }) => data.shuffle),
     stacked_shuffles: shuffles.filter((shuffle) => options.stacked_packs[shuffle - 1]?.length),
   };
 }

@@ -4,47 +4,48 @@
 import { fromBase64 } from "../../bytes.js";
 import { isSigned } from "../ed25519.js";
 import { Unreadable } from "../faults.js";
-import { fitsForm } from "../forms.js";
 import { moveText } from "../signatures.js";
 
 /** @typedef {import("./text.js").Proof} Proof */
-/** @typedef {LogEvent & { data: any, cause: any }} Unchecked An event whose form is yet to be judged. */
+/** @typedef {LogEvent & { data: any, cause: any }} Picked An event that is picked by its type. */
 
 /**
  * @typedef {object} Carried A pack that was in use before the round.
- * @property {Unchecked} committed
- * @property {Unchecked} cut
- * @property {Unchecked} lastDraw
- * @property {Unchecked[]} origin The round in which it was shuffled, if that left cards out of it.
+ * @property {Picked} committed
+ * @property {Picked} cut
+ * @property {Picked} lastDraw
+ * @property {Picked[]} origin The round in which it was shuffled, if that left cards out of it.
  */
 
+/** @param {Proof} proof */
+export function checkOrder({ runs }) {
+  needed(runs[0].events[0].seq === 1, "event 1");
+  if (runs.some(({ events }, index) => index && events[0].seq <= lastOf(runs[index - 1]).seq + 1))
+    throw incomplete("Its runs overlap, touch or are out of order.");
+}
+
 export class Parts {
-  /** @type {Unchecked[]} */
+  /** @type {Picked[]} */
   #all;
   /** @type {Map<number, string>} The players that the round names, by seat. */
   names = new Map();
-  /** @type {Unchecked[]} Each seat's `key_set`, where its answers rest on one. */
+  /** @type {Picked[]} Each seat's `key_set`, where its answers rest on one. */
   keys = [];
-  /** @type {Unchecked[]} */
+  /** @type {Picked[]} */
   seeds = [];
   /** @type {Carried[]} */
   carried = [];
-  /** @type {Unchecked | undefined} The one at which the banker chose to deal. */
+  /** @type {Picked | undefined} The one at which the banker chose to deal. */
   prompt;
 
-  /** @param {Proof} proof */
+  /** @param {Proof} proof Its runs are in order, and its events well formed. */
   constructor(proof) {
     this.proof = proof;
     this.#all = proof.runs.flatMap(({ events }) => events);
-    const inOrder = proof.runs.every(
-      ({ events }, index) =>
-        !index || events[0].seq > (lastOf(proof.runs[index - 1])?.seq ?? 0) + 1,
-    );
-    if (!inOrder) throw incomplete("Its runs are out of order.");
-    this.first = needed(this.#all[0].seq === 1 && this.#all[0], "event 1");
+    [this.first] = this.#all;
     this.round = needed(this.#wholeRound(proof.round), `the whole of round ${proof.round}`);
     /** @type {number[]} */
-    this.seats = [this.round[0].data.seats].flat();
+    this.seats = this.round[0].data.seats;
     this.#findNames();
     for (const shuffle of new Set(this.round.filter(usesPack).map(({ data }) => data.shuffle)))
       this.#findPack(shuffle);
@@ -52,19 +53,13 @@ export class Parts {
 
   /** Find the rest, which takes the events' hashes, and see that nothing else is there. */
   async complete() {
-    const id = this.round[0].cause?.action?.prompt_id;
+    const id = this.round[0].cause?.action.prompt_id;
     if (id !== undefined) this.prompt = needed(this.at(id), "the banker's prompt");
     for (const seat of this.seats) await this.#findKey(seat);
-    const all = new Set(this.events());
+    const packs = this.carried.flatMap((it) => [it.committed, it.cut, it.lastDraw, ...it.origin]);
+    const all = new Set([this.first, this.prompt, this.keys, packs, this.round, this.seeds].flat());
     if (!this.proof.runs.every((run) => all.has(run.events[0]) && all.has(lastOf(run))))
       throw incomplete("A run begins or ends with an event that the round does not rest on.");
-  }
-
-  /** All that are needed, in order. */
-  events() {
-    const packs = this.carried.flatMap((it) => [it.committed, it.cut, it.lastDraw, ...it.origin]);
-    const all = [this.first, this.prompt ?? [], this.keys, packs, this.round, this.seeds].flat();
-    return [...new Set(all)].sort((a, b) => a.seq - b.seq);
   }
 
   /** @param {number} seq */
@@ -74,11 +69,13 @@ export class Parts {
 
   /**
    * @param {number} number
-   * @returns {Unchecked[] | undefined}
+   * @returns {Picked[] | undefined}
    */
   #wholeRound(number) {
     for (const { events } of this.proof.runs) {
-      const start = events.findIndex((it) => it.type === "round_opened" && it.round === number);
+      const start = events.findIndex(
+        (it) => it.type === "round_opened" && it.data.round === number,
+      );
       const end = events.findIndex((it, index) => it.type === "round_ended" && index > start);
       if (start >= 0 && end >= 0) return events.slice(start, end + 1);
     }
@@ -101,9 +98,9 @@ export class Parts {
 
   /** @param {number} shuffle One that the round draws from, or retires. */
   #findPack(shuffle) {
-    /** @type {(event: Unchecked) => boolean} */
+    /** @type {(event: Picked) => boolean} */
     const ofIt = ({ data }) => data.shuffle === shuffle;
-    /** @type {(type: string) => (event: Unchecked) => boolean} */
+    /** @type {(type: string) => (event: Picked) => boolean} */
     const its = (type) => (event) => event.type === type && ofIt(event);
     const [own, before] = [this.round.filter(ofIt), this.#before().filter(ofIt)];
     const isNew = own.some(its("shuffle_committed"));
@@ -118,7 +115,7 @@ export class Parts {
     const next = own.find(isDraw);
     const joins = positionOf(lastDraw) + 1 === (next ? positionOf(next) : committed.data.size);
     needed(joins, `the last card of shuffle ${shuffle} before the round`);
-    const short = committed.data.size < 52 * (this.first.data.options?.decks ?? 1);
+    const short = committed.data.size < 52 * (this.first.data.options.decks ?? 1);
     const origin = short
       ? needed(this.#wholeRound(committed.round), `the round in which shuffle ${shuffle} was made`)
       : [];
@@ -127,12 +124,12 @@ export class Parts {
 
   /** @param {number} seat */
   async #findKey(seat) {
-    /** @type {(event: Unchecked) => boolean} */
+    /** @type {(event: Picked) => boolean} */
     const setsKey = ({ type, data }) => type === "key_set" && data.seat === seat;
     const change = this.round.findIndex(setsKey);
     const signed = this.round
       .slice(0, change < 0 ? undefined : change)
-      .filter(({ cause }) => cause?.seat === seat && cause.action?.signature);
+      .filter(({ cause }) => cause?.seat === seat && cause.action.signature);
     if (!signed.length) return;
     const set = this.#before().findLast(setsKey);
     const theirs = set && (this.names.get(seat) ?? set.data.player_id) === set.data.player_id;
@@ -141,13 +138,13 @@ export class Parts {
   }
 
   /**
-   * @param {Unchecked} set
-   * @param {Unchecked} answer
+   * @param {Picked} set
+   * @param {Picked} answer
    */
   async #signs(set, answer) {
     const { action } = answer.cause;
     const prompt = this.at(action.prompt_id);
-    if (!prompt || !set.data.key || !fitsForm(set) || !fitsForm(answer)) return false;
+    if (!prompt || !set.data.key) return false;
     const text = moveText(this.proof.table_id, prompt.hash, action);
     return isSigned(fromBase64(set.data.key), fromBase64(action.signature), text);
   }
@@ -157,7 +154,7 @@ export class Parts {
   }
 }
 
-/** @param {Unchecked} draw */
+/** @param {Picked} draw */
 export const positionOf = ({ data }) => data.position ?? 0;
 
 /** @param {LogEvent} event */

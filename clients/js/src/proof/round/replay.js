@@ -7,7 +7,7 @@ import { Fault, Unreadable } from "../faults.js";
 import { fitsForm } from "../forms.js";
 import { facesOf } from "../hands.js";
 import { Table } from "../table.js";
-import { Parts, positionOf } from "./parts.js";
+import { checkOrder, Parts, positionOf } from "./parts.js";
 import { readProof } from "./text.js";
 
 /** @typedef {import("../../../types.js").ProofStep} Step */
@@ -18,7 +18,12 @@ import { readProof } from "./text.js";
  */
 export async function replayProof(text) {
   try {
-    return await stepsOf(new Parts(await readProof(text)));
+    const proof = await readProof(text);
+    checkOrder(proof);
+    const events = proof.runs.flatMap((run) => run.events);
+    if (events[0].type !== "table_created" || !events.every(fitsForm))
+      throw new Unreadable("This round cannot be replayed", "One of its events is malformed.");
+    return await stepsOf(new Parts(proof));
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     throw new VingtunError("unreadable_proof", `${error.heading}. ${error.message}`);
@@ -28,8 +33,6 @@ export async function replayProof(text) {
 /** @param {Parts} parts */
 async function stepsOf(parts) {
   const { first, round, carried } = parts;
-  if (first.type !== "table_created" || !parts.events().every(fitsForm))
-    throw new Unreadable("This round cannot be replayed", "One of its events is malformed.");
   const table = new Table(first.data, false, { checking: false });
   for (const { committed, lastDraw } of carried) {
     const { shuffle, commitment, size } = committed.data;

@@ -6,7 +6,7 @@ import { Unreadable } from "../faults.js";
 import { KEY, parseReceipt } from "../receipts.js";
 
 const VERSION = "1";
-const MOST = { text: 2 ** 20, body: 100_000, json: 2 ** 20, events: 5000, depth: 8 };
+const MOST = { text: 2 ** 20, body: 100_000, json: 2 ** 20, events: 5000, depth: 20 };
 // Wrapping and quoting add these.
 const ADDED = /[\s>\u00ad\u200b-\u200d\u2060]/g;
 const NO_START = "It stops before its proof begins, or is not the link of a round.";
@@ -69,7 +69,8 @@ async function inflated(body) {
       if (size > MOST.json) await reader.cancel();
     }
   } catch {
-    const detail = "It was cut short or changed in copying, which says nothing about the round. Ask for it again.";
+    const detail =
+      "It was cut short or changed in copying, which says nothing about the round. Ask for it again.";
     throw new Unreadable("This proof is damaged", detail);
   }
   if (size > MOST.json) throw notAProof("Once inflated, it is longer than the limit of 1 MiB.");

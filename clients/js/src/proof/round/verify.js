@@ -1,11 +1,12 @@
 // Verifying the proof of one round, in the steps of docs/log-format.md.
 
 import { whyNoSignatures } from "../ed25519.js";
-import { Fault, notTheHouse, Unreadable } from "../faults.js";
+import { atEvent, Fault, notTheHouse, Unreadable } from "../faults.js";
+import { checkForm } from "../forms.js";
 import { hashOf } from "../hashes.js";
 import { checkGiven, keyId, parseReceipt, signerOf } from "../receipts.js";
 import { auditRound } from "./audit.js";
-import { Parts } from "./parts.js";
+import { checkOrder, Parts } from "./parts.js";
 import { readProof } from "./text.js";
 
 /** @typedef {import("../../../types.js").ProofOptions} Given */
@@ -13,8 +14,8 @@ import { readProof } from "./text.js";
 /** @typedef {import("./text.js").Proof} Proof */
 
 const CAVEATS = [
-  "One round cannot show the seats' balances, what happened in other rounds, or that nobody at the house knew the cards.",
-  "Anyone can sign a proof with a key of their own. So the house's key must come from somewhere other than the link.",
+  "One round cannot show anyone's balance, how the seats and the bank were filled, what happened in other rounds, or that nobody knew the cards. The table's whole log shows more.",
+  "Anyone can sign a proof with a key of their own. It is the house's word only if its key is one that you got from somewhere other than the link, such as the house's /v1/signing-keys.",
 ];
 
 /**
@@ -29,7 +30,8 @@ export async function verifyProof(text, given = {}) {
     await judge(text, given, report);
   } catch (error) {
     if (!(error instanceof Fault || error instanceof Unreadable)) throw error;
-    const { check = "format", message: detail } = error;
+    const detail = error.message;
+    const check = /** @type {Schemas["ProofFault"]["check"]} */ (error.check ?? "format");
     if (error instanceof Unreadable) {
       const summary = `${error.heading}. ${detail}`;
       return { ...report, summary, fault: { check, seq: null, detail } };
@@ -37,10 +39,7 @@ export async function verifyProof(text, given = {}) {
     const fault = { check, seq: error.seq ?? null, detail };
     return { ...report, verdict: "unsound", summary: detail, fault };
   }
-  const summary = report.voided
-    ? `Round ${report.round} was voided. Until then it kept the rules, and every payment went back.`
-    : `In round ${report.round} the cards follow from the seed, and each result and payment from the cards.`;
-  return { ...report, verdict: "sound", summary };
+  return report;
 }
 
 /**
@@ -54,21 +53,33 @@ async function judge(text, given, report) {
   if (lacking) throw new Unreadable("No proof can be checked here", lacking, "signature");
   await checkSignatures(proof, given);
   const events = proof.runs.flatMap((run) => run.events);
-  const [first] = events;
-  const created = first.seq === 1 && first.type === "table_created" ? first.data : undefined;
   Object.assign(report, {
     table_id: proof.table_id,
-    game: created?.game ?? null,
-    sandbox: created?.sandbox ?? null,
     round: proof.round,
     events: events.length,
     signature: given.keys?.length ? "pinned" : "unpinned",
     signing_key: proof.key,
   });
+  checkOrder(proof);
+  for (const event of events) await atEvent(event.seq, "format", () => checkForm(event));
+  const [first] = events;
+  if (first.type !== "table_created") throw new Fault("Event 1 creates no table.", "rules", 1);
+  Object.assign(report, { game: first.data.game, sandbox: first.data.sandbox });
   const parts = new Parts(proof);
   await parts.complete();
   const receipts = compareReceipts(parts, given);
-  Object.assign(report, await auditRound(parts, given), receipts);
+  const figures = await auditRound(parts, given);
+  const summary = `Round ${proof.round} passed every check. ${gist(parts.round)}`;
+  Object.assign(report, figures, receipts, { verdict: "sound", summary });
+}
+
+/** @param {LogEvent[]} round */
+function gist(round) {
+  if (round.some(({ type }) => type === "round_voided"))
+    return "The operator voided it. Up to then it kept the rules, and any payment was reversed.";
+  return round.some(({ type }) => type === "card_dealt")
+    ? "Its cards follow from the seed and the cut, they were dealt by the rules, and each result and payment follows from them."
+    : "No card was dealt in it, and no chips were won or lost.";
 }
 
 /**
@@ -86,12 +97,13 @@ async function checkSignatures({ table_id, key, runs }, { keys = [], receipts = 
     if (hash !== parseReceipt(receipt).hash || !(await signerOf([key], table_id, receipt)))
       throw notTheHouse("Its events are not the ones that its key signed.");
   }
-  if (!keys.length) return;
-  if (!keys.includes(key))
+  if (keys.length && !keys.includes(key))
     throw notTheHouse(`It is signed with the key ${keyId(key)}, which is not one that you gave.`);
-  for (const receipt of receipts)
-    if (parseReceipt(receipt).signature && !(await signerOf(keys, table_id, receipt)))
-      throw notTheHouse(`No key that you gave signed your receipt ${parseReceipt(receipt).seq}.`);
+  for (const receipt of receipts) {
+    const { seq, signature } = parseReceipt(receipt);
+    if (signature && !(await signerOf([key, ...keys], table_id, receipt)))
+      throw notTheHouse(`The receipt for event ${seq} is false, or is of another table or key.`);
+  }
 }
 
 /**
@@ -105,9 +117,9 @@ function compareReceipts(parts, { keys = [], receipts = [] }) {
     counts[held ? "receipts_matched" : "receipts_unchecked"]++;
     if (!held || held.hash === hash) continue;
     const detail = `A receipt shows an event ${seq}, but the proof has another.`;
-    if (!keys.length)
-      throw notTheHouse(`${detail} Give the house's key, to tell which is its word.`);
-    throw new Fault(`${detail} History was lost or changed.`, signature ? "fork" : "receipt", seq);
+    if (keys.length && signature)
+      throw new Fault(`${detail} History was lost or changed.`, "fork", seq);
+    throw notTheHouse(`${detail} Only a signed receipt and the house's key can show a fork.`);
   }
   return counts;
 }
@@ -131,7 +143,7 @@ function blankReport() {
     short_payments: [],
     shuffles_without_entropy: [],
     stacked_shuffles: [],
-    marks: null,
+    marks: { count: 0, first: [] },
     receipts_matched: 0,
     receipts_unchecked: 0,
     player_id: null,
