@@ -2,9 +2,10 @@
 // the results.
 
 import { json } from "node:stream/consumers";
-import * as library from "../../../clients/js/vingtun.js";
+import { replayProof, verifyLog, verifyProof } from "../../../clients/js/vingtun.js";
 
+const named = { replayProof, verifyLog, verifyProof }[process.argv[2]];
 const reports = [];
 for (const { text, ...given } of await json(process.stdin))
-  reports.push(await library[process.argv[2]](text, given));
+  reports.push(await named(text, given));
 console.log(JSON.stringify(reports));

@@ -17,7 +17,7 @@ export async function auditRound(parts, { playerId, playerKeys = [] }) {
   const { first, round, names } = parts;
   const seat = [...names].find(([, name]) => name === playerId)?.[0];
   const audit = await atEvent(1, "rules", () => {
-    return new Audit(first.data, seat ? playerId : undefined, seat ? playerKeys : [], false);
+    return new Audit(first.data, playerId, playerKeys, false);
   });
   await recall(audit, parts, seat);
   for (const [index, event] of round.entries()) {
@@ -34,7 +34,7 @@ export async function auditRound(parts, { playerId, playerKeys = [] }) {
   return {
     ...figures(parts, audit.options),
     marks: marks.tally,
-    player_id: marks.player ?? null,
+    player_id: seat ? playerId : null,
     protected: seat ? marks.latestIsProtected : null,
   };
 }
