@@ -10,12 +10,12 @@ const HOUSE = "house";
 
 /**
  * @param {import("../api.js").Api} api
- * @param {View | undefined} view
+ * @param {SeatView[]} seats
  */
-export async function drawLedger(api, view) {
+export async function drawLedger(api, seats) {
   const [ledger, rounds] = await Promise.all([api.ledger(ONCE), api.endedRounds()]);
   const { results, balances, settle_up } = ledger;
-  const names = everyName(ledger, rounds, view?.seats ?? []).set(HOUSE, "The house");
+  const names = everyName(ledger, rounds, seats).set(HOUSE, "The house");
   const rows = results.map(({ player_id, bought_in, net }, index) =>
     row(lineClass(index), names.get(player_id), chips(bought_in), net),
   );
@@ -28,7 +28,7 @@ export async function drawLedger(api, view) {
     el(
       "li",
       {},
-      `${names.get(from)} pays ${chips(amount)} to ${to === HOUSE ? "the house" : names.get(to)}`,
+      `${names.get(from)} pays ${to === HOUSE ? "the house" : names.get(to)} ${chips(amount)}`,
     ),
   );
   fill(
@@ -36,24 +36,9 @@ export async function drawLedger(api, view) {
     el("table", {}, el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...rows)),
     rounds.length > 0 && el("h3", {}, "Round by round"),
     rounds.length > 0 && chart(results.map(({ player_id }) => runningTotals(rounds, player_id))),
-    ...settling(payments, view),
+    el("h3", {}, "To settle up"),
+    payments.length ? el("ul", {}, ...payments) : el("p", {}, "Nobody owes anything."),
   );
-}
-
-/**
- * @param {HTMLElement[]} payments
- * @param {View | undefined} view
- */
-function settling(payments, view) {
-  const paid = "Each result is already in the player's chips";
-  if (view?.options.wallet)
-    return [
-      el("p", {}, `${paid}, which go to their wallet when they leave. Nobody owes anything.`),
-    ];
-  const heading = el("h3", {}, "To settle up");
-  if (!payments.length) return [heading, el("p", {}, "Nobody owes anything.")];
-  const why = `${paid}. If the chips stand for something else, this squares it:`;
-  return [heading, el("p", {}, why), el("ul", {}, ...payments)];
 }
 
 /**

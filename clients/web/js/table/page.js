@@ -63,7 +63,7 @@ class TablePage {
     this.tabs = new Tabs({
       story: ["Story"],
       rules: ["Rules"],
-      ledger: ["Ledger", () => drawLedger(this.api, this.#view)],
+      ledger: ["Ledger", () => drawLedger(this.api, seats())],
       rounds: ["Replay", () => picker.draw(seats())],
       verify: ["Verify"],
     });
