@@ -13,7 +13,7 @@ const FORMS = {
 /** @typedef {{ room: string, tableId: string }} Invitation To a friend's table in a room. */
 
 /**
- * @typedef {{ to: "nowhere" | "damaged" | "secret_key" }
+ * @typedef {{ to: "nowhere" | "damaged" | "secret_key" | "proof" }
  *   | { to: "home", key: string, invitation?: Invitation, cutShort?: boolean }
  *   | { to: "table", tableId: string, tokens: import("./session.js").Tokens, share: boolean }} Link
  */
@@ -25,6 +25,8 @@ const FORMS = {
 export function readLink(hash) {
   const parts = new URLSearchParams(hash.slice(1));
   if (!hash.slice(1)) return { to: "nowhere" };
+  // Its own page says whether it was cut short.
+  if (/^#proof($|=|%3D)/i.test(hash)) return { to: "proof" };
   if ([...parts.values()].some((it) => it.startsWith("vk_"))) return { to: "secret_key" };
   return (parts.has("table") ? toTable(parts) : toHome(parts)) ?? { to: "damaged" };
 }

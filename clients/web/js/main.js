@@ -12,9 +12,12 @@ addEventListener("hashchange", () => location.reload());
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 const link = readLink(location.hash);
-const lastKey = Guest.lastKey();
-await takeOverEarlierData(link.to === "home" ? link.key : (lastKey ?? undefined));
-if (link.to === "table") {
+// A proof is for strangers, whose storage may be blocked.
+const lastKey = link.to === "proof" ? null : Guest.lastKey();
+if (link.to !== "proof")
+  await takeOverEarlierData(link.to === "home" ? link.key : (lastKey ?? undefined));
+if (link.to === "proof") await (await import("./proof/page.js")).showProof(location.href);
+else if (link.to === "table") {
   const session = Session.open(link.tableId, link.tokens);
   // Most of the code is the table's, which the other pages need not wait for.
   (await import("./table/page.js")).enterTable(session, link.share);
