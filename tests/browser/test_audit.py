@@ -44,19 +44,15 @@ RANDOM_TABLES = [
     ("rotating_bank", SIGNED),
 ]
 
-# What only the rules of play contradict, apart from the order of a command's events.
-NEEDS_THE_RULES = {
+# What only playing the table again contradicts, apart from the order of a command's events.
+NEEDS_A_REPLAY = {
     "bank_passed": {"alter reason"},
-    "card_dealt": {"alter seat", "drop"},
     "card_turned": {"alter seat"},
-    "hand_settled": {"alter outcome"},
     "intermission_began": {"drop", "repeat", "repeat within its command"},
     "pack_retired": {"alter reason"},
     "phase_entered": {"alter phase", "drop", "repeat", "repeat within its command"},
-    "prompt_opened": {"alter kind"},
     "sale_lapsed": {"alter reason"},
-    "seat_sat_out": {"alter reason", "alter seat"},
-    "stakes_doubled": {"alter stakes"},
+    "seat_sat_out": {"alter seat"},
 }
 
 _VECTORS = """async ([groups, vectors]) => {
@@ -164,7 +160,7 @@ def places_to_forge(log):
 
 
 @pytest.mark.parametrize("table", TABLES)
-def test_only_a_forgery_of_the_rules_of_play_passes_and_none_against_a_receipt(page, table):
+def test_only_a_forgery_that_moves_no_chip_passes_and_none_against_a_receipt(page, table):
     log = events(table())
     forged = [
         (log[n]["type"], how, chained(changed))
@@ -180,7 +176,7 @@ def test_only_a_forgery_of_the_rules_of_play_passes_and_none_against_a_receipt(p
             assert found["fault"] is None
             passed.append(case(changed, receipts=[receipt_for(log[-1])], fresh=True))
             fault = verify(rehashed(changed)).fault
-            expected = how.startswith("reorder") or how in NEEDS_THE_RULES.get(kind, ())
+            expected = how.startswith("reorder") or how in NEEDS_A_REPLAY.get(kind, ())
             assert not fault or (fault.check == "rules" and expected), (kind, how, fault)
     assert passed
     for found in check_logs(page, passed):

@@ -57,9 +57,9 @@ def test_two_tabs_a_second_device_a_reload_and_cleared_storage(api, visit):
 
     tab.open(seat_link(table, 1))
     findings = tab.verify()
-    assert findings.startswith("No fault found\n16 of your 22 rounds protected")
+    assert re.match(r"No fault found\n+.+\n+16 of your 22 rounds protected", findings)
     assert re.search(r"Protected\t16\t.*\nMarked\t6\t", findings)
-    assert "Round 13: a move is logged as yours, and was not from this browser" in findings
+    assert re.search(r"Rounds .*13.*: a move is logged as yours, and was not from this", findings)
     assert "This browser cannot know who made a move that it did not sign" in findings
     tab.reads("#story", "Player 1 sets the key that signs their moves")
     expect(tab.page.locator(".warning")).to_have_count(0)

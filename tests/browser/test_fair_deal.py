@@ -14,6 +14,7 @@ from tests.browser.visitor import PHONE, seat_link
 from tests.support.commands import vingtun
 from tests.support.joint_cut import pledge_for
 from tests.support.processes import eventually
+from tests.support.spec import ROOT
 
 STRANGER = private_key("somebody else's secret")
 
@@ -75,11 +76,14 @@ def test_a_joint_cut_round_is_played_protected_and_saved_for_the_command(api, vi
         assert words in findings
     assert re.search(r"Protected\t1\t[01]\t[01]\t\S+\nMarked\t0\t0\t0\t0", findings)
 
-    log = save(visitor, "Save the log", tmp_path)
-    kept = json.loads(save(visitor, "Save your receipts", tmp_path).read_text())
+    log = save(visitor, "Save the log and your receipts", tmp_path)
     command = page.locator("#verify pre").inner_text()
     program, verb, name, *options = shlex.split(command.replace("\\\n", ""))
-    assert (program, name, kept["command"]) == ("vingtun", log.name, command)
+    assert (name, f"{program} " in (ROOT / "README.md").read_text()) == (
+        f"~/Downloads/{log.name}",
+        True,
+    )
+    assert (program, [it for it in options if "--receipt" in it]) == (".venv/bin/vingtun", [])
     assert f"--player-key={table.events(kind='key_set')[0]['data']['key']}" in options
     report = json.loads(vingtun(verb, log, *options, "--json").stdout)
     assert (report["verdict"], report["signature"]) == ("sound", "pinned")
@@ -131,7 +135,7 @@ def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_
     table.order("close").ok()
     stand_to_the_end(visitor)
     findings = visitor.verify()
-    for words in ("0 of your 1 round protected", "Round 1: the share of seat 2 was not opened"):
+    for words in ("0 of your 1 round protected", "Round 1: the share of Player 2 was not opened"):
         assert words in findings
 
 
@@ -173,7 +177,7 @@ def answer_elsewhere(table):
 @pytest.mark.parametrize(
     ("instead", "words"),
     [
-        (lambda table: table.order("void_round"), "0 of your 0 rounds protected"),
+        (lambda table: table.order("void_round"), "No marks"),
         (answer_elsewhere, "cannot know who made a move that it did not sign"),
     ],
 )

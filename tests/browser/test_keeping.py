@@ -1,5 +1,7 @@
 """What a player had is kept: over a reload, a lost reply, many tabs and a server that is busy."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -105,7 +107,8 @@ def test_the_replay_keeps_its_round_and_its_counter_keeps_to_the_felt(api, visit
     expect(picker).to_have_value("2")
     table.play(f"1 deal, {ROUND}")
     results = ["3: you +10", "2: you \N{MINUS SIGN}10", "1: you +10"]
-    expect(picker.get_by_role("option")).to_have_text(results)
+    timed = [re.compile(rf"^{re.escape(it)}, .*\d:\d\d") for it in results]
+    expect(picker.get_by_role("option")).to_have_text(timed)
     expect(picker).to_have_value("2")
 
     visitor.press("Replay it")

@@ -49,4 +49,4 @@ def test_over_plain_http_it_plays_on_and_says_what_it_cannot_check(api, nginx, v
     assert "pledge" not in sent(visitor)[0]
     visitor.press("Verify")
     visitor.reads("#verify", "cannot verify the table")
-    expect(visitor.button("Save the log")).to_be_visible()
+    expect(visitor.button("Save the log and your receipts")).to_be_visible()

@@ -42,7 +42,8 @@ def verify(browser):
     browser.reads("#verify", "Not checked")
     findings = browser.text("#verify")
     assert "No fault found\n" in findings
-    assert "It is signed with the key" in findings
+    assert "every result and payment follows" in findings
+    assert "This browser has no Ed25519" not in findings
     return findings
 
 

@@ -26,7 +26,7 @@ def played(api, visit):
     return table, visitor
 
 
-def test_a_replay_steps_through_what_the_seat_saw_and_the_log_downloads(played):
+def test_a_replay_steps_through_what_the_seat_saw(played):
     table, visitor = played
     page, felt = visitor.page, visitor.page.locator("#felt")
     visitor.press("Replay")
@@ -44,9 +44,6 @@ def test_a_replay_steps_through_what_the_seat_saw_and_the_log_downloads(played):
     visitor.press("Your turn: back to the table")
     expect(page.locator("#replay")).to_be_hidden()
     visitor.sees(2)
-    with page.expect_download() as download:
-        visitor.press("Download the log")
-    assert download.value.path().read_text() == table.get("/log?signed=true").text
 
 
 def altering(kind, /, **changes):
@@ -66,7 +63,7 @@ def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
         "6 cards",
         "1 cut with a random number from your seat",
         "Not checked",
-        "payments",
+        "every result and payment follows",
         "stacked 2",
     ):
         assert words in findings

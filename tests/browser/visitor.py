@@ -113,4 +113,5 @@ class Visitor:
         self.press("Verify this table")
         findings = self.page.locator("#verify [role=status]")
         expect(findings.get_by_role("heading").first).to_be_visible()
+        findings.locator("details").evaluate_all("(all) => all.map((it) => { it.open = true; })")
         return findings.inner_text()

@@ -130,5 +130,9 @@ def test_receipts_that_are_saved_with_a_log_count_and_a_longer_log_answers_unfin
         ]
     )
     assert (whole["verdict"], whole["receipts_matched"]) == ("sound", 1)
-    assert [it["fault"]["check"] for it in (forked, theirs, bare)] == ["fork", "signature", "format"]
+    assert [it["fault"]["check"] for it in (forked, theirs, bare)] == [
+        "fork",
+        "signature",
+        "format",
+    ]
     assert ["A longer log answers" in it["summary"] for it in (whole, prefix)] == [False, True]

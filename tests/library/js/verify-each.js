@@ -6,6 +6,5 @@ import { replayProof, verifyLog, verifyProof } from "../../../clients/js/vingtun
 
 const named = { replayProof, verifyLog, verifyProof }[process.argv[2]];
 const reports = [];
-for (const { text, ...given } of await json(process.stdin))
-  reports.push(await named(text, given));
+for (const { text, ...given } of await json(process.stdin)) reports.push(await named(text, given));
 console.log(JSON.stringify(reports));

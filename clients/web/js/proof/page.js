@@ -9,7 +9,7 @@ import { KeyCheck } from "./key.js";
 import { ProofReplay } from "./replay.js";
 import { lacksCryptography, verdictOf } from "./verdict.js";
 
-/** @param {string} text All that follows the `#` of the link. */
+/** @param {string} text The link. */
 export async function showProof(text) {
   const report = await verifyProof(text);
   const steps = await stepsToShow(text, report);

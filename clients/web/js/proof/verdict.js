@@ -36,7 +36,9 @@ export function verdictOf(report, standing, steps) {
   const signer = SIGNERS[standing](keyId(report.signing_key ?? ""));
   const vouched = ["matches", "pinned", "listed"].includes(standing);
   if (verdict === "unsound") {
-    const heading = vouched ? `Round ${round} is false` : `Round ${round} is false, whoever made it`;
+    const heading = vouched
+      ? `Round ${round} is false`
+      : `Round ${round} is false, whoever made it`;
     return { tone: "bad", heading, lines: [`${fault?.detail}`, signer] };
   }
   if (standing === "differs") {
@@ -56,7 +58,8 @@ export function verdictOf(report, standing, steps) {
  * @param {import("../library.js").ProofStep[]} steps
  */
 function gist({ voided, stacked_shuffles, short_payments, marks }, steps) {
-  if (voided) return "The operator voided it. Until then it kept the rules, and all chips went back.";
+  if (voided)
+    return "The operator voided it. Until then it kept the rules, and all chips went back.";
   if (!steps.some(({ event }) => event.type === "card_dealt"))
     return "No card was dealt, and no chips were won or lost.";
   const kept = stacked_shuffles.length
