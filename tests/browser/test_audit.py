@@ -51,6 +51,7 @@ NEEDS_A_REPLAY = {
     "intermission_began": {"drop", "repeat", "repeat within its command"},
     "pack_retired": {"alter reason"},
     "phase_entered": {"alter phase", "drop", "repeat", "repeat within its command"},
+    "prompt_opened": {"alter kind"},
     "sale_lapsed": {"alter reason"},
     "seat_sat_out": {"alter seat"},
 }

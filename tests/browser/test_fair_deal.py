@@ -135,7 +135,7 @@ def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_
     table.order("close").ok()
     stand_to_the_end(visitor)
     findings = visitor.verify()
-    for words in ("0 of your 1 round protected", "Round 1: the share of Player 2 was not opened"):
+    for words in ("0 of your 1 round protected", "Round 1: the share of seat 2 was not opened"):
         assert words in findings
 
 

@@ -72,7 +72,7 @@ def test_verify_passes_the_true_log_and_fails_each_altered_one(played):
         (altering("stake_placed", amount=11), "do not match its hash"),
         (lambda log: log[:5] + log[6:], "does not follow"),
         (lambda log: [*log[:3], 5], "Event 4"),
-        (lambda log: chained(altering("card_shown", card="2H")(log)), "the shuffle gives 9D"),
+        (lambda log: chained(altering("card_shown", card="9H")(log)), "the shuffle gives 9D"),
         (lambda log: chained(altering("card_dealt", position=9)(log)), "not the next"),
         (
             lambda log: chained(altering("shuffle_revealed", seed="0" * 64)(log)),

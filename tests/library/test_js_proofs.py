@@ -86,8 +86,9 @@ def test_only_a_signed_receipt_and_a_pinned_key_show_a_fork():
 def test_a_replay_shows_each_command_as_a_watcher_saw_it():
     asked, seen = [], []
     for game in ("rotating_bank", "permanent_bank"):
-        felt = random_table(2, 4, game)
-        views = {felt.table.seq: felt.view() for _ in random_play(felt, 2, 120)}
+        felt, views = random_table(2, 4, game), {}
+        for _ in random_play(felt, 2, 120):
+            views[felt.table.seq] = felt.view()
         log = events(felt)
         asked += [{"text": proof_of(log, number)} for number in ended_rounds(log)]
         seen += [views] * len(ended_rounds(log))

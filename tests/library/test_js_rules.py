@@ -177,7 +177,7 @@ BUGS = [
     ),
     (
         (drawing, "can_add", lambda *arguments: True),
-        lambda: casino_dealt("5 T 6 9 | 2", credit_limit=0, starting_chips=10).play("1 double_down"),
+        lambda: casino_dealt("5 T 6 9 2", credit_limit=0, starting_chips=10).play("1 double_down"),
         e.HandSettled, "all that is owed is paid",
     ),
     (

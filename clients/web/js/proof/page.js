@@ -13,9 +13,9 @@ import { lacksCryptography, verdictOf } from "./verdict.js";
 export async function showProof(text) {
   const report = await verifyProof(text);
   const steps = await stepsToShow(text, report);
-  const replay = steps.length > 0 && new ProofReplay(steps);
+  const replay = steps.length ? new ProofReplay(steps) : undefined;
   const verdict = el("section", { id: "verdict", role: "status" });
-  const key = report.signing_key && new KeyCheck(report.signing_key, drawVerdict);
+  const key = report.signing_key ? new KeyCheck(report.signing_key, drawVerdict) : undefined;
   const [limit] = report.caveats;
   const about = el(
     "div",
@@ -24,16 +24,16 @@ export async function showProof(text) {
     key ? key.element : el("p", {}, report.caveats[1]),
     report.verdict === "sound" && detailsElement(report, steps, text),
   );
-  const page = el("main", { id: "proof" }, verdict, replay && replay.element, about);
+  const page = el("main", { id: "proof" }, verdict, replay?.element, about);
   document.body.append(page);
   showScreen("proof");
   drawVerdict();
   if (steps.length) drawTitle(steps[0]);
-  if (replay) replay.begin();
-  if (key) await key.lookUp();
+  replay?.begin();
+  await key?.lookUp();
 
   function drawVerdict() {
-    const { tone, heading, lines } = verdictOf(report, key ? key.standing : undefined, steps);
+    const { tone, heading, lines } = verdictOf(report, key?.standing, steps);
     verdict.className = tone;
     fill(verdict, el("h2", {}, heading), ...lines.map((line) => line && el("p", {}, line)));
     document.title = `${heading} · Vingtun`;

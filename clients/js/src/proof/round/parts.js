@@ -42,7 +42,7 @@ export class Parts {
   constructor(proof) {
     this.proof = proof;
     this.#all = proof.runs.flatMap(({ events }) => events);
-    [this.first] = this.#all;
+    this.first = this.#all[0];
     this.round = needed(this.#wholeRound(proof.round), `the whole of round ${proof.round}`);
     /** @type {number[]} */
     this.seats = this.round[0].data.seats;
