@@ -10,7 +10,16 @@ from marshmallow import Schema, ValidationError, fields, validate, validates_sch
 from service.api.fields import Matches, field_for
 from service.books.postings import LedgerPosition
 from service.rules.events import EVENT_TYPES
-from service.rules.terms import MAX_SEQ, Digest, GameName, Label, PaymentReason, RoomName, Status
+from service.rules.terms import (
+    HOUSE,
+    MAX_SEQ,
+    Digest,
+    GameName,
+    Label,
+    PaymentReason,
+    RoomName,
+    Status,
+)
 from service.store.keys import TABLE_ID_PATTERN
 
 STREAM_CURSOR = Matches("^[0-9]{1,16}(:[0-9a-f]{64})?$", "Must be a seq, or SEQ:HASH.")
@@ -31,6 +40,7 @@ _STATUSES = Matches(
     f"^({_STATUS})(,({_STATUS})){{0,4}}$",
     f"Must be up to 5 of these, with commas: {_STATUS.replace('|', ', ')}.",
 )
+_NEVER_THE_HOUSES = ("buy_in", "cash_out", "bank_sale")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The last that the books' keys have digits for, in the year 2286.
 _LAST_MILLIS = 10**13 - 1
@@ -127,6 +137,11 @@ class DaysQuery(Period):
 
     since = Time("The first day, as a midnight in UTC; by default 31 days before `until`.")
     until = Time("The day after the last, as a midnight in UTC; by default tomorrow.")
+    rows = fields.String(
+        load_default="days",
+        validate=validate.OneOf(["days", "totals"]),
+        metadata={"description": "Which of the two lists a CSV has. JSON always has both."},
+    )
 
 
 class ViewQuery(Schema):
@@ -143,9 +158,11 @@ class ViewQuery(Schema):
             raise ValidationError("Needs `at`, the event of a round that has ended.", "as_player")
 
 
-class LobbyQuery(Schema):
+class LobbyQuery(Period):
     """The filters and paging of the list of tables."""
 
+    since = Time("Only tables that were open at this time or later.")
+    until = Time("Only tables that were created before this time.")
     status = fields.String(
         validate=_STATUSES, metadata={"description": "One status, or several with commas."}
     )
@@ -159,6 +176,14 @@ class LobbyQuery(Schema):
         metadata={"description": "The `next_cursor` of the page before."},
     )
     limit = page_limit(50, 200)
+
+    @validates_schema
+    def _can_match(self, data: dict[str, Any], **_: Any) -> None:
+        if data.get("player_id") == HOUSE:
+            raise ValidationError("The house has no seat. Use game=permanent_bank.", "player_id")
+        if "player_id" in data and set(data.get("status", "").split(",")) == {"closed"}:
+            cure = "A player's past tables are in /v1/players/{player_id}/statement."
+            raise ValidationError(f"Nobody has a seat at a closed table. {cure}", "player_id")
 
 
 class EventsQuery(Schema):
@@ -229,39 +254,46 @@ class RoundsQuery(Schema):
     limit = page_limit(100, 1000)
 
 
-class WalletEntriesQuery(Schema):
-    """The paging of a wallet's entries."""
+class AuditsQuery(Schema):
+    """The paging of an app's audits."""
 
     cursor = fields.String(
-        validate=Matches("^[0-9]{1,15}$", "Must be a `next_cursor` of this wallet."),
+        validate=Matches(
+            r"^[0-9]{13}\.aud_[0-9a-f]{20}$", "Must be a `next_cursor` of the audits."
+        ),
         metadata={"description": "The last `next_cursor`."},
     )
-    limit = page_limit(200, 1000)
+    limit = page_limit(20, 100)
 
 
-class LeaderboardQuery(Schema):
-    """The paging of the leaderboard."""
-
-    cursor = fields.String(
-        validate=Matches("^[A-Za-z0-9_-]{1,500}$", "Must be a `next_cursor` of this leaderboard."),
-        metadata={"description": "The last `next_cursor`."},
-    )
-    limit = page_limit(20, 200)
-
-
-class StatementQuery(Period):
-    """The period and paging of a player's statement."""
+class _BooksQuery(Period):
+    """A period of the books that span tables, and its paging."""
 
     cursor = LedgerCursor()
     limit = page_limit(200, 1000)
 
 
-class EntriesQuery(StatementQuery):
+class StatementQuery(_BooksQuery):
+    """The period, order and paging of a player's statement."""
+
+    order = fields.String(
+        load_default="oldest",
+        validate=validate.OneOf(["oldest", "newest"]),
+        metadata={"description": "Which rounds come first. Send the same with each `cursor`."},
+    )
+
+
+class EntriesQuery(_BooksQuery):
     """The filters, period and paging of ledger entries."""
 
     table_id = table_id_field()
     player_id = field_for(Label, "Entries from or to this player, or the `house`.")
     reason = field_for(PaymentReason)
+
+    @validates_schema
+    def _can_match(self, data: dict[str, Any], **_: Any) -> None:
+        if data.get("player_id") == HOUSE and data.get("reason") in _NEVER_THE_HOUSES:
+            raise ValidationError("The house has no such entries. Leave out `player_id`.", "reason")
 
 
 def read_cursor(text: str) -> tuple[int, str | None]:

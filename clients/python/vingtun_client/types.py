@@ -27,6 +27,19 @@ class AcceptBidCause(TypedDict):
     signature: NotRequired[str]
 
 
+class AdjustedWallet(TypedDict):
+    """
+    A wallet. `applied` is false if an earlier request had used the reference. A retry with the
+    same Idempotency-Key is the same request.
+    """
+
+    player_id: str
+    balance: int
+    at_tables: int
+    in_play: int
+    applied: bool
+
+
 class AuditCounts(TypedDict):
     """
     How many tables had each result. `unsound` includes those whose read models differ.
@@ -114,6 +127,18 @@ class BidWithdrawnData(TypedDict):
     """
 
     seat: int
+
+
+class BotFigures(TypedDict):
+    """
+    A line's figures for its bots. A round that people and bots played counts for both.
+    """
+
+    rounds: int
+    staked: int
+    house_net: int
+    bought_in: int
+    cashed_out: int
 
 
 class BuyInAction(TypedDict):
@@ -280,13 +305,26 @@ class CutCause(TypedDict):
     signature: NotRequired[str]
 
 
+class DayAdjustments(TypedDict):
+    """
+    How many adjustments of wallets a day had, guests' first chips included, and the chips that
+    they gave and took.
+    """
+
+    count: int
+    given: int
+    taken: int
+
+
 class DayFigures(TypedDict):
     """
-    One game in one room on one UTC day. `room` is null for tables made by hand.
+    People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+    null for tables made by hand.
 
     `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-    those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-    with doubles, splits and insurance.
+    those that ended that day, were not voided and settled a stake, and in which a person staked or
+    banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+    people who sat down, bought in, or played such a round.
     """
 
     day: str
@@ -297,6 +335,18 @@ class DayFigures(TypedDict):
     house_net: int
     bought_in: int
     cashed_out: int
+    players: int
+    bots: BotFigures
+
+
+class DayTotals(TypedDict):
+    """
+    One UTC day of the whole app. A player counts once, however many rooms they played in.
+    """
+
+    day: str
+    players: int
+    adjustments: DayAdjustments
 
 
 class DeadlineExtendedData(TypedDict):
@@ -773,6 +823,17 @@ class KeepBankCause(TypedDict):
     signature: NotRequired[str]
 
 
+class KeyDescription(TypedDict):
+    """
+    A key, by the `id` that `vingtun keys list` shows.
+    """
+
+    id: str
+    app: str
+    role: Literal["auditor", "operator"]
+    sandbox: bool
+
+
 class KeySetData(TypedDict):
     """
     For the rest of the sitting, this key must sign the seat's answers. Null: none need be.
@@ -832,6 +893,53 @@ LedgerEntry = TypedDict(
         "reference": str | None,
     },
 )
+
+
+class LimitChange(TypedDict):
+    """
+    The limits after a change. To a player token, an operator's `key_id` and `note` are null.
+    """
+
+    at: str
+    by: Literal["operator", "player"]
+    key_id: str | None
+    note: str | None
+    blocked_until: str | None
+    daily_loss_limit: int | None
+
+
+class LimitHistory(TypedDict):
+    """
+    A player's limits as they stand, and their `changes`, newest first.
+    """
+
+    blocked_until: str | None
+    daily_loss_limit: int | None
+    changes: list[LimitChange]
+    next_cursor: str | None
+
+
+class Limits(TypedDict):
+    """
+    Until `blocked_until`, which may have passed, the player can take no seat and buy no chips.
+    `daily_loss_limit` bounds a UTC day's debits, less its cash-outs and refunds. Null is none.
+    """
+
+    blocked_until: str | None
+    daily_loss_limit: int | None
+
+
+class ListedPlayer(TypedDict):
+    """
+    `name` is the player's own, or else the last that they were seated under. `chips` is their
+    wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied.
+    """
+
+    player_id: str
+    name: str | None
+    chips: int
+    last_played_at: str | None
+    limits: Limits
 
 
 class LogFault(TypedDict):
@@ -899,6 +1007,8 @@ class NewAdjustment(TypedDict):
 
     amount: int
     reference: str
+    note: NotRequired[str]
+    existing_only: NotRequired[bool]
 
 
 class NewAudit(TypedDict):
@@ -927,6 +1037,24 @@ class NewGuest(TypedDict):
     """
 
     name: NotRequired[str | None]
+
+
+class NewLimits(TypedDict):
+    """
+    Limits to set. Null lifts a limit, and one that is left out stays as it is.
+    """
+
+    blocked_until: NotRequired[str | None]
+    daily_loss_limit: NotRequired[int | None]
+    note: NotRequired[str]
+
+
+class NewName(TypedDict):
+    """
+    A player's new name.
+    """
+
+    name: str
 
 
 class NewPlayerToken(TypedDict):
@@ -1094,11 +1222,13 @@ class NumberTally(TypedDict):
 
 class Occupant(TypedDict):
     """
-    Who has a seat.
+    Who has a seat. `bot` names a bot's strategy, and is null for a person.
     """
 
     seat: int
     player_id: str
+    name: str | None
+    bot: str | None
 
 
 class OpenInviteCause(TypedDict):
@@ -1260,6 +1390,15 @@ class PhaseEnteredData(TypedDict):
     ]
 
 
+class PlayerPage(TypedDict):
+    """
+    Players, the latest to play first; and then those who never have, the newest first.
+    """
+
+    players: list[ListedPlayer]
+    next_cursor: str | None
+
+
 class PlayerPass(TypedDict):
     """
     A player token. It cannot be read again.
@@ -1352,7 +1491,7 @@ class ProvenSeat(TypedDict):
 
 class RankedPlayer(TypedDict):
     """
-    `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
+    `chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
     every row but its own.
     """
 
@@ -2081,6 +2220,9 @@ class TableResumedData(TypedDict):
 class TableSummary(TypedDict):
     """
     A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+
+    `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+    act if nobody else does, if only to close an idle table. It is null once the table has closed.
     """
 
     id: str
@@ -2093,6 +2235,9 @@ class TableSummary(TypedDict):
     round: int
     seq: int
     created_at: str
+    last_event_at: str
+    next_deadline: str | None
+    players: int
     seats: list[Occupant]
 
 
@@ -2179,7 +2324,8 @@ class WaitingOn(TypedDict):
 class WalletEntry(TypedDict):
     """
     Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-    Except in an adjustment, `reference` is that of the buy-in in the table's ledger.
+    Except in an adjustment, `reference` is that of the buy-in in the table's ledger. `key_id` is
+    the key that made an adjustment. To a player token, it and `note` are null.
     """
 
     id: str
@@ -2189,6 +2335,9 @@ class WalletEntry(TypedDict):
     reason: Literal["adjustment", "buy_in", "cash_out", "refund"]
     reference: str
     table_id: str | None
+    player_id: str
+    note: str | None
+    key_id: str | None
 
 
 class WalletEntryPage(TypedDict):
@@ -2212,12 +2361,14 @@ class WalletMismatch(TypedDict):
 
 class WalletView(TypedDict):
     """
-    `at_tables` is what was bought in at seats that are not yet cashed out.
+    `at_tables` is what was bought in at seats that are not yet cashed out. `in_play` is that
+    with what those seats have won or lost, as of a moment ago.
     """
 
     player_id: str
     balance: int
     at_tables: int
+    in_play: int
 
 
 class WatchPass(TypedDict):
@@ -2291,13 +2442,14 @@ class CreateTableCause(TypedDict):
 
 class DailyReport(TypedDict):
     """
-    The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-    figures would all be 0 is left out.
+    The days from `since` up to, but not including, `until`. `days` has them by day, game and
+    room, and leaves out a line whose figures would all be 0. `totals` has every day.
     """
 
     since: str
     until: str
     days: list[DayFigures]
+    totals: list[DayTotals]
 
 
 class EntryPage(TypedDict):
@@ -2311,7 +2463,7 @@ class EntryPage(TypedDict):
 
 class Leaderboard(TypedDict):
     """
-    Wallets, the richest first. Equal ones take consecutive ranks.
+    Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4.
     """
 
     players: list[RankedPlayer]
@@ -2452,12 +2604,17 @@ class Offer(TypedDict):
 
 class Player(TypedDict):
     """
-    A player, and their seats at the app's newest 200 tables where they have one.
+    A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
+    if they are not on the leaderboard. The rest is as in the list of players.
     """
 
     player_id: str
     name: str | None
     seats: list[PlayerSeat]
+    chips: int
+    rank: int | None
+    last_played_at: str | None
+    limits: Limits
 
 
 class PromptView(TypedDict):
@@ -2679,8 +2836,9 @@ class You(TypedDict):
 class Audit(TypedDict):
     """
     `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-    means that a table is still open. `tables` has the one that was asked for, or else the first
-    100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+    means that a table is still open. `tables` has the one that was asked for, or else up to 100
+    of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+    `marks` is the sum of every table's, and null until it has finished.
     So is `wallets`, where any mismatch makes the verdict `unsound`.
     """
 
@@ -2697,6 +2855,15 @@ class Audit(TypedDict):
     tables: list[TableAudit]
     marks: NotRequired[int | None]
     wallets: NotRequired[WalletAudit | None]
+
+
+class AuditPage(TypedDict):
+    """
+    Audits, newest first.
+    """
+
+    audits: list[Audit]
+    next_cursor: str | None
 
 
 CauseAction: TypeAlias = (
@@ -2756,6 +2923,7 @@ class Problem(TypedDict):
         "unauthorized",
         "token_revoked",
         "forbidden",
+        "player_blocked",
         "not_found",
         "player_not_seated",
         "method_not_allowed",
@@ -2769,6 +2937,8 @@ class Problem(TypedDict):
         "duplicate_reference",
         "reference_conflict",
         "insufficient_funds",
+        "loss_limit_reached",
+        "player_in_use",
         "log_diverged",
         "limit_reached",
         "seed_sealed",

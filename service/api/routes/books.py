@@ -10,8 +10,7 @@ from service.auth.credentials import PlayerToken
 from service.books.ledger_view import LedgerView, ledger_view
 from service.books.posting_index import Span
 from service.books.sittings import Sitting
-from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement
-from service.players.wallet_state import Owner
+from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement, StatementRound
 from service.rules.refusals import Refusal
 from service.store.archive.blob_store import BlobStoreAway
 
@@ -22,13 +21,19 @@ _NOT_WHOLE = (*_BEHIND, "log_damaged")
 
 
 @routes.add(
-    "GET", "/v1/tables/{table_id}/ledger", reply=LedgerView, query=LedgerQuery(), refusals=_BEHIND
+    "GET",
+    "/v1/tables/{table_id}/ledger",
+    reply=LedgerView,
+    query=LedgerQuery(),
+    admits=(PlayerToken,),
+    refusals=_BEHIND,
 )
 def get_ledger(call: Call, table_id: str) -> LedgerView:
     """Read a table's ledger
 
     Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-    included, and it still answers after the table has closed.
+    included, and it still answers after the table has closed. A player token may ask, if that
+    player has sat here.
     """
     head = call.service.reader.viewer(call.who, table_id).loaded.head
     ledger = call.service.books.ledger(table_id, call.query.get("min_seq", head.seq))
@@ -64,6 +69,8 @@ def list_entries(call: Call) -> EntryPage | Response:
     wanted = EntryFilter(**call.query)
     if wanted.table_id:
         service.reader.viewer(call.who, wanted.table_id)
+    if wanted.player_id:
+        service.statements.refuse_an_account(app, wanted.player_id)
     if call.wants("application/json", "text/csv") == "application/json":
         return service.statements.page(app, wanted, limit)
     entries = service.statements.all_entries(app, wanted)
@@ -74,21 +81,28 @@ def list_entries(call: Call) -> EntryPage | Response:
     "GET",
     "/v1/players/{player_id}/statement",
     reply=Statement,
+    texts={"text/csv": "All the period's `rounds`, whatever `limit` is, under a header row."},
     query=StatementQuery(),
     admits=(PlayerToken,),
     refusals=_NOT_WHOLE,
     always_long=True,
 )
-def get_statement(call: Call, player_id: str) -> Statement:
+def get_statement(call: Call, player_id: str) -> Statement | Response:
     """Read a player's statement
 
     Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-    first.
+    first unless `order` is `newest`.
     """
-    query, owner = call.query, call.player(player_id)
-    span = Span(query.get("since", 0), query.get("until"), query.get("cursor"))
+    statements, query, owner = call.service.statements, call.query, call.player(player_id)
+    newest_first = query["order"] == "newest"
+    span = Span(query.get("since", 0), query.get("until"), query.get("cursor"), newest_first)
+    as_json = call.wants("application/json", "text/csv") == "application/json"
+    if not isinstance(call.caller, PlayerToken):
+        statements.refuse_an_account(*owner)
     try:
-        return call.service.statements.statement(*owner, span, query["limit"])
+        if as_json:
+            return statements.statement(*owner, span, query["limit"])
+        return csv_download("statement", StatementRound, statements.all_rounds(*owner, span), [])
     except (Refusal, BlobStoreAway) as error:
         code = error.code if isinstance(error, Refusal) else "unavailable"
         if code == "rate_limited" or not isinstance(call.caller, PlayerToken):
@@ -96,16 +110,3 @@ def get_statement(call: Call, player_id: str) -> Statement:
         # The reason may name another player's table, whose id is all that a join there needs.
         detail = "The app's books cannot be read now. If this lasts, tell the operator."
         raise Refusal(code, detail, retry_after=10) from None
-
-
-@routes.add("DELETE", "/v1/players/{player_id}/name", status=204, refusals=_NOT_WHOLE)
-def erase_name(call: Call, player_id: str) -> None:
-    """Erase a player's display names
-
-    Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
-    wallets never held them, and so stay sound.
-    """
-    owner = Owner(call.operator_key().app.name, player_id)
-    with call.service.durability.of_any_write():
-        call.service.players.erase_name(owner)
-        call.service.statements.erase_name(*owner)
