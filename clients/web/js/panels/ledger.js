@@ -4,18 +4,20 @@ import { el, fill, part } from "../dom.js";
 import { ONCE } from "../service.js";
 import { everyName } from "../words/names.js";
 import { chips, signed } from "../words/plain.js";
+import { settlingWords } from "../words/settling.js";
 import { chart, lineClass } from "./chart.js";
 
 const HOUSE = "house";
 
 /**
  * @param {import("../api.js").Api} api
- * @param {SeatView[]} seats
+ * @param {View | undefined} view
  */
-export async function drawLedger(api, seats) {
+export async function drawLedger(api, view) {
+  if (!view) return;
   const [ledger, rounds] = await Promise.all([api.ledger(ONCE), api.endedRounds()]);
   const { results, balances, settle_up } = ledger;
-  const names = everyName(ledger, rounds, seats).set(HOUSE, "The house");
+  const names = everyName(ledger, rounds, view.seats).set(HOUSE, "The house");
   const rows = results.map(({ player_id, bought_in, net }, index) =>
     row(lineClass(index), names.get(player_id), chips(bought_in), net),
   );
@@ -24,20 +26,15 @@ export async function drawLedger(api, seats) {
   const headings = ["Player", "Bought in", "Result"].map((text) =>
     el("th", { scope: "col" }, text),
   );
-  const payments = settle_up.map(({ from, to, amount }) =>
-    el(
-      "li",
-      {},
-      `${names.get(from)} pays ${to === HOUSE ? "the house" : names.get(to)} ${chips(amount)}`,
-    ),
-  );
+  const { heading, note, lines } = settlingWords(view, settle_up, names);
   fill(
     part("#ledger"),
     el("table", {}, el("thead", {}, el("tr", {}, ...headings)), el("tbody", {}, ...rows)),
     rounds.length > 0 && el("h3", {}, "Round by round"),
     rounds.length > 0 && chart(results.map(({ player_id }) => runningTotals(rounds, player_id))),
-    el("h3", {}, "To settle up"),
-    payments.length ? el("ul", {}, ...payments) : el("p", {}, "Nobody owes anything."),
+    el("h3", {}, heading),
+    el("p", {}, note),
+    el("ul", {}, ...lines.map((line) => el("li", {}, line))),
   );
 }
 
