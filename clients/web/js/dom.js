@@ -68,6 +68,28 @@ export function unseen(text) {
 }
 
 /**
+ * Words with a shorter form, which the style sheet shows where there is no room for the whole.
+ * @param {string} whole A screen reader always has this.
+ * @param {string} brief
+ */
+export function abridged(whole, brief) {
+  const shorter = el("span", { class: "brief", "data-words": brief, "aria-hidden": "true" });
+  return el("span", {}, el("span", { class: "whole" }, whole), shorter);
+}
+
+/**
+ * Set an element's CSS variables. The page's policy allows no `style` attribute.
+ * @template {HTMLElement} T
+ * @param {T} element
+ * @param {Record<string, string | number>} variables
+ */
+export function styled(element, variables) {
+  for (const [name, value] of Object.entries(variables))
+    element.style.setProperty(`--${name}`, String(value));
+  return element;
+}
+
+/**
  * Fill an element unless it shows this already. Drawing again would take the focus, and a press.
  * @param {HTMLElement} element
  * @param {Child[]} children Whatever they do when pressed must follow from what they show.

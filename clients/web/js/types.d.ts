@@ -24,8 +24,17 @@ declare global {
     /** The cards of the draw for the bank, by seat. */
     turned?: Record<number, string[]>;
     remarks?: { round: number; words: string }[];
-    /** What the viewer gained in the last round that they played. */
-    lastResult?: { round: number; net: number };
+    /** Who has won the bank and how, until a round opens. */
+    bankNews?: string;
+    /** Where a shuffle was cut. */
+    cut?: { shuffle: number; position: number };
+    /** The last round that the viewer played. If they banked, `results` has everyone's. */
+    lastResult?: {
+      round: number;
+      net: number;
+      results: { player_id: string; net: number; outcomes: string[] }[];
+      actedSince?: boolean;
+    };
     /** Whether the viewer was last sat out for answering nothing. */
     missedRound?: boolean;
   };

@@ -1,6 +1,6 @@
 // Playing cards, drawn as SVG on a face of 100 by 140.
 
-import { svg } from "../dom.js";
+import { el, styled, svg } from "../dom.js";
 import { cardName, spelled } from "../words/plain.js";
 
 /** @type {Record<string, string>} Each about 20 units across, centred on the origin. */
@@ -37,8 +37,20 @@ const HEADWEAR = {
   J: "M-12-30Q-12-42 2-41L14-46 10-38Q13-34 11-30Z",
 };
 
+/** @type {Record<string, string>} */
+const HAIR = {
+  K: "M-10-34H10L13-18H-13Z",
+  Q: "M-9-34H9Q16-24 15-14H-15Q-16-24-9-34Z",
+  J: "M-10-34H10Q14-22 9-21H-9Q-14-22-10-34Z",
+};
+
+/** @param {(string | null)[]} cards They close up to fit whatever width the fan is given. */
+export function fan(cards) {
+  return styled(el("div", { class: "fan" }, ...cards.map(cardElement)), { cards: cards.length });
+}
+
 /** @param {string | null} card Null is a card's back. */
-export function cardElement(card) {
+function cardElement(card) {
   const colour = !card ? "back" : "DH".includes(card[1]) ? "red" : "black";
   const label = spelled(cardName(card));
   return svg(
@@ -56,17 +68,17 @@ export function cardElement(card) {
  */
 function face(rank, suit) {
   const corner = () => [
-    svg("text", { x: -35, y: -45, class: rank === "T" && "narrow" }, rank === "T" ? "10" : rank),
-    pip(suit, -36, -32, 0.8),
+    svg("text", { x: -35, y: -44, class: rank === "T" && "narrow" }, rank === "T" ? "10" : rank),
+    pip(suit, -36, -30, 0.85),
   ];
-  if (rank === "A") return [...bothWays(corner), pip(suit, 0, 0, 2.2)];
+  if (rank === "A") return [...bothWays(corner), pip(suit, 0, 0, 2.4)];
   if (rank in HEADWEAR) {
-    const frame = svg("rect", { class: "frame", x: -24, y: -52, width: 48, height: 104, rx: 3 });
+    const frame = svg("rect", { class: "frame", x: -23, y: -56, width: 46, height: 112, rx: 3 });
     return [frame, ...bothWays(() => [...corner(), ...courtier(rank)])];
   }
   const [sides, middle] = PIPS[rank];
   const places = [
-    ...sides.flatMap((y) => [-14, 14].map((x) => [x, y])),
+    ...sides.flatMap((y) => [-13, 13].map((x) => [x, y])),
     ...middle.map((y) => [0, y]),
   ];
   return [...bothWays(corner), ...places.map(([x, y]) => pip(suit, x, y, y > 0 ? -0.9 : 0.9))];
@@ -79,26 +91,39 @@ function face(rank, suit) {
  */
 function index(rank, suit) {
   const label = rank === "T" ? "10" : rank;
-  const text = svg("text", { x: -18, y: -8, class: rank === "T" && "narrow" }, label);
-  return svg("g", { class: "index" }, text, pip(suit, -18, 32, 2.4));
+  const text = svg("text", { x: -27, y: -22, class: rank === "T" && "narrow" }, label);
+  return svg("g", { class: "index" }, text, pip(suit, -27, 6, 1.8), pip(suit, 18, 38, 2.4));
 }
 
 /** @param {string} rank */
 function courtier(rank) {
   return [
-    svg("path", { d: "M-23 0Q-22-15-7-17H7Q22-15 23 0Z" }),
-    svg("path", { class: "gilt", d: "M-8-17 0-3 8-17Z" }),
-    svg("circle", { class: "skin", cy: -24, r: 9 }),
-    svg("path", { class: "gilt", d: HEADWEAR[rank] }),
-  ];
+    svg("path", { class: "hair", d: HAIR[rank] }),
+    svg("path", { d: "M-23 0V-7Q-20-16-7-18H7Q20-16 23-7V0Z" }),
+    svg("path", { class: "robe", d: "M-11-17-5 0H5L11-17Z" }),
+    svg("path", {
+      class: "braid",
+      d: "M-11-17-5 0M11-17 5 0M-19-11-15 0M19-11 15 0M-9-15Q0-6 9-15",
+    }),
+    svg("ellipse", { class: "skin", cy: -26, rx: 8, ry: 10 }),
+    rank === "K" && svg("path", { class: "hair", d: "M-8-25Q0-19 8-25Q8-14 0-10Q-8-14-8-25Z" }),
+    svg("path", { class: "features", d: "M-5-28H-2M2-28H5M0-27-1-23H1M-2-20Q0-19 2-20" }),
+    svg("path", { class: "gilt", d: HEADWEAR[rank], transform: "translate(0 -2)" }),
+  ].flatMap((each) => each || []);
 }
 
 function back() {
+  const lines = Array.from({ length: 13 }, (_, at) => at * 16 - 96);
+  // Each diagonal is cut off at the frame, which is 76 by 116.
+  const lattice = lines.flatMap((shift) => {
+    const [from, to] = [Math.max(-38, -58 - shift), Math.min(38, 58 - shift)];
+    return [1, -1].map((way) => `M${way * from} ${from + shift}L${way * to} ${to + shift}`);
+  });
   return [
-    svg("rect", { x: -43, y: -63, width: 86, height: 126, rx: 5 }),
-    ...[1, 0.68, 0.36].map((size) =>
-      svg("path", { class: "lattice", d: "M0-54 35 0 0 54-35 0Z", transform: `scale(${size})` }),
-    ),
+    svg("rect", { x: -44, y: -64, width: 88, height: 128, rx: 5 }),
+    svg("path", { class: "lattice", d: `M-38-58H38V58H-38Z${lattice.join("")}` }),
+    svg("ellipse", { class: "seal", rx: 19, ry: 25 }),
+    svg("path", { class: "gilt", d: SUITS.S, transform: "scale(1.1)" }),
   ];
 }
 

@@ -1,13 +1,15 @@
 // The panel under the felt: what the player is asked, and a control for each answer on offer. It
-// keeps its size whatever it holds, so that nothing moves under a finger.
+// keeps its size whatever it holds, so that nothing moves under a finger. It always tells of the
+// latest view, however far behind the cards on the felt are.
 
 import { button, el, fill, part, refill } from "../dom.js";
 import { dismiss } from "../notices.js";
 import { goTo } from "../session.js";
-import { answeredWords, promptWords, repeatWords, waitingWords } from "../words/prompts.js";
+import { answeredWords, nextUp, promptWords, repeatWords, waitingWords } from "../words/prompts.js";
 import { TooLate } from "../words/troubles.js";
 import { countdown } from "./countdown.js";
 import { Door, homeLink } from "./door.js";
+import { listenForKeys } from "./keys.js";
 import { Mover } from "./mover.js";
 import { offerControl } from "./offers.js";
 import { SeatBar } from "./seat-bar.js";
@@ -24,14 +26,17 @@ const NEXT_VIEW_MILLIS = 5000;
 
 export class Controls {
   #box = /** @type {HTMLFieldSetElement} */ (part("#controls fieldset"));
-  #mover = new Mover([this.#box, /** @type {HTMLFieldSetElement} */ (part("#seat-bar"))]);
+  #mover = new Mover((off) => {
+    this.#box.disabled = off;
+    this.bar.turnOff(off);
+  });
   #shown = "";
-  /** @type {{ view: View, scene: Scene } | undefined} What is on screen, unless cards are moving. */
-  #drawn;
+  /** @type {View | undefined} The latest. */
+  #view;
+  /** @type {Scene | undefined} The felt's, once it has caught up with that view. */
+  #scene;
   /** @type {Seat | undefined} */
   #seat;
-  /** @type {number | undefined} The seat's open prompt, which the screen may be behind. */
-  #turn;
   /** @type {Panel | undefined} Why no move can be made. */
   #stop;
   /** @type {number | undefined} The prompt whose answer has been sent, and not refused. */
@@ -49,6 +54,7 @@ export class Controls {
       seated,
     });
     this.bar = new SeatBar(api.session, (choice) => this.#act(choice));
+    listenForKeys(this.#box);
   }
 
   /**
@@ -56,10 +62,11 @@ export class Controls {
    * @param {Seat} seat
    */
   follow(view, seat) {
-    const turn = turnOf(view)?.prompt_id;
     // A refusal was about the prompt that has gone.
-    if (turn !== this.#turn) dismiss("move");
-    [this.#seat, this.#turn, this.#stop] = [seat, turn, undefined];
+    if (turnOf(view)?.prompt_id !== (this.#view && turnOf(this.#view)?.prompt_id)) dismiss("move");
+    [this.#seat, this.#view, this.#scene, this.#stop] = [seat, view, undefined, undefined];
+    // By then the felt has caught up, unless it has something to show.
+    queueMicrotask(() => this.#scene || this.#redraw());
     this.bar.follow(view);
   }
 
@@ -73,7 +80,7 @@ export class Controls {
       this.api.session.tokens.seat && button("Leave the table", leave, { class: "second" }),
     ];
     this.#stop = { ...panel, alert: true, moves };
-    fill(part("#seat-bar"));
+    this.bar.follow();
     this.#show(this.#stop, null);
   }
 
@@ -82,8 +89,9 @@ export class Controls {
    * @param {Scene} scene
    */
   draw(view, scene) {
-    this.#drawn = { view, scene };
-    if (!this.#stop) this.#show(this.#panel(view, scene), view.you);
+    if (view !== this.#view) return;
+    this.#scene = scene;
+    this.#redraw();
   }
 
   /**
@@ -123,19 +131,9 @@ export class Controls {
     if (!words.isEqualNode(part("#controls .help"))) part("#controls .help").replaceWith(words);
   }
 
-  /** @param {View} coming The view that will be drawn when the cards have stopped moving. */
-  dealing({ you }) {
-    // A panel that is still true stays, or its buttons would go at each card of another's.
-    if (this.#stop || !this.#drawn?.view.you || you?.prompt?.id === this.#drawn.view.you.prompt?.id)
-      return;
-    this.#drawn = undefined;
-    this.#shown = this.#box.dataset.prompt = "";
-    fill(this.#box, el("h2", { tabindex: -1 }, "Dealing…"));
-  }
-
   /**
    * @param {View} view
-   * @param {Scene} scene
+   * @param {Scene | undefined} scene
    * @returns {Panel}
    */
   #panel(view, scene) {
@@ -144,12 +142,15 @@ export class Controls {
     const { prompt, actions } = view.you;
     const turn = turnOf(view);
     if (turn) return this.#asking(view, turn, prompt);
+    // How the round went is for the cards to tell.
+    if (!scene && !view.you.actions.some(({ type }) => type === "start"))
+      return { heading: view.waiting_on.length ? nextUp(view) : "Dealing…" };
     const broke = own.status === "cannot_cover" && !own.in_round;
     const starts = actions.filter(
       ({ type }) => type === "start" || (type === "sit_in" && !own.in_round),
     );
     const moves = broke ? this.bar.waysOn(view) : starts.map((offer) => this.#offer(view, offer));
-    return { ...waitingWords(view, own, scene), moves };
+    return { ...waitingWords(view, own, scene ?? view), moves };
   }
 
   /**
@@ -199,7 +200,8 @@ export class Controls {
   }
 
   #redraw() {
-    if (this.#drawn) this.draw(this.#drawn.view, this.#drawn.scene);
+    const view = this.#view;
+    if (view && !this.#stop) this.#show(this.#panel(view, this.#scene), view.you);
   }
 }
 

@@ -17,11 +17,11 @@ export function countdown(deadline) {
   return element;
 }
 
-/** @param {HTMLTimeElement} element */
+/** @param {Element} element */
 function tick(element) {
-  const seconds = Math.ceil(clock?.secondsLeft(element.dateTime) ?? 0);
+  const seconds = Math.ceil(clock?.secondsLeft(element.getAttribute("datetime") ?? "") ?? 0);
   element.textContent = seconds > 120 ? `${Math.round(seconds / 60)} min` : `${seconds} s`;
   element.classList.toggle("urgent", seconds <= 5);
 }
 
-setInterval(() => document.querySelectorAll("time").forEach(tick), 250);
+setInterval(() => document.querySelectorAll(".countdown").forEach(tick), 250);

@@ -1,6 +1,6 @@
 // Making one request at a time for the player, and saying why if it fails.
 
-import { pause } from "../dom.js";
+import { part, pause } from "../dom.js";
 import { dismiss, notify } from "../notices.js";
 import { refusalWords, TooLate } from "../words/troubles.js";
 
@@ -11,9 +11,9 @@ export class Mover {
   /** @type {Promise<unknown>} */
   #pressed = Promise.resolve();
 
-  /** @param {HTMLFieldSetElement[]} boxes Those that are off while a request is on its way. */
-  constructor(boxes) {
-    this.boxes = boxes;
+  /** @param {(off: boolean) => void} turnOff The controls are off while a request is on its way. */
+  constructor(turnOff) {
+    this.turnOff = turnOff;
   }
 
   /**
@@ -22,7 +22,10 @@ export class Mover {
    * @returns {Promise<boolean>} Whether it succeeded.
    */
   async attempt(request) {
-    for (const box of this.boxes) box.disabled = true;
+    // A control that is turned off would drop the focus.
+    if (part("#controls").contains(document.activeElement))
+      part("#controls h2").focus({ preventScroll: true });
+    this.turnOff(true);
     this.#pressed = pause(DOUBLE_CLICK_MILLIS);
     dismiss("move");
     // On a phone it lies over the bank's cards.
@@ -42,6 +45,6 @@ export class Mover {
   async enable() {
     const pressed = this.#pressed;
     await pressed;
-    if (pressed === this.#pressed) for (const box of this.boxes) box.disabled = false;
+    if (pressed === this.#pressed) this.turnOff(false);
   }
 }

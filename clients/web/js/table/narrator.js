@@ -2,10 +2,13 @@
 
 import { sentence } from "../words/events.js";
 import { remark } from "../words/remarks.js";
-import { netOf } from "./places.js";
+import { bankOf, netOf } from "./places.js";
 import { seatNewcomer, step } from "./steps.js";
 
 const MOST_REMARKS = 2;
+const ENDS_BANK_NEWS = ["round_opened", "sale_opened", "table_closed"];
+/** Moves that only get a round going, or that the library makes. They put no result away. */
+const FORMALITIES = ["deal", "cut", "start", "set_key"];
 
 export class Narrator {
   /** The decisions of this command that the clock has yet to make. Later defaults are no time-outs. */
@@ -34,7 +37,21 @@ export class Narrator {
     const timedOut = this.#isTimeOut(event);
     const told = sentence(event, scene, timedOut);
     this.#note(event, remark(event, scene, { told, timedOut }));
+    if (event.type === "bank_passed") scene.bankNews = told;
+    if (ENDS_BANK_NEWS.includes(event.type)) scene.bankNews = undefined;
     return { told, card: step(scene, event) };
+  }
+
+  /** @param {View} view One that is still to be shown. What it has ended is no longer waited for. */
+  expect({ waiting_on, seats }) {
+    const { scene } = this;
+    const open = new Set(waiting_on.map(({ prompt_id }) => prompt_id));
+    scene.waiting_on = scene.waiting_on.filter(({ prompt_id }) => open.has(prompt_id));
+    scene.next_round_at = null;
+    for (const seat of scene.seats) {
+      const now = seats.find(({ player_id }) => player_id === seat.player_id);
+      if (now) seat.name = now.name;
+    }
   }
 
   /** @param {View} view It has the last word on all but what only events tell of. */
@@ -45,13 +62,15 @@ export class Narrator {
   }
 
   /** @param {Scene} other Of the same table, with what events told it. */
-  learnFrom({ me, round, turned, remarks, lastResult, missedRound, seats }) {
+  learnFrom({ me, round, turned, remarks, lastResult, missedRound, cut, bankNews, seats }) {
     const { scene } = this;
     scene.me ??= me;
     scene.lastResult ??= lastResult;
     scene.missedRound ??= missedRound;
     scene.remarks ??= remarks;
+    scene.cut ??= cut;
     if (round !== scene.round) return;
+    if (["between_rounds", "waiting"].includes(scene.phase)) scene.bankNews ??= bankNews;
     if (!round && scene.banker) scene.turned ??= turned;
     const taken = new Set(scene.seats.flatMap(({ seat, player_id }) => [seat, player_id]));
     const gone = seats.filter(
@@ -82,10 +101,28 @@ export class Narrator {
     scene.remarks = (words ? [...standing, { round, words }] : standing).slice(-MOST_REMARKS);
     if (type === "seat_sat_out" && data.seat === own?.seat)
       scene.missedRound = data.reason === "absent";
-    if (type !== "round_ended" || !own) return;
-    const net = netOf(scene, own);
-    if (net !== undefined) scene.lastResult = { round, net };
+    const last = scene.lastResult;
+    if (last && moved && round > last.round && !FORMALITIES.includes(cause.action.type))
+      last.actedSince = true;
+    if (type === "round_ended" && own) scene.lastResult = resultFor(scene, own, round) ?? last;
   }
+}
+
+/**
+ * @param {Scene} scene At the end of a round.
+ * @param {Place} own
+ * @param {number} round
+ * @returns {Scene["lastResult"]}
+ */
+function resultFor(scene, own, round) {
+  const net = netOf(scene, own);
+  if (net === undefined) return;
+  const results = (own === bankOf(scene) ? scene.seats : [own]).flatMap((seat) => {
+    const gain = netOf(scene, seat);
+    const outcomes = seat.hands.flatMap(({ outcome }) => outcome ?? []);
+    return gain === undefined ? [] : { player_id: seat.player_id, net: gain, outcomes };
+  });
+  return { round, net, results };
 }
 
 /** @param {View} view */

@@ -53,17 +53,16 @@ class TablePage {
     /** @type {Controls} */
     this.controls = new Controls(this.api, () => this.following.restart());
     this.sharing = new Sharing(this.api);
-    this.director = new Director(
-      (view) => this.controls.dealing(view),
-      (view, scene) => this.#settled(view, scene),
-    );
+    this.director = new Director((view, scene) => this.controls.draw(view, scene));
+    for (const type of ["click", "input"])
+      part("#controls").addEventListener(type, () => this.director.hurry());
     this.replay = new Replay(this.api, this.director);
     const picker = new RoundPicker(this.api, (round) => this.replay.open(round));
     const seats = () => this.#view?.seats ?? [];
     this.tabs = new Tabs({
       story: ["Story"],
       rules: ["Rules"],
-      ledger: ["Ledger", () => drawLedger(this.api, seats())],
+      ledger: ["Ledger", () => drawLedger(this.api, this.#view)],
       rounds: ["Replay", () => picker.draw(seats())],
       verify: ["Verify"],
     });
@@ -85,6 +84,8 @@ class TablePage {
     this.fairness.follow(view, seat.unprotected);
     this.controls.follow(view, seat);
     this.sharing.follow(view);
+    this.replay.follow(view);
+    drawHeader(view);
     if (first) this.#begin(view);
     this.director.present(events, view);
     if (events.some(({ type }) => CHANGES_THE_BOOKS.includes(type))) this.tabs.refresh();
@@ -130,16 +131,6 @@ class TablePage {
       // Play does not need the past.
       if (!(error instanceof VingtunError)) throw error;
     }
-  }
-
-  /**
-   * @param {View} view
-   * @param {Scene} scene
-   */
-  #settled(view, scene) {
-    this.controls.draw(view, scene);
-    this.replay.follow(view);
-    drawHeader(view);
   }
 }
 

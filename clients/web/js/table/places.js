@@ -1,4 +1,4 @@
-// Who is where on the felt: the bank, the viewer, and the others in their order of play.
+// Who is where on the felt: the bank, the viewer, and the order of seats and of play.
 
 import { isCasino } from "../words/rules.js";
 
@@ -19,6 +19,14 @@ export function bankOf(scene) {
 /** @param {Scene} scene */
 export function ownPlace({ seats, me, you }) {
   return seats.find(({ seat, player_id }) => (you ? seat === you.seat : player_id === me));
+}
+
+/** @param {Scene} scene Every seat, from the one at the near edge, which is the viewer's if any is. */
+export function clockwise(scene) {
+  const { seats } = scene;
+  const own = ownPlace(scene);
+  const at = own ? seats.indexOf(own) : Math.floor((seats.length - 1) / 2);
+  return [...seats.slice(at), ...seats.slice(0, at)];
 }
 
 /** @param {Scene} scene Everyone but the bank, from its left. */

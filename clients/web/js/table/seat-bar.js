@@ -1,22 +1,26 @@
 // What a seat may do unasked: sit out, buy more chips, and leave. These have a row of their own, in
 // which each keeps its place, and the last two ask first.
 
-import { button, el, fill, part, refill } from "../dom.js";
+import { button, el, fill, part } from "../dom.js";
 import { Guest } from "../home/guest.js";
 import { goTo } from "../session.js";
 import { costOfLeaving } from "../words/leaving.js";
-import { actionLabel, count } from "../words/plain.js";
+import { count } from "../words/plain.js";
 import { homeLink } from "./door.js";
-import { amountForm } from "./offers.js";
-
-// `start` is the main thing to do when it is offered, so the panel has it.
-const ELSEWHERE = ["start", "buy_in", "leave"];
+import { amountForm } from "./rack.js";
 
 export class SeatBar {
   #dialog = /** @type {HTMLDialogElement} */ (part("#asking"));
   #cost = el("p");
   /** @type {View | undefined} */
   #view;
+  #off = false;
+  // They are kept and never drawn again, so whichever has the focus keeps it.
+  #buy = this.#button("More chips", () => this.#askAmount());
+  #toggle = this.#button("Sit out", () =>
+    this.send({ type: this.#offered("sit_in") ? "sit_in" : "sit_out" }),
+  );
+  #leave = this.#button("Leave", () => this.#askToLeave());
 
   /**
    * @param {import("../session.js").Session} session
@@ -24,6 +28,7 @@ export class SeatBar {
    */
   constructor(session, act) {
     this.session = session;
+    fill(part("#seat-bar"), this.#buy, this.#toggle, this.#leave);
     /** @param {Choice} choice */
     this.send = (choice) => {
       this.#dialog.close();
@@ -31,28 +36,24 @@ export class SeatBar {
     };
   }
 
-  /** @param {View} view */
+  /** @param {boolean} off Not `disabled`, which would drop the focus. */
+  turnOff(off) {
+    this.#off = off;
+    for (const each of part("#seat-bar").children) each.ariaDisabled = String(off);
+  }
+
+  /** @param {View} [view] With none, there is nothing to press. */
   follow(view) {
     this.#view = view;
-    const offers = view.you?.actions ?? [];
-    const own = view.seats.find(({ seat }) => seat === view.you?.seat);
-    /** @param {string} type */
-    const offered = (type) => offers.some((offer) => offer.type === type);
-    const toggles = offers
-      .filter(({ type }) => !ELSEWHERE.includes(type))
-      .map(({ type }) =>
-        button(type === "sit_in" ? "Sit in" : actionLabel(type), () => this.send({ type }), {
-          class: "quiet",
-        }),
-      );
-    refill(
-      part("#seat-bar"),
-      offered("buy_in") && button("More chips", () => this.#askAmount(), { class: "quiet" }),
-      ...toggles,
-      offered("leave") && button("Leave", () => this.#askToLeave(), { class: "quiet" }),
-    );
+    const own = view?.seats.find(({ seat }) => seat === view.you?.seat);
+    const focus = document.activeElement;
+    this.#buy.hidden = !this.#offered("buy_in");
+    this.#toggle.hidden = !this.#offered("sit_in") && !this.#offered("sit_out");
+    this.#toggle.textContent = this.#offered("sit_in") ? "Sit in" : "Sit out";
+    this.#leave.hidden = !this.#offered("leave");
+    if (focus?.matches("#seat-bar [hidden]")) part("#controls h2").focus({ preventScroll: true });
     // Play goes on behind the question, and so its answer changes.
-    if (own) this.#cost.textContent = costOfLeaving(view, own);
+    if (view && own) this.#cost.textContent = costOfLeaving(view, own);
     else this.#dialog.close();
   }
 
@@ -67,6 +68,19 @@ export class SeatBar {
         class: mayBuy && "second",
       }),
     ];
+  }
+
+  /** @param {string} type */
+  #offered(type) {
+    return Boolean(this.#view?.you?.actions.some((offer) => offer.type === type));
+  }
+
+  /**
+   * @param {string} label
+   * @param {() => unknown} press
+   */
+  #button(label, press) {
+    return button(label, () => this.#off || press(), { class: "quiet", hidden: true });
   }
 
   /** @param {string} [next] The link to go on to. */
@@ -95,7 +109,7 @@ export class SeatBar {
     this.#ask(
       "More chips",
       el("p", {}, bounds.max ? source : empty),
-      bounds.max > 0 && amountForm("buy_in", bounds, options.starting_chips || min, buy),
+      bounds.max > 0 && amountForm("buy_in", bounds, options, options.starting_chips || min, buy),
       button("Cancel", () => this.#dialog.close(), { class: "second" }),
     );
   }

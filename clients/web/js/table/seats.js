@@ -1,11 +1,12 @@
-// Drawing one seat: who has it, their hands, and each hand's result under it.
+// Drawing one seat: the plate with its name and balance, its betting spot, its hands and its result.
 
-import { el, unseen } from "../dom.js";
-import { outcomeWords } from "../words/events.js";
-import { nameOf } from "../words/names.js";
-import { chips, ordinal, signed } from "../words/plain.js";
+import { abridged, el, styled, unseen } from "../dom.js";
+import { briefOutcome, outcomeWords } from "../words/events.js";
+import { plateName } from "../words/names.js";
+import { briefChips, chips, ordinal, signed } from "../words/plain.js";
 import { doing } from "../words/prompts.js";
-import { cardElement } from "./cards.js";
+import { fan } from "./cards.js";
+import { bankMarker, draft, pile } from "./chips.js";
 import { countdown } from "./countdown.js";
 import { bankOf, netOf, ownPlace, players } from "./places.js";
 
@@ -15,52 +16,69 @@ const STATUSES = {
   cannot_cover: ["too few chips", ""],
   leaving: ["leaving", "leaving"],
 };
+const SHINING = ["natural", "card_bonus", "three_sevens"];
 
 /**
  * @param {Scene} scene
  * @param {Place} seat
+ * @param {"own" | "side" | "far"} edge Of the table. A watcher's own edge has somebody else.
  * @param {boolean} replay
  */
-export function seatElement(scene, seat, replay) {
+export function seatElement(scene, seat, edge, replay) {
   const turn = scene.waiting_on.find((waiting) => waiting.seat === seat.seat);
   const mine = seat === ownPlace(scene);
-  const { name, tag } = nameOf(seat, scene.seats);
+  const { name, head, tail, tag } = plateName(seat, scene.seats);
   const split = seat.hands.length > 1;
   const turned = scene.turned?.[seat.seat];
+  const results = seat.hands.map((hand) => resultOf(scene, seat, hand));
   const hands = seat.hands.map((hand, number) =>
-    handElement(hand, number, split && turn?.hand === number, resultOf(scene, seat, hand)),
+    split
+      ? handElement(hand, number, turn?.hand === number, results[number] ?? stakeElement(hand))
+      : handElement(hand, number),
   );
   const away = seat.left || (seat.status !== "in_play" && !seat.in_round);
-  const kinds = Object.entries({ seat: true, turn, mine, split, away }).filter(([, is]) => is);
+  const banker = seat.seat === scene.banker;
+  const many = seat.hands.length > 2;
+  const kinds = Object.entries({ seat: true, [edge]: true, turn, mine, split, many, away, banker });
+  const state = seat.left ? "has left" : STATUSES[seat.status]?.[Number(seat.in_round)];
+  const clock = !replay && !mine && turn?.deadline && countdown(turn.deadline);
   return el(
     "article",
     {
-      class: kinds.map(([kind]) => kind).join(" "),
+      class: kinds.flatMap(([kind, is]) => (is ? kind : [])).join(" "),
       "data-seat": seat.seat,
       "aria-label": name + tag,
     },
-    el(
-      "div",
-      { class: "plate" },
+    plate(
+      styled(avatar([...name][0]), { hue: seat.seat * 137 }),
       el(
         "p",
-        { class: "who" },
-        el("bdi", { class: "name", title: name }, name),
+        { class: "who", title: name + tag },
+        el("bdi", { class: "name" }, el("span", {}, head), tail && el("span", {}, tail)),
         tag && el("span", { class: "tag" }, tag),
       ),
       el(
         "p",
         { class: "purse" },
-        ...orderOf(scene, seat),
-        seat.seat === scene.banker && el("span", { class: "badge" }, "Banker"),
-        mine ? "you · " : seat.bot && "bot · ",
-        seat.balance < 0 ? `owes ${chips(-seat.balance)}` : chips(seat.balance),
-        el("span", { class: "doing" }, ...stateOf(scene, seat, mine)),
-        " ",
-        !replay && !mine && turn?.deadline && countdown(turn.deadline),
+        orderOf(scene, seat),
+        mine && unseen("you · "),
+        balanceElement(seat),
+        state ? el("span", { class: "state" }, unseen(", "), state) : seat.bot && !clock && " bot",
+        !mine && turn && unseen(`, ${doing(turn.kind)} `),
+        clock,
       ),
     ),
-    el("div", { class: "hands" }, ...(turned ? [fan(turned.slice(-3))] : hands)),
+    el(
+      "div",
+      { class: "play" },
+      spotElement(scene, seat, mine && !replay && turn?.kind === "stake"),
+      el(
+        "div",
+        { class: "hands" },
+        ...(turned ? [handElement({ cards: turned.slice(-3) })] : hands),
+      ),
+      el("div", { class: "outcome" }, (!split && results[0]) || earlierResult(scene, seat)),
+    ),
   );
 }
 
@@ -68,15 +86,24 @@ export function seatElement(scene, seat, replay) {
 export function dealerElement({ dealer }) {
   return el(
     "article",
-    { class: "seat", "data-seat": 0, "aria-label": "The dealer" },
-    el(
-      "div",
-      { class: "plate" },
-      el("p", { class: "who" }, el("span", { class: "name" }, "Dealer")),
-      el("p", { class: "purse" }, el("span", { class: "badge" }, "House")),
-    ),
-    el("div", { class: "hands" }, dealer && handElement(dealer, 0, false)),
+    { class: "seat far dealer", "data-seat": 0, "aria-label": "The dealer" },
+    plate(el("p", { class: "who" }, el("span", { class: "name" }, "Dealer"))),
+    el("div", { class: "play" }, el("div", { class: "hands" }, dealer && handElement(dealer))),
   );
+}
+
+/** @param {HTMLElement[]} parts */
+const plate = (...parts) => el("div", { class: "plate" }, ...parts);
+
+/** @param {string} initial */
+const avatar = (initial) =>
+  el("span", { class: "avatar", "data-initial": initial, "aria-hidden": "true" });
+
+/** @param {Place} seat */
+function balanceElement({ balance }) {
+  const [owes, amount] = [balance < 0 ? "owes " : "", Math.abs(balance)];
+  const sum = abridged(owes + chips(amount), owes + briefChips(amount));
+  return el("b", { class: `balance${owes && " owing"}` }, sum);
 }
 
 /**
@@ -86,33 +113,68 @@ export function dealerElement({ dealer }) {
 function orderOf(scene, seat) {
   const dealtIn = players(scene).filter(({ hands }) => hands.length);
   const place = dealtIn.indexOf(seat) + 1;
-  if (!place || dealtIn.length < 2) return [];
-  return [el("span", { class: "order" }, unseen("plays "), ordinal(place)), " · "];
+  if (!place || dealtIn.length < 2) return;
+  return el("span", { class: "order" }, unseen("plays "), ordinal(place), unseen(" "));
 }
 
 /**
+ * The betting spot, with the bank's marker, a bid, a stake, or what the stake has become.
  * @param {Scene} scene
  * @param {Place} seat
- * @param {boolean} mine
+ * @param {boolean} staking Whether the viewer is making up a stake for it.
  */
-function stateOf({ waiting_on, bids, lastResult, round }, seat, mine) {
-  const turn = waiting_on.find((waiting) => waiting.seat === seat.seat);
-  const bid = bids.find((each) => each.seat === seat.seat);
-  const { insurance } = seat;
-  const earlier = mine && lastResult?.round !== round && lastResult;
-  const states = [
-    seat.left ? "has left" : STATUSES[seat.status]?.[Number(seat.in_round)],
-    bid && `bids ${chips(bid.amount)}`,
+function spotElement({ bids, banker }, { seat, hands, insurance }, staking) {
+  if (seat === banker) return el("div", { class: "spot" }, bankMarker());
+  const bid = bids.find((each) => each.seat === seat)?.amount;
+  const lying = hands.reduce(
+    (sum, { stake, net }) => sum + Math.max((stake ?? 0) + (net ?? 0), 0),
+    0,
+  );
+  const live = hands.some(({ stake, outcome }) => stake && !outcome);
+  const cover =
     insurance &&
-      (insurance.net === null
-        ? `insured for ${chips(insurance.stake)}`
-        : `insurance ${signed(insurance.net)}`),
-    earlier && `round ${earlier.round}: ${signed(earlier.net)}`,
-  ];
-  return [
-    ...states.map((state) => (state ? el("span", {}, unseen(", "), state) : null)),
-    !mine && turn && el("span", { class: "why" }, unseen(", "), doing(turn.kind)),
-  ];
+    (insurance.net === null
+      ? abridged(`insured for ${chips(insurance.stake)}`, `Ins. ${briefChips(insurance.stake)}`)
+      : abridged(`insurance ${signed(insurance.net)}`, `Ins. ${signed(insurance.net)}`));
+  const stack = bid
+    ? pile(bid, abridged(`bids ${chips(bid)}`, `Bid ${briefChips(bid)}`))
+    : pile(lying, live && abridged(` stake ${chips(lying)}`, briefChips(lying)));
+  return el(
+    "div",
+    { class: `spot${staking ? " staking" : ""}` },
+    staking ? draft() : stack,
+    cover && el("span", { class: "insured" }, cover),
+  );
+}
+
+/** @param {HandView} hand One of several, which share a spot. */
+function stakeElement({ stake }) {
+  const sum = stake ?? 0;
+  return el("p", { class: "stake" }, abridged(` stake ${chips(sum)}`, briefChips(sum)));
+}
+
+/**
+ * @param {Partial<HandView> & Pick<HandView, "cards">} hand
+ * @param {number} number
+ * @param {boolean} playing Whether to pick it out from its seat's other hands.
+ * @param {HTMLElement} [under]
+ */
+function handElement({ cards, total, outcome }, number = 0, playing = false, under = undefined) {
+  const kinds = [playing && "playing", SHINING.includes(outcome ?? "") && "shining"];
+  const hand = el(
+    "div",
+    {
+      class: ["hand", ...kinds].filter(Boolean).join(" "),
+      "data-hand": number,
+      "aria-current": playing && "true",
+    },
+    cards.length > 0 && fan(cards),
+    total
+      ? el("p", { class: `total${total > 21 ? " over" : ""}` }, unseen("total "), `${total}`)
+      : null,
+    under,
+  );
+  return styled(hand, { cards: Math.max(cards.length, 1) });
 }
 
 /**
@@ -121,51 +183,43 @@ function stateOf({ waiting_on, bids, lastResult, round }, seat, mine) {
  * @param {HandView} hand
  */
 function resultOf(scene, seat, { outcome, net }) {
-  if (outcome) return resultElement(net ?? 0, outcomeWords(scene, outcome));
+  if (outcome)
+    return resultElement("result", net ?? 0, outcomeWords(scene, outcome), briefOutcome(outcome));
   const banked = seat === bankOf(scene) ? netOf(scene, seat) : undefined;
-  return banked === undefined ? undefined : resultElement(banked, "as the bank");
+  if (banked !== undefined) return resultElement("result", banked, "as the bank", "as bank");
 }
 
 /**
- * @param {HandView} hand
- * @param {number} number
- * @param {boolean} playing Whether to pick it out from its seat's other hands.
- * @param {HTMLElement} [result]
+ * The viewer's last result, until they act again. If they banked, each player's is kept too.
+ * @param {Scene} scene
+ * @param {Place} seat
  */
-function handElement({ cards, total, stake }, number, playing, result) {
-  return el(
-    "div",
-    {
-      class: `hand${playing ? " playing" : ""}`,
-      "data-hand": number,
-      "aria-current": playing && "true",
-    },
-    fan(cards),
-    el(
-      "p",
-      { class: "marks" },
-      total !== null && el("span", { class: "total" }, unseen("total "), String(total)),
-      stake !== null && el("span", { class: "stake" }, unseen(" stake "), chips(stake)),
-    ),
-    result,
-  );
+function earlierResult(scene, seat) {
+  const last = scene.lastResult;
+  if (!last || last.actedSince || last.round === scene.round || seat.hands.length > 1) return;
+  const result = last.results.find(({ player_id }) => player_id === seat.player_id);
+  if (!result) return;
+  const { net, outcomes } = result;
+  const why = outcomes.map((outcome) => outcomeWords(scene, outcome)).join("; ") || "as the bank";
+  const brief = outcomes.map(briefOutcome).join(", ") || "as bank";
+  const element = resultElement("earlier", net, why, brief);
+  element.prepend(el("span", { class: "when" }, `Round ${last.round}: `));
+  element.classList.toggle("several", outcomes.length > 1);
+  return element;
 }
 
 /**
+ * @param {string} kind
  * @param {number} net
  * @param {string} why
+ * @param {string} brief The same, where there is no room.
  */
-function resultElement(net, why) {
+function resultElement(kind, net, why, brief) {
   const result = !net ? "even" : net > 0 ? "won" : "lost";
   return el(
     "p",
-    { class: `result ${result}`, title: why },
+    { class: `${kind} ${result}`, title: why },
     el("b", {}, signed(net)),
-    el("span", { class: "why" }, ` ${why}`),
+    el("span", { class: "why" }, " ", abridged(why, brief)),
   );
-}
-
-/** @param {(string | null)[]} cards */
-function fan(cards) {
-  return el("div", { class: `fan${cards.length > 4 ? " long" : ""}` }, ...cards.map(cardElement));
 }

@@ -31,6 +31,7 @@ export function step(scene, { type, data, private: own }) {
         each.insurance = null;
       }
       Object.assign(scene, { round: data.round, dealer: seat ? null : emptyHand(), turned: {} });
+      scene.bids = [];
       break;
     case "round_voided":
       for (const each of scene.seats.flatMap(({ hands }) => hands))
@@ -64,6 +65,9 @@ export function step(scene, { type, data, private: own }) {
       break;
     case "shuffle_committed":
       scene.pack = { ...data, burned: null, remaining: data.size };
+      break;
+    case "pack_cut":
+      scene.cut = { shuffle: data.shuffle, position: data.position };
       break;
     case "share_withheld":
       if (seat) seat.hands = [];

@@ -19,6 +19,18 @@ const OUTCOMES = {
   surrendered: "gave up the hand",
 };
 
+/** @type {Record<string, string>} For a seat at a full table. */
+const BRIEF_OUTCOMES = {
+  tie_to_bank: "lost tie",
+  banker_bust: "bank bust",
+  banker_natural: "bank's 21",
+  both_naturals: "both 21",
+  card_bonus: "bonus",
+  three_sevens: "sevens",
+  push: "tie",
+  surrendered: "gave up",
+};
+
 /** @type {Record<string, string>} */
 const CLOSE_REASONS = {
   max_rounds: "That was the last round of the match",
@@ -50,6 +62,9 @@ export function outcomeWords(view, outcome) {
   const doubled = outcome === "banker_natural" && !isCasino(view);
   return (OUTCOMES[outcome] ?? spelled(outcome)) + (doubled ? ", which takes double" : "");
 }
+
+/** @param {string} outcome */
+export const briefOutcome = (outcome) => BRIEF_OUTCOMES[outcome] ?? outcome.replaceAll("_", " ");
 
 /**
  * @param {LogEvent} event
@@ -153,17 +168,17 @@ function tell({ type, data, private: own }, who, before) {
     case "hole_card_checked":
       return "The dealer checks for a natural";
     case "hand_settled":
-      return `${who} ${signed(data.paid)}: ${outcomeWords(before, data.outcome)}${bonusSize(data)}${shortfallWords(data)}`;
+      return `${who} ${data.paid ? signed(data.paid) : "breaks even"}: ${outcomeWords(before, data.outcome)}${bonusSize(data)}${shortfallWords(data)}`;
     case "sale_opened":
       return `${who} offers the bank for sale`;
     case "bid_placed":
       return `${who} bids ${chips(data.amount)}`;
     case "bid_accepted":
-      return `${who} accepts ${chips(data.amount)} for the bank`;
+      return `${who} sells the bank to ${seatName(before, data.buyer)} for ${chips(data.amount)}`;
     case "bank_kept":
-      return `${who} keeps the bank`;
+      return `${who} keeps the bank, so no bid is paid`;
     case "sale_lapsed":
-      return "The bank is not sold";
+      return "The bank is not sold, so no bid is paid";
     case "close_ordered":
       return CLOSE_REASONS[data.reason];
     case "table_closed":

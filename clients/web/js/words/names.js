@@ -4,6 +4,9 @@ const RESERVED = /^((the )?(dealer|house|bank|banker|operator)|you|seat \d+)$/;
 const DIRECTION_MARKS = /[\u202a-\u202e\u2066-\u2069]/g;
 // Hebrew is the first script in Unicode that runs from right to left.
 const LEFT_TO_RIGHT = /^[ -\u058f]*$/;
+const GRAPHEMES = new Intl.Segmenter();
+// The letters of a name, or of its tail, for which the narrowest plate has room.
+const SURELY_SHOWN = 5;
 
 /** @typedef {{ player_id: string, name: string | null, seat?: number }} Person */
 
@@ -22,6 +25,51 @@ export function nameOf(person, everyone) {
   const alike = namesakes.filter((other) => other.seat === person.seat);
   const number = alike.length > 1 && `no. ${alike.indexOf(person) + 1}`;
   return { name, tag: ` (${[seat, number].filter(Boolean).join(", ") || "a player"})` };
+}
+
+/**
+ * A name for a plate, which may be too narrow for it. The head is cut short first, and the tail
+ * begins where the name parts from any that starts the same way.
+ * @param {Person} person
+ * @param {Person[]} everyone
+ */
+export function plateName(person, everyone) {
+  const { name, tag } = nameOf(person, everyone);
+  const tail = tag ? "" : tailOf(person, everyone);
+  /** @param {string} words */
+  const start = (words) => letters(words).slice(0, SURELY_SHOWN).join("");
+  const twin = everyone.some(
+    (other) =>
+      other !== person &&
+      start(bareName(other)) === start(name) &&
+      start(tailOf(other, everyone)) === start(tail),
+  );
+  if (twin && !tag) return { name, head: name, tail: "", tag: ` (seat ${person.seat})` };
+  return { name, head: name.slice(0, name.length - tail.length), tail, tag };
+}
+
+/**
+ * @param {Person} person
+ * @param {Person[]} everyone
+ */
+function tailOf(person, everyone) {
+  const own = letters(bareName(person));
+  const shared = everyone.map((other) => {
+    const theirs = letters(bareName(other));
+    const at = own.findIndex((letter, index) => letter !== theirs[index]);
+    return at >= 0 ? at : theirs.length > own.length ? own.length : 0;
+  });
+  const parting = Math.max(0, ...shared);
+  if (parting < SURELY_SHOWN) return "";
+  const word = own.lastIndexOf(" ", parting - 1) + 1;
+  return own
+    .slice(parting - word < SURELY_SHOWN ? word : Math.min(parting, own.length - 1))
+    .join("");
+}
+
+/** @param {string} words */
+function letters(words) {
+  return Array.from(GRAPHEMES.segment(words), ({ segment }) => segment);
 }
 
 /**

@@ -21,6 +21,14 @@ export const spelled = (name) => name[0].toUpperCase() + name.slice(1).replaceAl
 /** @param {number} amount */
 export const chips = (amount) => amount.toLocaleString("en").replace("-", "−");
 
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
+/** @param {number} amount In the few characters that fit on a chip. */
+export const tinyChips = (amount) => COMPACT.format(amount);
+
+/** @param {number} amount Exact, unless that is too long for a seat. */
+export const briefChips = (amount) => (amount < 100_000 ? chips(amount) : tinyChips(amount));
+
 /** @param {number} amount */
 export const signed = (amount) => (amount > 0 ? "+" : "") + chips(amount);
 

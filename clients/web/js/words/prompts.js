@@ -1,8 +1,9 @@
 // What a player is asked, and what they are waiting for.
 
+import { outcomeWords } from "./events.js";
 import { seatName } from "./names.js";
-import { actionLabel, chips, count, gainWords, sentences, spelled } from "./plain.js";
-import { bonusWords, isCasino, naturalPays } from "./rules.js";
+import { actionLabel, cardName, chips, count, gainWords, sentences, spelled } from "./plain.js";
+import { bonusWords, isCasino, naturalPays, roundIsComing } from "./rules.js";
 
 /** @type {Record<string, [doing: string, heading: string, help: string]>} */
 const PROMPTS = {
@@ -12,22 +13,18 @@ const PROMPTS = {
     "The shuffle is locked in. Your cut adds a random number from this browser.",
   ],
   deal: ["to deal", "You hold the bank", "You play against each of the others in turn."],
-  stake: ["to stake", "Place your stake", "Beat the bank without going over 21."],
+  stake: ["to stake", "Place your stake", ""],
   double: [
     "to double or pass",
     "Double the stakes?",
-    "You have seen your first card. If you double, each player wins or loses twice as much, and may double again.",
+    "If you double, each player wins or loses twice as much, and may double again.",
   ],
   redouble: [
     "to redouble or pass",
     "The banker doubled. Redouble?",
     "Your stake has been doubled. If you like your card, you may double it once more.",
   ],
-  hand: [
-    "to play",
-    "Your turn",
-    "Hit for a card, or stand. Pictures count 10, and an ace 1 or 11. Over 21 loses.",
-  ],
+  hand: ["to play", "Your turn", ""],
   bid: [
     "to bid",
     "The bank is for sale",
@@ -43,7 +40,6 @@ const PROMPTS = {
 
 /** @type {Record<string, string>} */
 const HINTS = {
-  "stake pass": "Pass to skip this round.",
   sell_bank: "Your natural won you the bank. You may hear bids for it first, and still keep it.",
   double_down: "Double down: twice the stake, and one more card.",
   split: "Split: two hands, each with this stake.",
@@ -87,23 +83,24 @@ export const doing = (kind) => PROMPTS[kind]?.[0] ?? "to decide";
  * @param {View} view
  * @param {PromptView} prompt
  */
-export function promptWords(view, { kind, actions }) {
+export function promptWords(view, { kind, actions, hand }) {
   if (kind === "cut" && cardsAreOut(view)) return MID_HAND_CUT;
   const [, heading, basics] = PROMPTS[kind] ?? ["", spelled(kind), ""];
   const rounding = view.options.round_down ? ROUNDING : {};
-  const hints = actions.flatMap(({ type }) => [
-    HINTS[`${kind} ${type}`] ?? HINTS[type],
-    rounding[type],
-  ]);
+  const hints = actions.flatMap(({ type }) => [HINTS[type], rounding[type]]);
   const [first] = actions;
+  // These words are there before the cards have landed, so they say what the player holds.
+  const held = view.seats.find(({ seat }) => seat === view.you?.seat)?.hands[hand ?? 0];
+  const card = ["stake", "double", "redouble"].includes(kind) && held?.cards[0];
   const help = sentences(
-    // With more to choose from, a phone has no room for the basics.
-    kind === "hand" && actions.length > 3 ? "Hit for a card, or stand." : basics,
+    card && `You hold the ${cardName(card)}.`,
+    basics,
     first.type === "stake" && stakeWords(view, first),
-    kind === "hand" && handWords(view),
+    kind === "hand" && handWords(view, actions),
     ...hints,
   );
-  return { heading, help };
+  const total = kind === "hand" && held?.total;
+  return { heading: total ? `${heading}: ${held.soft ? "soft " : ""}${total}` : heading, help };
 }
 
 /**
@@ -123,8 +120,22 @@ function stakeWords(view, { max, step }) {
 /** @param {number} step */
 export const stepWords = (step) => `Stakes go in steps of ${step}, so that every payout is whole.`;
 
+/**
+ * @param {View} view
+ * @param {Offer[]} actions
+ */
+function handWords(view, actions) {
+  if (!actions.some(({ type }) => type === "hit"))
+    return isCasino(view)
+      ? "This hand may take no more cards."
+      : "You can only stand. You are still asked, so that nobody can guess your hidden card.";
+  // With more to choose from, a phone has no room for the basics.
+  const basics = actions.length < 4 && "Pictures count 10, and an ace 1 or 11. Over 21 loses.";
+  return sentences("Hit for a card, or stand.", basics, roleWords(view));
+}
+
 /** @param {View} view */
-function handWords(view) {
+function roleWords(view) {
   if (isCasino(view)) return "";
   if (view.banker === view.you?.seat) return "As the banker, you win ties.";
   return bonusWords(view) && "Five cards or three sevens earn a bonus.";
@@ -161,8 +172,7 @@ export function waitingWords(view, own, { missedRound, lastResult }) {
     };
   if (own.status === "sitting_out" && own.in_round)
     return { heading, help: "You are still in this round, and will sit out from the next." };
-  const result =
-    lastResult?.round === view.round && `Round ${view.round}: ${gainWords(lastResult.net)}.`;
+  const result = lastResult?.round === view.round && resultWords(view, own, lastResult);
   const closing = view.status === "closing" && "The table closes when this round ends.";
   const newcomer =
     !own.in_round && view.seats.some((seat) => seat.in_round) && "You play from the next round.";
@@ -179,12 +189,23 @@ export function waitingWords(view, own, { missedRound, lastResult }) {
   return { heading: "You are sitting out", help: sentences(why, unseating) };
 }
 
-/** @param {View} view */
-function nextUp(view) {
-  const [turn] = view.waiting_on;
+/**
+ * @param {View} view
+ * @param {SeatView} own
+ * @param {NonNullable<Scene["lastResult"]>} last
+ */
+function resultWords(view, own, { round, net, results }) {
+  const outcomes = results.find(({ player_id }) => player_id === own.player_id)?.outcomes ?? [];
+  const why = [...new Set(outcomes)].map((outcome) => outcomeWords(view, outcome)).join("; ");
+  return `Round ${round}: ${gainWords(net)}${why ? ` (${why})` : " as the bank"}.`;
+}
 
-  if (view.next_round_at) return "The next round is about to begin";
-  if (turn) return `Waiting for ${seatName(view, turn.seat)} ${doing(turn.kind)}`;
+/** @param {View} view */
+export function nextUp(view) {
+  const [turn, ...more] = view.waiting_on;
+  if (roundIsComing(view)) return "The next round is about to begin";
+  const others = more.length ? ` and ${count(more.length, "other")}` : "";
+  if (turn) return `Waiting for ${seatName(view, turn.seat)}${others} ${doing(turn.kind)}`;
   if (view.status === "paused") return "The table is paused";
   const mayStart = view.you?.actions.some(({ type }) => type === "start");
   return mayStart ? "Ready when you are" : "Waiting for another player";

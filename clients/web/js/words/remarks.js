@@ -15,6 +15,24 @@ const DEFAULTS = {
   bank_kept: "kept the bank",
 };
 
+/** @type {Record<string, string>} */
+const MOMENTS = {
+  natural: "A natural!",
+  card_bonus: "Card bonus!",
+  three_sevens: "Three sevens!",
+};
+
+/**
+ * What is called out in large letters.
+ * @param {LogEvent} event
+ * @param {Scene} [scene]
+ */
+export function momentWords({ type, data }, scene) {
+  if (type === "hand_settled") return MOMENTS[data.outcome];
+  if (type === "bank_passed")
+    return data.player_id === scene?.me ? "The bank is yours" : "A new banker";
+}
+
 /**
  * @param {LogEvent} event
  * @param {Scene} before
@@ -31,6 +49,10 @@ export function remark({ type, data }, before, { told, timedOut }) {
   switch (type) {
     case "round_voided":
       return told;
+    case "bank_kept":
+    case "bid_accepted":
+    case "sale_lapsed":
+      return own !== before.banker && told;
     case "stakes_doubled":
       return cappedStakes(before, data.stakes).length > 0 && told;
     case "hand_settled":

@@ -36,6 +36,18 @@ export function naturalPays(view) {
   return isCasino(view) ? `pays ${view.options.natural_pays?.replace(":", " to ")}` : "pays double";
 }
 
+/** @param {Game} view The two lines that are printed on a casino table. */
+export function feltWords(view) {
+  const dealer = view.options.dealer_hits_soft_17 ? "hits a soft 17" : "stands on every 17";
+  return [`A natural ${naturalPays(view)}`, `The dealer ${dealer}`];
+}
+
+/** @param {View} view An intermission also runs when nobody is left to play, or play is paused. */
+export function roundIsComing({ next_round_at, status, seats }) {
+  const player = seats.some((seat) => seat.status === "in_play" && !seat.bot);
+  return Boolean(next_round_at) && status === "playing" && player;
+}
+
 /** @param {Game} view Nothing at a table with no bonuses. */
 export const bonusWords = ({ options }) => BONUSES[options.bonus ?? ""];
 
