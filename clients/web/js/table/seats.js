@@ -99,8 +99,9 @@ const plate = (...parts) => el("div", { class: "plate" }, ...parts);
 const avatar = (initial) =>
   el("span", { class: "avatar", "data-initial": initial, "aria-hidden": "true" });
 
-/** @param {Place} seat */
+/** @param {Partial<Place>} seat The proof of a round has no balances. */
 function balanceElement({ balance }) {
+  if (balance === undefined) return;
   const [owes, amount] = [balance < 0 ? "owes " : "", Math.abs(balance)];
   const sum = abridged(owes + chips(amount), owes + briefChips(amount));
   return el("b", { class: `balance${owes && " owing"}` }, sum);
