@@ -28,10 +28,13 @@ def test_an_honest_private_game_opens_calmly_and_its_result_says_when_it_is_old(
 
     table.play("1 deal")
     visitor.reads("#verify", "This result is from", "as far as round 1. The table has moved on")
-    for player in ("p1", "p2"):
-        table.order("reissue_token", player_id=player).ok()
-    opening = visitor.verify()
+    visitor.press("Verify this table")
+    visitor.reads("#verify", "Checked at", "as far as round 2")
     expect(visitor.page.locator("#verify")).not_to_contain_text("moved on")
+    for player in ("p1", "p2"):
+        table.tokens[player] = table.post(f"/players/{player}/token").ok()["token"]
+    visitor.open(seat_link(table, "p2"))
+    opening = visitor.verify()
     for words in (
         "Rounds 1 to 2: the shuffle had no random number of yours.",
         "Round 2: the operator took a new token for Player 1.",

@@ -58,9 +58,11 @@ def test_a_stranger_on_a_phone_gets_the_verdict_and_the_round_and_asks_for_no_ta
     visitor.sees(1, "10 of clubs", "8 of clubs")
     expect(visitor.seat(2)).to_contain_text("+10")
     assert not re.search("NaN|undefined|owes|debt", page.locator("#proof").text_content())
-    for part in (page.locator("#felt"), page.get_by_text("What one round cannot show")):
+    for part in (page.locator("#felt"), page.get_by_text("What this does not prove")):
         expect(part).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    visitor.press("Restart")
+    visitor.reads("#felt", "Round 1 begins.")
     page.get_by_role("slider").fill("5")
     visitor.reads("#felt", "Seat 1 gets a face-down card.")
     visitor.sees(2)

@@ -1,6 +1,14 @@
 // A user of the package, which must type-check under --strict. It is never run.
 
-import { Cheating, type Schemas, type Store, Vingtun, VingtunError, verifyLog } from "vingtun";
+import {
+  Cheating,
+  type Schemas,
+  type Store,
+  Vingtun,
+  VingtunError,
+  verifyLog,
+  verifyProof,
+} from "vingtun";
 
 const values = new Map<string, unknown>();
 const store: Store = {
@@ -36,3 +44,5 @@ await seat.act("fold");
 console.log(seat.view.you?.prompt?.kind === "bet");
 // @ts-expect-error There is no such code.
 console.log(new VingtunError("unreachable", "").code === "oops");
+const { link } = await new Vingtun("http://127.0.0.1:8000").proof(seat.tableId, 1, seat.token);
+console.log((await verifyProof(link)).seats[0]?.net);

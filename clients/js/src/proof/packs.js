@@ -25,6 +25,8 @@ import { shuffled, sortedPack } from "./shuffle.js";
  * @property {boolean} [retired]
  */
 
+/** @typedef {{ data: Schemas["PackCutData"], cause: Cause | null }} Cut */
+
 export class Packs {
   /** @type {Map<number, Pack>} By shuffle. */
   #sealed = new Map();
@@ -66,7 +68,7 @@ export class Packs {
       case "shuffle_committed":
         return this.#commit(data, [...this.#inHands]);
       case "pack_cut":
-        return this.#cut(data);
+        return this.#cut(event);
       case "card_burned":
         return this.#draw({ ...data, position: 0, seq });
       case "card_turned":
@@ -93,7 +95,7 @@ export class Packs {
   /**
    * Begin with a pack that is already in use.
    * @param {Schemas["ShuffleCommittedData"]} committed
-   * @param {Schemas["PackCutData"]} cut
+   * @param {Cut} cut
    * @param {number} gone
    * @param {Drawn[]} withheld
    */
@@ -125,14 +127,15 @@ export class Packs {
     return this.#latest;
   }
 
-  /** @param {Schemas["PackCutData"]} data */
-  #cut(data) {
+  /** @param {Cut} cut */
+  #cut({ data, cause }) {
     const pack = this.#inUse(data.shuffle);
     must(!pack.cut, "a pack is cut only once.");
     must(data.position >= 1 && data.position < pack.size, "the cut is outside the pack.");
     const half = data.position === Math.floor(pack.size / 2);
     // Otherwise the server, which knows the seed, would be choosing among the orders.
-    if (data.by_default || !data.seat) must(half, "a cut that nobody chose is at half the pack.");
+    const chosen = cause && "position" in cause.action && cause.action.position !== null;
+    if (!chosen) must(half, "a cut that nobody chose is at half the pack.");
     if (data.by_default) must(!data.entropy, "a cut by default has no entropy.");
     pack.cut = data;
     this.#counts.joint_cuts += Number(!data.seat);

@@ -9,12 +9,14 @@ export class Stepper {
     "aria-label": "Step",
     oninput: () => this.#go(0),
   });
+  #next = button("Next", () => this.#go(this.#isLast ? Number.NEGATIVE_INFINITY : 1));
+  #isLast = false;
   element = el(
     "div",
     { class: "stepper" },
     button("Previous", () => this.#go(-1), { class: "second" }),
     this.#slider,
-    button("Next", () => this.#go(1)),
+    this.#next,
   );
 
   /** @param {(number: number) => unknown} choose Given the step that is wanted, from 1. */
@@ -29,6 +31,8 @@ export class Stepper {
   show(number, steps) {
     this.#slider.max = String(steps.length);
     this.#slider.valueAsNumber = number;
+    this.#isLast = number === steps.length;
+    this.#next.textContent = this.#isLast ? "Restart" : "Next";
     this.#slider.setAttribute("aria-valuetext", steps[number - 1].caption);
   }
 
@@ -38,7 +42,7 @@ export class Stepper {
 
   /** @param {number} by */
   #go(by) {
-    this.#slider.valueAsNumber += by;
+    this.#slider.valueAsNumber = Math.max(this.#slider.valueAsNumber + by, 1);
     this.choose(this.#slider.valueAsNumber);
   }
 }

@@ -20,7 +20,7 @@ export async function showProof(text) {
   const about = el(
     "div",
     { class: "about" },
-    el("section", {}, el("h3", {}, "What one round cannot show"), el("p", {}, limit)),
+    el("section", {}, el("h3", {}, "What this does not prove"), el("p", {}, limit)),
     key ? key.element : el("p", {}, report.caveats[1]),
     report.verdict === "sound" && detailsElement(report, steps, text),
   );

@@ -1,6 +1,7 @@
 // The few lines that a stranger reads first. They never say more than the key allows.
 
 import { keyId } from "../words/fairness.js";
+import { sentences } from "../words/plain.js";
 
 /** @typedef {import("../library.js").ProofReport} Report */
 /** @typedef {import("./key.js").Standing} Standing */
@@ -13,7 +14,7 @@ const SIGNERS = {
   differs: (id) => `Signed with key ${id}, which is not the key that you pasted.`,
   pinned: (id) => `Signed with key ${id}, which this browser has pinned from earlier play here.`,
   listed: (id) =>
-    `Signed with key ${id}, which this site lists. Be sure that it is the house's site, or compare the key below.`,
+    `Signed with key ${id}, which this site lists. Compare it with one from elsewhere.`,
   changed: (id) =>
     `Signed with key ${id}. This site lists it, but this browser has pinned another. Compare it below.`,
   unknown: (id) => `Signed with key ${id}, which is not known here. Anyone could have made it up.`,
@@ -57,7 +58,10 @@ export function verdictOf(report, standing, steps) {
  * @param {Report} report
  * @param {import("../library.js").ProofStep[]} steps
  */
-function gist({ voided, stacked_shuffles, short_payments, marks }, steps) {
+function gist(
+  { voided, stacked_shuffles, shuffles_without_entropy, short_payments, marks },
+  steps,
+) {
   if (voided)
     return "The operator voided it. Until then it kept the rules, and all chips went back.";
   if (!steps.some(({ event }) => event.type === "card_dealt"))
@@ -65,8 +69,12 @@ function gist({ voided, stacked_shuffles, short_payments, marks }, steps) {
   const kept = stacked_shuffles.length
     ? "The draws and payments follow the rules, but this is a test table whose cards were stacked."
     : "The cards follow from the shuffle, and the draws and payments from the rules.";
-  const notes = short_payments.length || marks.count ? " See the notes below." : "";
-  return kept + notes;
+  const steered = !stacked_shuffles.length && shuffles_without_entropy.length;
+  return sentences(
+    kept,
+    steered && "But no player added to the shuffle, so the house could have chosen it.",
+    (short_payments.length || marks.count) && "See the notes below.",
+  );
 }
 
 /**

@@ -1,6 +1,7 @@
 // The checks of a whole log, begun at one round with only what a proof tells of its past.
 
 import { Audit } from "../audit.js";
+import { Causes } from "../causes.js";
 import { checkStep } from "../chain.js";
 import { atEvent, must } from "../faults.js";
 import { positionOf } from "./parts.js";
@@ -56,14 +57,11 @@ async function recall({ seats, signatures, packs, marks }, parts, seat) {
     await atEvent(event.seq, "rules", () => signatures.follow(bare));
     if (event === prompt) await atEvent(event.seq, "rules", () => seats.follow(bare));
   }
+  for (const { cut } of carried)
+    await atEvent(cut.seq, "conduct", () => new Causes(false).follow(cut));
   for (const { committed, cut, lastDraw, origin } of carried)
     await atEvent(committed.seq, "cards", () =>
-      packs.carry(
-        committed.data,
-        cut.data,
-        positionOf(lastDraw) + 1,
-        leftOut(origin, committed.seq),
-      ),
+      packs.carry(committed.data, cut, positionOf(lastDraw) + 1, leftOut(origin, committed.seq)),
     );
   const shuffles = carried.map(({ committed }) => committed.data.shuffle);
   marks.joinAt(opening, seat ?? null, signatures.keys, shuffles);
