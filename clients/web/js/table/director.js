@@ -26,7 +26,7 @@ export class Director {
   /** @type {[LogEvent[], View][]} */
   #queue = [];
   #borrowed = false;
-  /** @type {{ words: string } | undefined} */
+  /** @type {{ words: string, told?: string } | undefined} */
   #moment;
   /** @type {Promise<unknown>} */
   #resultRead = Promise.resolve();
@@ -98,7 +98,7 @@ export class Director {
       const { banker } = narrator.scene;
       const { told, card } = narrator.follow(event, view.seats);
       if (told) tell(told, event);
-      this.#hold(event, narrator.scene);
+      this.#hold(event, narrator.scene, told);
       if (!watched() || calm.matches) continue;
       const most = this.#latest()?.you?.prompt ? PROMPTED_BATCH_MILLIS : BATCH_MILLIS;
       const millis = beatsOf(event) * Math.min(BEAT_MILLIS, most / beats);
@@ -121,14 +121,15 @@ export class Director {
    * A round's result, and each of its great moments, get their time in view.
    * @param {LogEvent} event
    * @param {Scene} scene
+   * @param {string} [told]
    */
-  #hold(event, scene) {
+  #hold(event, scene, told) {
     const { type } = event;
     if (type === "round_ended" || type === "bank_passed") this.#resultRead = pause(RESULT_MILLIS);
-    if (type === "round_opened" || type === "round_voided") this.#moment = undefined;
+    if (["round_opened", "round_voided", "sale_opened"].includes(type)) this.#moment = undefined;
     const words = momentWords(event, scene);
     if (!words) return;
-    const moment = { words };
+    const moment = { words, told };
     this.#moment = moment;
     pause(RESULT_MILLIS).then(() => {
       if (this.#moment !== moment) return;
@@ -151,7 +152,7 @@ export class Director {
   }
 
   /** @param {string} [caption] */
-  #draw(caption) {
+  #draw(caption = this.#moment?.told) {
     const scene = this.#narrator?.scene;
     if (scene && !this.#borrowed) drawFelt(scene, { caption, moment: this.#moment?.words });
   }

@@ -27,7 +27,9 @@ export function offerControl(view, { type, min, max, step, bids }, send) {
   if (type === "cut") return cutter(min, max, send);
   const bounds = { min, max, step: step ?? 1 };
   if (type !== "stake")
-    return amountForm(type, bounds, view.options, min, (amount) => send({ amount }));
+    return amountForm(type, bounds, view.options, view.options.min_stake, (amount) =>
+      send({ amount }),
+    );
   const stored = LAST_STAKE + view.game;
   return amountForm(type, bounds, view.options, load(stored) ?? min, (amount) => {
     save(stored, amount);

@@ -68,10 +68,10 @@ function tall(deep, dealer) {
   /** @type {Plan} */
   const plan = {
     near: [0, bottom, 100, 100 - bottom],
-    far: dealer ? [24, 0, 52, top] : [0, 0, 100, top],
+    far: dealer ? [27, 0, 46, top] : [0, 0, 100, top],
     left: [0, top, 33.5, bottom - top],
     middle: [33.5, top, 33, bottom - top],
-    shoe: [74, 1, 25, top - 1],
+    shoe: [73, 1, 25, top - 1],
   };
   if (deep === 0) return { ...plan, middle: [2, top, 96, bottom - top] };
   if (deep === 1) return { ...plan, left: [0, top + 2, 45, 24], middle: [2, 50, 96, bottom - 50] };
@@ -86,7 +86,7 @@ function tall(deep, dealer) {
  * @returns {Plan}
  */
 function wide(deep, across, dealer, bow) {
-  const side = bow ? 24 : deep ? 26 : 10;
+  const side = !deep ? 10 : bow ? (deep > 2 ? 23.5 : 26.5) : 26;
   const edge = side + bow;
   const [top, bottom] = deep ? [deep > 2 && across > 1 ? 27 : 31, 61] : [36, 58];
   const [from, to] = dealer ? [22, 98] : across > 1 ? [deep > 2 ? 27 : 31, 99] : [11, 95];

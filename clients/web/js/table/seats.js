@@ -41,7 +41,9 @@ export function seatElement(scene, seat, edge, replay) {
   const many = seat.hands.length > 2;
   const kinds = Object.entries({ seat: true, [edge]: true, turn, mine, split, many, away, banker });
   const state = seat.left ? "has left" : STATUSES[seat.status]?.[Number(seat.in_round)];
-  const clock = !replay && !mine && turn?.deadline && countdown(turn.deadline);
+  // The viewer's clock is in the panel, and does for all who are asked along with them.
+  const asked = scene.waiting_on.some((waiting) => waiting.seat === ownPlace(scene)?.seat);
+  const clock = !replay && !asked && turn?.deadline && countdown(turn.deadline);
   return el(
     "article",
     {
@@ -134,8 +136,8 @@ function spotElement({ bids, banker }, { seat, hands, insurance }, staking) {
   const cover =
     insurance &&
     (insurance.net === null
-      ? abridged(`insured for ${chips(insurance.stake)}`, `Ins. ${briefChips(insurance.stake)}`)
-      : abridged(`insurance ${signed(insurance.net)}`, `Ins. ${signed(insurance.net)}`));
+      ? abridged(`insured for ${chips(insurance.stake)}`, briefChips(insurance.stake))
+      : abridged(`insurance ${signed(insurance.net)}`, signed(insurance.net)));
   const stack = bid
     ? pile(bid, abridged(`bids ${chips(bid)}`, `Bid ${briefChips(bid)}`))
     : pile(lying, live && abridged(` stake ${chips(lying)}`, briefChips(lying)));
@@ -143,7 +145,7 @@ function spotElement({ bids, banker }, { seat, hands, insurance }, staking) {
     "div",
     { class: `spot${staking ? " staking" : ""}` },
     staking ? draft() : stack,
-    cover && el("span", { class: "insured" }, cover),
+    cover && el("span", { class: "insured", title: "Insurance" }, cover),
   );
 }
 

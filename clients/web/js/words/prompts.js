@@ -226,6 +226,8 @@ export function situation(view) {
   if (view.phase === "waiting") return "Waiting for someone to start the game.";
   if (view.waiting_on[0]?.kind === "cut" && cardsAreOut(view))
     return "The pack ran out. The cards in no hand are shuffled, and must be cut.";
+  if (view.waiting_on[0]?.kind === "cut" && view.phase !== "finding_banker")
+    return "The cards are shuffled, and must be cut.";
   if (PHASES[view.phase]) return PHASES[view.phase];
   if (view.status === "paused") return "The table is paused.";
   if (view.status === "waiting") return "Waiting for players.";
