@@ -85,11 +85,14 @@ def test_a_move_pressed_offline_and_answered_on_another_device_only_came_too_lat
 def test_a_failover_that_loses_a_move_is_told_as_that_and_play_goes_on(api, visit, durable_redis):
     table = joint_table(api, 2)
     visitor = visit(seat_link(table, 1))
+    assert visitor.verify().startswith("No fault found")
     with losing_writes(durable_redis):
         visitor.stake(10)
         visitor.reads("#controls", "Waiting for Player 2")
     table.play("2 pass")
     visitor.reads("#fairness", "history was lost or changed", "failover")
+    visitor.reads("#verify", "a warning since you last verified")
+    expect(visitor.page.locator("#verify [role=status]")).to_be_empty()
     visitor.press("Send again: Stake 10")
     visitor.reads("#story", "Player 1 opens their share")
     findings = visitor.verify()

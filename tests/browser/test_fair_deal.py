@@ -231,6 +231,7 @@ def test_the_first_key_is_pinned_and_only_the_player_can_accept_another(api, vis
     assert "The signing key has changed" in visitor.verify()
     visitor.press("Trust the new key")
     expect(visitor.button("Stake")).to_be_visible()
+    visitor.reads("#verify", "The table has moved on, so verify again")
     assert "No fault found" in visitor.verify()
     assert sent(visitor) == []
 

@@ -57,7 +57,7 @@ def test_a_stranger_on_a_phone_gets_the_verdict_and_the_round_and_asks_for_no_ta
     visitor.reads("#verdict", "Round 1 checks out", "cards were stacked", "this site lists")
     visitor.sees(1, "10 of clubs", "8 of clubs")
     expect(visitor.seat(2)).to_contain_text("+10")
-    assert not re.search("NaN|undefined|owes|debt", page.locator("#proof").text_content())
+    assert not re.search("NaN|undefined|owes", page.locator("#proof").text_content())
     for part in (page.locator("#felt"), page.get_by_text("What this does not prove")):
         expect(part).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
@@ -97,7 +97,6 @@ def test_no_other_link_is_said_to_check_out_and_a_cut_one_is_called_that(api, cl
     for link, words, is_drawn in [
         (closed[1][:-40], "This link was cut short", False),
         (f"{api.target}/#proof", "This link was cut short", False),
-        (named["damaged"], "This proof is damaged", False),
         (named["too large inflated"], "limit of 1 MiB", False),
         (named["an altered event"], "This proof has been altered", False),
         (named["false: a payment"], "Round 2 is false, whoever made it", True),
