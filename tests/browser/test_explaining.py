@@ -72,7 +72,8 @@ def test_a_stake_keeps_to_its_step_and_is_remembered_and_stays_live_when_sitting
     visitor.reads("#controls", "Stakes go in steps of 2", "A natural pays 3 to 2")
     visitor.stake(25)
     expect(visitor.notice).to_have_text("Stakes go in steps of 2, so that every payout is whole.")
-    visitor.press("More")
+    visitor.page.get_by_role("spinbutton").fill("24")
+    visitor.press("Add 2 chips")
     visitor.press("Stake")
     visitor.press("Sit out")
     visitor.reads("#controls", "Waiting for Player 1", "You are still in this round")
@@ -82,7 +83,7 @@ def test_a_stake_keeps_to_its_step_and_is_remembered_and_stays_live_when_sitting
     expect(visitor.button("Sit out")).to_be_visible()
     table.play("1 stake 10, 1 stand, 2 stand")
     visitor.page.reload()
-    expect(visitor.page.get_by_role("spinbutton")).to_have_value("34")
+    expect(visitor.page.get_by_role("spinbutton")).to_have_value("26")
 
 
 def test_a_cut_in_mid_hand_says_that_the_hands_stay(api, visit):
@@ -102,9 +103,9 @@ def test_the_jack_that_wins_the_bank_stays_in_view_though_the_banker_has_dealt(a
     visitor.page.clock.install()
     visitor.page.clock.pause_at("2099-01-01")
     table.play("1 start, 1 deal")
-    visitor.reads("#controls", "Dealing")
+    visitor.reads("#controls", "Place your stake", "You hold the")
     visitor.page.clock.run_for(2500)
     visitor.sees(1, "Jack of spades")
     visitor.reads("#felt", "Player 1 has the jack of spades, and takes the bank")
     visitor.page.clock.run_for(1000)
-    expect(visitor.button("Stake")).to_be_visible()
+    visitor.sees(1, "A face-down card")

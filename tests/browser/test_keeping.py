@@ -32,7 +32,7 @@ def test_a_reload_keeps_the_story_and_the_last_result(api, visit):
         "Player 1 sits down.",
         1,
     )
-    expect(visitor.seat(1)).to_contain_text("round 1: \N{MINUS SIGN}10")
+    expect(visitor.seat(1)).to_contain_text("Round 1: \N{MINUS SIGN}10")
 
 
 def test_your_own_watch_link_does_not_lose_your_seat(api, visit):
@@ -83,7 +83,7 @@ def test_the_ledger_names_leavers_forgets_the_erased_and_outlasts_a_503(api, vis
     visitor = visit(link(table, watch=table.watch_token))
     visitor.reads("#story", "Gwen leaves")
     visitor.press("Ledger")
-    visitor.reads("#ledger", "Gwen", "Player 1 pays Player 2 10")
+    visitor.reads("#ledger", "Gwen", "Player 1 pays 10 chips to Player 2")
     visitor.page.route("**/ledger", lambda route: route.fulfill(**BUSY))
     assert api.call("DELETE", "/v1/players/gone/name").status == 204
     table.play(f"1 deal, {ROUND}")

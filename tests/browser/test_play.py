@@ -54,7 +54,7 @@ def test_two_guests_play_the_private_game_and_sell_the_bank(api, visit):
     north.press("Sell")
     expect(watcher.seat(2)).to_contain_text("Banker")
     east.press("Ledger")
-    expect(east.page.locator("#ledger")).to_contain_text("East pays North 230")
+    expect(east.page.locator("#ledger")).to_contain_text("East pays 230 chips to North")
     expect(east.page.get_by_role("img", name="Results over 1 round")).to_be_visible()
     assert east.page.evaluate("document.documentElement.scrollWidth") <= 360
     assert (watcher.button("Invite a friend").count(), "vt_" in north.page.url) == (0, False)
@@ -109,9 +109,9 @@ def test_cards_move_unless_motion_is_reduced(api, visit):
         visitor.page.evaluate(
             """() => {
                 const { animate } = Element.prototype;
-                window.moves = 0;
+                window.moves = [];
                 Element.prototype.animate = function (...how) {
-                    window.moves++;
+                    window.moves.push(this.classList[0]);
                     return animate.apply(this, how);
                 };
             }"""
@@ -119,7 +119,10 @@ def test_cards_move_unless_motion_is_reduced(api, visit):
     lively.press("Deal")
     expect(lively.page.locator("#controls")).to_contain_text("Waiting for Player 2")
     expect(calm.button("Stake")).to_be_visible()
-    assert [visitor.page.evaluate("window.moves") for visitor in (lively, calm)] == [3, 0]
+    lively.sees(2, DOWN)
+    calm.press("Add 20 chips")
+    assert lively.page.evaluate("window.moves") == ["cutting", "fan", "fan", *["card"] * 3]
+    assert calm.page.evaluate("window.moves") == []
 
 
 def test_going_offline_or_reloading_comes_back_to_the_same_seat(api, visit):
@@ -169,8 +172,10 @@ def test_a_result_stays_in_view_though_the_next_round_has_opened(api, visit):
     expect(visitor.seat(1)).to_contain_text("the bank has a natural")
     assert table.view()["round"] == 2
     expect(visitor.button("Stake")).to_be_enabled()
+    visitor.sees(1)
+    expect(visitor.seat(1)).to_contain_text("Round 1: \u221210 the bank has a natural")
+    visitor.press("Pass")
     expect(visitor.seat(1)).not_to_contain_text("natural")
-    expect(visitor.seat(1)).to_contain_text("round 1: \u221210")
 
 
 def test_each_tab_keeps_to_its_own_link_and_a_bad_link_loses_no_seat(api, visit):
@@ -210,7 +215,7 @@ def test_a_round_can_be_played_by_keyboard_and_a_name_is_only_text(api, visit):
     expect(visitor.seat(2)).to_contain_text("+11 higher than the bank")
     expect(visitor.seat(2)).to_contain_text(name)
     visitor.press("Ledger")
-    expect(visitor.page.locator("#ledger")).to_contain_text(f"Player 1 pays {name} 11")
+    expect(visitor.page.locator("#ledger")).to_contain_text(f"Player 1 pays 11 chips to {name}")
     assert visitor.page.locator("img").count() == 0
 
 

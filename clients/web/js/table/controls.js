@@ -115,11 +115,11 @@ export class Controls {
     if (shown === this.#shown) return this.#reword(title, words);
     this.#shown = shown;
     const focus = document.activeElement;
-    const hadFocus = focus === document.body || this.#box.contains(focus);
+    const hadFocus = (you && focus === document.body) || this.#box.contains(focus);
     fill(this.#box, title, words, row);
     this.#box.dataset.prompt = String(prompt?.id ?? "");
     // Never on a move: a second press of Enter must not answer the next prompt.
-    if (hadFocus && you) title.focus({ preventScroll: true });
+    if (hadFocus) title.focus({ preventScroll: true });
   }
 
   /**

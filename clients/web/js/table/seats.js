@@ -40,7 +40,7 @@ export function seatElement(scene, seat, edge, replay) {
   const banker = seat.seat === scene.banker;
   const many = seat.hands.length > 2;
   const kinds = Object.entries({ seat: true, [edge]: true, turn, mine, split, many, away, banker });
-  const state = seat.left ? "has left" : STATUSES[seat.status]?.[Number(seat.in_round)];
+  const state = stateOf(scene, seat);
   // The viewer's clock is in the panel, and does for all who are asked along with them.
   const asked = scene.waiting_on.some((waiting) => waiting.seat === ownPlace(scene)?.seat);
   const clock = !replay && !asked && turn?.deadline && countdown(turn.deadline);
@@ -101,6 +101,16 @@ const plate = (...parts) => el("div", { class: "plate" }, ...parts);
 const avatar = (initial) =>
   el("span", { class: "avatar", "data-initial": initial, "aria-hidden": "true" });
 
+/**
+ * @param {Scene} scene
+ * @param {Place} seat
+ */
+function stateOf({ bids }, { seat, left, status, in_round }) {
+  const bid = bids.find((each) => each.seat === seat);
+  if (bid) return `bids ${briefChips(bid.amount)}`;
+  return left ? "has left" : STATUSES[status]?.[Number(in_round)];
+}
+
 /** @param {Place} seat */
 function balanceElement({ balance }) {
   const [owes, amount] = [balance < 0 ? "owes " : "", Math.abs(balance)];
@@ -139,7 +149,7 @@ function spotElement({ bids, banker }, { seat, hands, insurance }, staking) {
       ? abridged(`insured for ${chips(insurance.stake)}`, briefChips(insurance.stake))
       : abridged(`insurance ${signed(insurance.net)}`, signed(insurance.net)));
   const stack = bid
-    ? pile(bid, abridged(`bids ${chips(bid)}`, `Bid ${briefChips(bid)}`))
+    ? pile(bid)
     : pile(lying, live && abridged(` stake ${chips(lying)}`, briefChips(lying)));
   return el(
     "div",
