@@ -132,6 +132,7 @@ def library_records(visitor, table):
 def test_verify_says_when_withheld_shares_cost_more_than_luck_explains(api, visit):
     results = {"rounds": 20, "wins": 0, "losses": 20, "net": -200}
     luck = {"withheld": 20, "withheld_lost": 20, "others": 380, "others_lost": 182}
+    changes = {"rounds_played": 400, "marked": results, "luck": luck | {"beyond_luck": True}}
     table = joint_table(api, 1)
     visitor = visit(seat_link(table, 1))
     expect(visitor.button("Stake")).to_be_visible()
@@ -140,9 +141,9 @@ def test_verify_says_when_withheld_shares_cost_more_than_luck_explains(api, visi
             const { vingtun } = await import("./web/js/service.js");
             const { tellFindings } = await import("./web/js/panels/findings.js");
             const report = await vingtun.verify(id, token, { playerId: "p1" });
-            return tellFindings({ ...report, ...changes }, null).map((it) => it?.textContent);
+            return tellFindings({ ...report, ...changes }, null, []).map((it) => it?.textContent);
         }""",
-        [table.id, table.tokens[1], {"marked": results, "luck": luck | {"beyond_luck": True}}],
+        [table.id, table.tokens[1], changes],
     )
     assert told[0] == "No fault found in the log itself"
     assert any("lost 20 of the 20 rounds" in it and "beyond luck" in it for it in told if it)

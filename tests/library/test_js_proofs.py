@@ -1,6 +1,7 @@
 """The JavaScript library beside `vingtun verify`, on proofs of rounds and on logs with receipts."""
 
 import json
+from copy import deepcopy
 
 import msgspec
 
@@ -17,6 +18,7 @@ from tests.support.proofs import (
     ended_rounds,
     proof_of,
     round_of,
+    signed_anyway,
     two_keys,
 )
 from tests.support.random_play import random_play, random_table
@@ -61,6 +63,17 @@ def test_a_players_marks_and_protection_are_the_services():
     own = {"text": proof_of(two_keys(), 1), "player": "p1"}
     asked += [own | {"player_keys": [pen.key]} for pen in (ANN, ANNS_PHONE)]
     assert [it["protected"] for it in assert_agree(asked)[-2:]] == [True, False]
+
+
+def test_options_that_no_table_has_are_unsound_to_both():
+    texts = []
+    for change in ({"natural_pays": "1:100"}, {"double_on": 9}, {"dealer_hits_soft_17": "no"}):
+        forged = deepcopy(carried_shoe())
+        for created in (forged[0]["data"], forged[0]["cause"]["action"]):
+            created["options"] |= change
+        texts.append(signed_anyway(carried_shoe(), forged, 2))
+    found = reports_on([{"text": text} for text in texts], "verifyProof")
+    assert [it["verdict"] for it in (*found, *map(by_the_service, texts))] == ["unsound"] * 6
 
 
 def receipt(log, seq, key=HOUSE, of=None):

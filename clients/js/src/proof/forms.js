@@ -13,6 +13,8 @@ const whole = (value) => Number.isSafeInteger(value) && value >= 0;
 /** @type {Test} */
 const object = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 /** @type {Test} */
+const truth = (value) => typeof value === "boolean";
+/** @type {Test} */
 const instant = (value) => text(/^2\d{3}-/)(value) && new Date(value).toJSON() === value;
 
 /** @type {[names: string, Test][]} A member that is not here is a whole number. */
@@ -31,7 +33,13 @@ const KINDS = [
   ["offers", listOf(text(/^(hit|stand|double_down|split|surrender)$/))],
   ["stakes", listOf((each) => whole(each?.seat) && whole(each.amount))],
   ["data cause action options private", object],
-  ["sandbox", (value) => typeof value === "boolean"],
+  ["sandbox auto_cut shuffle_every_round bank_sale hole_card insurance", truth],
+  ["double_after_split resplit_aces hit_split_aces dealer_hits_soft_17", truth],
+  ["stacked_packs", listOf(listOf(text(/^[A2-9TJQK][CDHS]$/)))],
+  ["bonus", text(/^(always|winning_hands|never)$/)],
+  ["natural_pays", text(/^(3:2|6:5|1:1)$/)],
+  ["double_on", text(/^(any|9-11|10-11)$/)],
+  ["surrender", text(/^(none|late)$/)],
   ["by_default", (value) => value === true],
 ];
 const TESTS = new Map(KINDS.flatMap(([names, test]) => names.split(" ").map((it) => [it, test])));
@@ -116,6 +124,16 @@ const OTHER_EVENTS = forms("", {
   chips_moved: "from to amount reason reference!",
 });
 
+// Those that every table of the game has, and on which the checks of play rest.
+const OPTIONS = forms(
+  "min_stake max_stake max_seats credit_limit! decision_seconds! auto_cut shuffle_every_round stacked_packs",
+  {
+    rotating_bank: "bonus bank_sale",
+    permanent_bank: `decks hole_card insurance natural_pays double_on double_after_split max_hands
+      resplit_aces hit_split_aces dealer_hits_soft_17 surrender`,
+  },
+);
+
 const ANSWERS = forms("type prompt_id signature?", {
   "deal double redouble pass hit stand sell_bank keep_bank": "",
   "double_down split surrender insure": "",
@@ -146,6 +164,9 @@ export function checkForm(event) {
   const [member, words] = WORDS[event.type] ?? [];
   if (member && words)
     must(words.split(" ").includes(Reflect.get(event.data, member)), `its ${member} is unknown.`);
+  if (event.type === "table_created")
+    for (const [name, test] of OPTIONS.get(event.data.game) ?? [])
+      must(test(Reflect.get(event.data.options, name)), `its ${name} is missing or malformed.`);
   if (!event.cause) return;
   fits(event.cause, CAUSE);
   const action = ANSWERS.get(event.cause.action.type) ?? OTHER_ACTIONS.get(event.cause.action.type);
