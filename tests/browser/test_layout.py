@@ -93,6 +93,9 @@ def test_every_seat_and_move_is_in_sight_can_be_read_and_never_moves(api, visit,
         page, prompt = visitor.page, table.view(seat)["you"]["prompt"] or {"id": ""}
         expect(page.locator("[data-prompt]")).to_have_attribute("data-prompt", str(prompt["id"]))
         expect(page.locator("#felt")).to_have_attribute("aria-busy", "false")
+        if move == "Sell":
+            bids = page.get_by_role("option").all_inner_texts()
+            assert {"30 from A…Whitcombe", "30 from A…Whitfield"} < set(bids)
         if move:
             expect(visitor.button(move)).to_be_visible()
         else:

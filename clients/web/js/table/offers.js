@@ -2,7 +2,7 @@
 
 import { button, el, form, unseen } from "../dom.js";
 import { load, save } from "../storage.js";
-import { seatName } from "../words/names.js";
+import { shortName } from "../words/names.js";
 import { actionLabel, chips } from "../words/plain.js";
 import { KEYS } from "./keys.js";
 import { amountForm } from "./rack.js";
@@ -57,7 +57,7 @@ function cutter(min, max, send) {
 function bidChooser(view, bids, send) {
   const best = bids.toSorted((a, b) => b.amount - a.amount);
   const options = best.map(({ seat, amount }) =>
-    el("option", { value: seat }, `${chips(amount)} from ${seatName(view, seat)}`),
+    el("option", { value: seat }, `${chips(amount)} from ${shortName(view, seat)}`),
   );
   const choice = el("select", {}, ...options);
   const sell = () => send({ seat: Number(choice.value) });

@@ -93,6 +93,21 @@ export function seatName({ seats }, number) {
 }
 
 /**
+ * For a line whose end may be cut off, such as a list of choices while it is closed.
+ * @param {View} view
+ * @param {number} number
+ */
+export function shortName(view, number) {
+  const seat = view.seats.find((each) => each.seat === number);
+  if (!seat) return seatName(view, number);
+  const { head, tail, tag } = plateName(seat, view.seats);
+  const start = letters(head)
+    .slice(0, tail ? 1 : SURELY_SHOWN)
+    .join("");
+  return (tail || tag) && start !== head ? `${start}…${tail}${tag}` : seatName(view, number);
+}
+
+/**
  * Everyone who has sat at a table, each with the last seat that they are known to have had.
  * @param {Ledger} ledger
  * @param {RoundSummary[]} rounds
