@@ -57,9 +57,9 @@ def test_two_tabs_a_second_device_a_reload_and_cleared_storage(api, visit):
 
     tab.open(seat_link(table, 1))
     findings = tab.verify()
-    assert findings.startswith("No fault found\n16 of your 22 rounds protected")
+    assert re.match(r"No fault found\n+.+\n+16 of your 22 rounds protected", findings)
     assert re.search(r"Protected\t16\t.*\nMarked\t6\t", findings)
-    assert "Round 13: a move is logged as yours, and was not from this browser" in findings
+    assert re.search(r"Rounds .*13.*: a move is logged as yours, and was not from this", findings)
     assert "This browser cannot know who made a move that it did not sign" in findings
     tab.reads("#story", "Player 1 sets the key that signs their moves")
     expect(tab.page.locator(".warning")).to_have_count(0)
@@ -85,11 +85,14 @@ def test_a_move_pressed_offline_and_answered_on_another_device_only_came_too_lat
 def test_a_failover_that_loses_a_move_is_told_as_that_and_play_goes_on(api, visit, durable_redis):
     table = joint_table(api, 2)
     visitor = visit(seat_link(table, 1))
+    assert visitor.verify().startswith("No fault found")
     with losing_writes(durable_redis):
         visitor.stake(10)
         visitor.reads("#controls", "Waiting for Player 2")
     table.play("2 pass")
     visitor.reads("#fairness", "history was lost or changed", "failover")
+    visitor.reads("#verify", "a warning since you last verified")
+    expect(visitor.page.locator("#verify [role=status]")).to_be_empty()
     visitor.press("Send again: Stake 10")
     visitor.reads("#story", "Player 1 opens their share")
     findings = visitor.verify()
@@ -129,6 +132,7 @@ def library_records(visitor, table):
 def test_verify_says_when_withheld_shares_cost_more_than_luck_explains(api, visit):
     results = {"rounds": 20, "wins": 0, "losses": 20, "net": -200}
     luck = {"withheld": 20, "withheld_lost": 20, "others": 380, "others_lost": 182}
+    changes = {"rounds_played": 400, "marked": results, "luck": luck | {"beyond_luck": True}}
     table = joint_table(api, 1)
     visitor = visit(seat_link(table, 1))
     expect(visitor.button("Stake")).to_be_visible()
@@ -137,9 +141,9 @@ def test_verify_says_when_withheld_shares_cost_more_than_luck_explains(api, visi
             const { vingtun } = await import("./web/js/service.js");
             const { tellFindings } = await import("./web/js/panels/findings.js");
             const report = await vingtun.verify(id, token, { playerId: "p1" });
-            return tellFindings({ ...report, ...changes }, null).map((it) => it?.textContent);
+            return tellFindings({ ...report, ...changes }, null, []).map((it) => it?.textContent);
         }""",
-        [table.id, table.tokens[1], {"marked": results, "luck": luck | {"beyond_luck": True}}],
+        [table.id, table.tokens[1], changes],
     )
     assert told[0] == "No fault found in the log itself"
     assert any("lost 20 of the 20 rounds" in it and "beyond luck" in it for it in told if it)

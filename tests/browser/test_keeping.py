@@ -1,5 +1,7 @@
 """What a player had is kept: over a reload, a lost reply, many tabs and a server that is busy."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -32,7 +34,7 @@ def test_a_reload_keeps_the_story_and_the_last_result(api, visit):
         "Player 1 sits down.",
         1,
     )
-    expect(visitor.seat(1)).to_contain_text("round 1: \N{MINUS SIGN}10")
+    expect(visitor.seat(1)).to_contain_text("Round 1: \N{MINUS SIGN}10")
 
 
 def test_your_own_watch_link_does_not_lose_your_seat(api, visit):
@@ -83,7 +85,7 @@ def test_the_ledger_names_leavers_forgets_the_erased_and_outlasts_a_503(api, vis
     visitor = visit(link(table, watch=table.watch_token))
     visitor.reads("#story", "Gwen leaves")
     visitor.press("Ledger")
-    visitor.reads("#ledger", "Gwen", "Player 1 pays Player 2 10")
+    visitor.reads("#ledger", "Gwen", "Player 1 pays 10 chips to Player 2")
     visitor.page.route("**/ledger", lambda route: route.fulfill(**BUSY))
     assert api.call("DELETE", "/v1/players/gone/name").status == 204
     table.play(f"1 deal, {ROUND}")
@@ -105,7 +107,8 @@ def test_the_replay_keeps_its_round_and_its_counter_keeps_to_the_felt(api, visit
     expect(picker).to_have_value("2")
     table.play(f"1 deal, {ROUND}")
     results = ["3: you +10", "2: you \N{MINUS SIGN}10", "1: you +10"]
-    expect(picker.get_by_role("option")).to_have_text(results)
+    timed = [re.compile(rf"^{re.escape(it)}, .*\d:\d\d") for it in results]
+    expect(picker.get_by_role("option")).to_have_text(timed)
     expect(picker).to_have_value("2")
 
     visitor.press("Replay it")
