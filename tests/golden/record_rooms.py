@@ -60,9 +60,17 @@ def record_store(folder, redis):
     with pytest.MonkeyPatch.context() as patch, suppress(Killed):
         die_at(patch, service.writer, "execute")
         stuck.join()
+    hosted = {"game": "rotating_bank", "host_may_set": ["bots", "max_stake"]}
+    put_room(api, "hosted", {"wallet": False}, **hosted).ok(), put_room(api, "shut", open=False).ok()
+    Player.new(api, "host", name="Hé").sit("hosted", new_table=True, options={"max_stake": 20})
+    refund = {"amount": 5, "reference": "sorry", "note": "A refund"}
+    api.post("/v1/players/host/wallet/adjustments", refund).ok()
+    limits = {"blocked_until": "2200-01-01", "daily_loss_limit": 5, "note": "Asked"}
+    api.call("PUT", "/v1/players/barred/limits", body=limits).ok()
     project(redis.client)
     paths = ("rooms", "leaderboard", "players/seated", "players/winner/wallet/entries")
     paths += ("players/winner/statement", "reports/daily", "tables?room=main")
+    paths += ("players", "players?q=he", "players/barred/limits", "wallets/entries")
     known = {
         "now": clock.now(),
         "key": api.key,
