@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.visitor import PHONE, seat_link
 from tests.support.casino import shoe
+from tests.support.felt import stack
 
 MINUS = "\N{MINUS SIGN}"
 # What each flight began and ended over, as a seat's number.
@@ -115,6 +116,18 @@ def test_nobody_is_waited_for_once_they_have_moved_and_a_hard_21_is_not_told_to_
     visitor.reads("#controls", "Place your stake")
     visitor.sees(2, "7 of clubs", "7 of diamonds", "7 of hearts")
     expect(visitor.seat(1)).not_to_contain_text("to deal")
+
+
+def test_a_name_that_changes_during_play_is_drawn_anew(api, visit):
+    table = api.table(0, auto_cut=True, stacked_packs=[["JS"], stack("T 9", "T 8")])
+    for player_id, name in (("erased", "Edwin"), ("p2", "Fay")):
+        table.seat(player_id=player_id, name=name)
+    visitor = visit(seat_link(table.play("1 start, 1 deal, 2 stake 10"), 2))
+    visitor.reads("#controls", "Waiting for Edwin")
+    assert api.call("DELETE", "/v1/players/erased/name").status < 300
+    table.play("1 pass, 2 stand")
+    visitor.reads("#controls", "Waiting for Seat 1")
+    expect(visitor.seat(1)).to_have_accessible_name("Seat 1")
 
 
 def test_no_round_is_promised_that_will_not_come_and_sitting_out_keeps_the_focus(api, visit):

@@ -77,11 +77,12 @@ function face(rank, suit) {
     return [frame, ...bothWays(() => [...corner(), ...courtier(rank)])];
   }
   const [sides, middle] = PIPS[rank];
+  const size = sides.length > 2 ? 0.78 : 0.92;
   const places = [
-    ...sides.flatMap((y) => [-13, 13].map((x) => [x, y])),
+    ...sides.flatMap((y) => [-14, 14].map((x) => [x, y])),
     ...middle.map((y) => [0, y]),
   ];
-  return [...bothWays(corner), ...places.map(([x, y]) => pip(suit, x, y, y > 0 ? -0.9 : 0.9))];
+  return [...bothWays(corner), ...places.map(([x, y]) => pip(suit, x, y, y > 0 ? -size : size))];
 }
 
 /**

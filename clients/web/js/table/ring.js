@@ -90,12 +90,14 @@ function wide(deep, across, dealer, bow) {
   const edge = side + bow;
   const [top, bottom] = deep ? [deep > 2 && across > 1 ? 27 : 31, 61] : [36, 58];
   const [from, to] = dealer ? [22, 98] : across > 1 ? [deep > 2 ? 27 : 31, 99] : [11, 95];
+  // The pack lies at the edge of the middle, unless it is in a shoe.
+  const clear = dealer ? side : edge;
   const farEdge = dealer ? 24 : across === 1 ? edge : across === 2 && deep ? 20 : bow ? 11 : 6;
   return {
     near: [edge, bottom, 100 - 2 * edge, 100 - bottom],
     far: [farEdge, 0, 100 - 2 * farEdge, top],
     left: [0, from, side, to - from],
-    middle: [side, top, 100 - 2 * side, bottom - top],
+    middle: [clear, top, 100 - 2 * clear, bottom - top],
     shoe: [77, 1, 22, 21],
     bow,
   };
