@@ -10,6 +10,7 @@ from service.api.routes import (
     operations,
     play,
     players,
+    proofs,
     reports,
     rooms,
     tables,
@@ -32,6 +33,7 @@ GROUPS = [
         books,
         reports,
         audits,
+        proofs,
         webhooks,
         operations,
     )

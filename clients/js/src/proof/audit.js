@@ -1,5 +1,6 @@
 // Every check that follows a log's events, in one pass, and what they count.
 
+import { Casino } from "./casino.js";
 import { Causes } from "./causes.js";
 import { Chips } from "./chips.js";
 import { Endings } from "./endings.js";
@@ -8,6 +9,7 @@ import { WORDS } from "./forms.js";
 import { Hands } from "./hands.js";
 import { Marks } from "./marks.js";
 import { Packs } from "./packs.js";
+import { PrivateGame } from "./private-game.js";
 import { Seats } from "./seats.js";
 import { Shares } from "./shares.js";
 import { Signatures } from "./signatures.js";
@@ -31,13 +33,16 @@ export function checkVersion({ type, data }) {
   if (data.rules_version > LATEST_RULES) throw tooNew("a version of the rules");
 }
 
+/** @typedef {{ options: Options, seats: Seats, hands: Hands, chips: Chips }} Counts */
+
 export class Audit {
   /**
    * @param {Schemas["TableCreatedData"]} created
    * @param {string | undefined} player
    * @param {string[]} playerKeys
+   * @param {boolean} whole Whether it will be given every event, or only a round's.
    */
-  constructor(created, player, playerKeys) {
+  constructor(created, player, playerKeys, whole = true) {
     const options = /** @type {Options} */ (created.options);
     const versions = Object.entries(SINCE).map(([name, since]) => (name in options ? since : 1));
     const needed = Math.max(...versions);
@@ -45,21 +50,25 @@ export class Audit {
     if (created.rules_version > needed) throw tooNew("an option");
     must(created.sandbox || !options.stacked_packs.length, "only a sandbox may stack a pack.");
     const seats = new Seats(options);
+    const counts = { options, seats, hands: new Hands(), chips: new Chips(options, seats, whole) };
+    const Game = created.game === "permanent_bank" ? Casino : PrivateGame;
     this.created = created;
     this.options = options;
-    this.packs = new Packs(options, 1);
+    this.seats = seats;
+    this.packs = new Packs(options, whole ? 1 : undefined);
     this.signatures = new Signatures(options);
     this.marks = new Marks(options, player, playerKeys);
     /** @type {[import("./faults.js").Check, { follow(event: LogEvent): unknown }][]} */
     this.followers = [
-      ["conduct", new Causes()],
+      ["conduct", new Causes(whole)],
       ["rules", seats],
       ["rules", this.signatures],
       ["cards", new Shares(options)],
       ["cards", this.packs],
-      ["rules", new Hands()],
-      ["chips", new Chips(options, seats)],
-      ["rules", new Endings(options)],
+      ["chips", new Game(counts)],
+      ["rules", counts.hands],
+      ["chips", counts.chips],
+      ["rules", new Endings(options, whole)],
       ["rules", this.marks],
     ];
   }
@@ -88,6 +97,6 @@ export class Audit {
       player_keys: marks.ownKeys,
     };
     const counts = { ...packs.tally(), own_cuts: marks.ownCuts, signed_moves: signatures.checked };
-    return { marks: marks.tally, ...own, counts };
+    return { marks: marks.tally, mark_players: marks.players, ...own, counts };
   }
 }
