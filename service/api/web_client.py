@@ -1,8 +1,8 @@
-"""Serving the JavaScript library and the reference client, which use only the public API."""
+"""Serving the JavaScript library, the reference client and the console, which use only the API."""
 
 from pathlib import Path
 
-from flask import Flask, Response, abort, send_from_directory
+from flask import Flask, Response, abort, redirect, send_from_directory
 
 # The wheel has them in the same place as a checkout does.
 _CLIENTS = Path(__file__).parents[2] / "clients"
@@ -23,6 +23,9 @@ def serve_library(app: Flask) -> None:
 def serve_web_client(app: Flask) -> None:
     app.add_url_rule("/", "web_client", _file)
     app.add_url_rule("/web/<path:name>", "web_client", _file)
+    app.add_url_rule("/console", "console", lambda: _file("console/index.html"))
+    # The page's addresses are relative, so that it works under a proxy's prefix too.
+    app.add_url_rule("/console/", "console_folder", lambda: redirect("../console"))
 
 
 def _library_file(name: str) -> Response:

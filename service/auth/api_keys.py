@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import re
 import secrets
+from collections.abc import Callable
 
 from service import clock
 from service.auth.apps import App, Apps, KeyRecord, PublicKey, Role
@@ -32,22 +33,42 @@ def create_public_key(
 
 
 def repeatable_public_key(apps: Apps, app_name: str, secret: str, guest_chips: int) -> str:
-    """A public key that can be printed again, though only its digest is stored.
+    def record(key_id: str, digest: str, app: App) -> PublicKey:
+        return PublicKey(key_id, digest, app, clock.now(), guest_chips, DEFAULT_MAX_GUESTS)
+
+    return _repeatable(apps, app_name, secret, PUBLIC_PREFIX, "public-key", record)
+
+
+def repeatable_operator_key(apps: Apps, app_name: str, secret: str) -> str:
+    def record(key_id: str, digest: str, app: App) -> KeyRecord:
+        return KeyRecord(key_id, digest, app, "operator", clock.now())
+
+    return _repeatable(apps, app_name, secret, PREFIX, "operator-key", record)
+
+
+def _repeatable(
+    apps: Apps,
+    app_name: str,
+    secret: str,
+    prefix: str,
+    purpose: str,
+    new_record: Callable[[str, str, App], KeyRecord | PublicKey],
+) -> str:
+    """A key that can be printed again, though only its digest is stored.
 
     Its text is derived from its id and the secret. A new one is made once it has been revoked.
     """
 
     def text_of(key_id: str) -> str:
-        tag = hmac.new(secret.encode(), f"vingtun.public-key:{key_id}".encode(), "sha256")
-        return f"{PUBLIC_PREFIX}{key_id}_{tag.hexdigest()[:48]}"
+        tag = hmac.new(secret.encode(), f"vingtun.{purpose}:{key_id}".encode(), "sha256")
+        return f"{prefix}{key_id}_{tag.hexdigest()[:48]}"
 
     app = _ensure_app(apps, app_name, sandbox=False)
     for record in apps.all_keys():
         if record.app == app and record.digest == digest_of(text_of(record.id)):
             return text_of(record.id)
     key_id = secrets.token_hex(6)
-    digest = digest_of(text_of(key_id))
-    apps.add_key(PublicKey(key_id, digest, app, clock.now(), guest_chips, DEFAULT_MAX_GUESTS))
+    apps.add_key(new_record(key_id, digest_of(text_of(key_id)), app))
     return text_of(key_id)
 
 

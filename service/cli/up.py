@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from service.auth.api_keys import create_key
+from service.auth.api_keys import create_key, repeatable_operator_key
 from service.cli import practice
 from service.cli.stack import local_url, running_stack
 from service.cli.stores import announce
@@ -59,6 +59,7 @@ def _welcome(settings: Settings, private: bool) -> str:
     elif settings.web_client and (private or sys.stdout.isatty()):
         link = f"{url}/#key={practice.open_rooms(service)}"
         lines += ["\nPlay in your browser, alone or with friends:\n", f"  {link}"]
+        lines += _console(service, url, program, private)
     if private and set(service.apps.names()) <= {practice.APP}:
         lines += [
             "\nThis operator key, for the app `sandbox`, is shown only once:\n",
@@ -72,6 +73,18 @@ def _welcome(settings: Settings, private: bool) -> str:
         f"\nFor a new key: {program} keys create --app sandbox --sandbox",
     ]
     return "\n".join(lines)
+
+
+def _console(service: Service, url: str, program: str, private: bool) -> list[str]:
+    """How to see the practice rooms' rounds in the console."""
+    opening = f"\nSee those rounds and players in the console, {url}/console, with"
+    # Unlike the sandbox's key this comes at every start, so only a terminal gets it. Nor is an
+    # operator's key made unasked in a Redis that others may use.
+    if private and sys.stdout.isatty():
+        secret = service.settings.require_secrets()[0]
+        key = repeatable_operator_key(service.apps, practice.APP, secret)
+        return [f"{opening} this key:\n", f"  {key}"]
+    return [f"{opening} a key from:\n", f"  {program} keys create --app {practice.APP}"]
 
 
 def _program() -> str:
