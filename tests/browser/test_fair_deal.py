@@ -135,7 +135,7 @@ def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_
     table.order("close").ok()
     stand_to_the_end(visitor)
     findings = visitor.verify()
-    for words in ("0 of your 1 round protected", "Round 1: the share of Player 2 was not opened"):
+    for words in ("0 of your 1 round protected", "Round 1: the share of seat 2 was not opened"):
         assert words in findings
 
 
@@ -231,6 +231,7 @@ def test_the_first_key_is_pinned_and_only_the_player_can_accept_another(api, vis
     assert "The signing key has changed" in visitor.verify()
     visitor.press("Trust the new key")
     expect(visitor.button("Stake")).to_be_visible()
+    visitor.reads("#verify", "The table has moved on, so verify again")
     assert "No fault found" in visitor.verify()
     assert sent(visitor) == []
 

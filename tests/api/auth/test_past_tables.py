@@ -6,6 +6,7 @@ from tests.support.rooms import Player
 from tests.support.services import api_of, new_service, project
 
 READS = ("", "?at=2", "/events", "/log", "/log?signed=true", "/ledger", "/rounds", "/rounds/1")
+READS += ("/rounds/1/proof",)
 
 
 def token_of(api, player_id):
@@ -22,7 +23,7 @@ def test_it_replays_a_round_as_its_player_saw_it(redis, tmp_path, wind, stage):
         return new_service(redis.url, VINGTUN_ARCHIVE_URL=str(tmp_path))
 
     api = api_of(service := process())
-    table = api.dealt("T 8", "T 9", "9 7")
+    table = api.dealt("T 8", "T 9", "9 7", shuffle_every_round=True)
     own, stranger, alien = token_of(api, "p2"), token_of(api, "p9"), api_of(service, "other")
     table.play("2 stake 10, 3 stake 10, 1 pass, 2 stand, 3 stand, 1 stand")
     moments = range(table.events(kind="round_opened")[0]["seq"], table.view()["seq"] + 1, 3)
@@ -36,6 +37,7 @@ def test_it_replays_a_round_as_its_player_saw_it(redis, tmp_path, wind, stage):
     # Before the projector has made the departure a row, and after.
     assert table.get("/log", own).status == 200
     project(redis.client)
+    assert table.get("/log", own).status == 200
     if stage == "archived":
         wind(1)
         assert [it.archived for it in service.archiver.run(0)] == [True]
@@ -83,3 +85,11 @@ def test_an_ended_token_opens_nothing(api):
     assert table.get("/log", own).status == 200
     api.call("DELETE", "/v1/players/p1/token").ok()
     assert table.get("/log", own).status == 401
+
+
+def test_erased_names_change_nothing_of_who_may_read(api, redis):
+    table, own, stranger = api.table(2), token_of(api, "p1"), token_of(api, "p9")
+    table.play("1 leave")
+    project(redis.client)
+    api.call("DELETE", "/v1/players/p1/name").ok()
+    assert [table.get("/log", it).status for it in (own, stranger)] == [200, 403]

@@ -55,7 +55,9 @@ function showScreen() {
   parts[0] ||= "today";
   const route = Object.keys(ROUTES).find((each) => {
     const wanted = each.split("/");
-    return wanted.length === parts.length && wanted.every((it, at) => [parts[at], "*"].includes(it));
+    return (
+      wanted.length === parts.length && wanted.every((it, at) => [parts[at], "*"].includes(it))
+    );
   });
   const ids = parts.filter((_, at) => route?.split("/")[at] === "*");
   const screen = route ? ROUTES[route] : nowhere;
@@ -68,7 +70,10 @@ function showScreen() {
   /** @type {HTMLElement} */ (first).focus({ preventScroll: true });
 }
 
-const nowhere = () => [heading("No such screen"), empty("The address is not one of the console's.")];
+const nowhere = () => [
+  heading("No such screen"),
+  empty("The address is not one of the console's."),
+];
 
 function showFrame() {
   const links = SECTIONS.map((name) => el("a", { href: address([name.toLowerCase()]) }, name));

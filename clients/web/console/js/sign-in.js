@@ -4,7 +4,8 @@ import { el, fill, part, pause } from "../../js/dom.js";
 import { VingtunError } from "../../js/library.js";
 import { forgetKey, signIn, storedKey, troubleWords } from "./session.js";
 
-export const REFUSED = "The service does not know this key. It was revoked, or is another service's.";
+export const REFUSED =
+  "The service does not know this key. It was revoked, or is another service's.";
 const WANTED = "The console needs an operator's or an auditor's key, which begins vk_.";
 const KEY = /vk_[0-9a-f]{12}_[0-9a-f]{48}/;
 

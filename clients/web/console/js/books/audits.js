@@ -6,7 +6,19 @@ import { chips, count, spelled } from "../../../js/words/plain.js";
 import { address, go } from "../address.js";
 import { ask } from "../parts/asking.js";
 import { pagedGrid, pageOf, slices } from "../parts/grid.js";
-import { banner, code, empty, field, heading, help, link, pill, select, sheet, tiles } from "../parts/layout.js";
+import {
+  banner,
+  code,
+  empty,
+  field,
+  heading,
+  help,
+  link,
+  pill,
+  select,
+  sheet,
+  tiles,
+} from "../parts/layout.js";
 import { Loaded } from "../parts/loading.js";
 import { DAY, localTime } from "../parts/times.js";
 import { playerLink } from "../players/naming.js";
@@ -15,11 +27,20 @@ import { booksHeading } from "./frame.js";
 
 const RENEWAL_MILLIS = 1000;
 const MARKS_SHOWN = 5;
-const PERIODS = { "1 day": "The last 24 hours", "7 days": "The last 7 days", "30 days": "The last 30 days", all: "All time" };
+const PERIODS = {
+  "1 day": "The last 24 hours",
+  "7 days": "The last 7 days",
+  "30 days": "The last 30 days",
+  all: "All time",
+};
 /** @type {Record<string, [string, import("../parts/layout.js").Tone, string]>} */
 const VERDICTS = {
   sound: ["Sound", "good", "Every check passed."],
-  incomplete: ["Sound so far", "good", "No fault was found. A table that is still open cannot be checked to its end."],
+  incomplete: [
+    "Sound so far",
+    "good",
+    "No fault was found. A table that is still open cannot be checked to its end.",
+  ],
   unsound: ["Unsound", "bad", "Something does not add up. The faults are listed first below."],
 };
 
@@ -33,13 +54,20 @@ export function askForAudit(tableId) {
     title: tableId ? "Audit this table?" : "Order an audit?",
     body: [
       !tableId && field("Tables that were open in", period),
-      help("It verifies each whole log, and compares the books and wallets with it. It changes nothing."),
+      help(
+        "It verifies each whole log, and compares the books and wallets with it. It changes nothing.",
+      ),
     ],
     verb: "Order the audit",
     async send(key) {
       const days = Number.parseInt(period.value, 10);
       const since = days ? new Date(opened - days * DAY).toISOString() : undefined;
-      ({ id } = await write("POST", "/v1/audits", tableId ? { table_id: tableId } : { since }, key));
+      ({ id } = await write(
+        "POST",
+        "/v1/audits",
+        tableId ? { table_id: tableId } : { since },
+        key,
+      ));
       return "The audit is ordered.";
     },
     after: (done) => go(address(done ? ["books", "audits", id] : ["books", "audits"])),
@@ -48,14 +76,21 @@ export function askForAudit(tableId) {
 
 /** @param {string} verdict */
 function verdictPill(verdict) {
-  const [words, tone] = VERDICTS[verdict] ?? [spelled(verdict), verdict === "unreadable" ? "bad" : "warn"];
+  const [words, tone] = VERDICTS[verdict] ?? [
+    spelled(verdict),
+    verdict === "unreadable" ? "bad" : "warn",
+  ];
   return pill(words, tone);
 }
 
 /** @param {Audit} audit */
 function scopeOf({ table_id, since, until }) {
   if (table_id) return `The table ${table_id}`;
-  return [since && `From ${localTime(since)}`, until && `Until ${localTime(until)}`].filter(Boolean).join(". ") || "All time";
+  return (
+    [since && `From ${localTime(since)}`, until && `Until ${localTime(until)}`]
+      .filter(Boolean)
+      .join(". ") || "All time"
+  );
 }
 
 /** @param {Audit} audit */
@@ -75,12 +110,25 @@ export function auditsScreen({ signal: screen }) {
   /** @param {AbortSignal} signal */
   const draw = async (signal) => {
     /** @type {import("../parts/grid.js").Page<Audit>} */
-    const page = await pageOf((cursor, later) => read("/v1/audits", later, { cursor }), "audits", signal);
+    const page = await pageOf(
+      (cursor, later) => read("/v1/audits", later, { cursor }),
+      "audits",
+      signal,
+    );
     unfinished = page.records.some(({ verdict }) => !verdict);
-    return [page.records.length ? pagedGrid("Audits", columns, page, signal) : empty("No audit was ordered in the last 90 days.")];
+    return [
+      page.records.length
+        ? pagedGrid("Audits", columns, page, signal)
+        : empty("No audit was ordered in the last 90 days."),
+    ];
   };
   const list = new Loaded(screen, draw, () => (unfinished ? 3 * RENEWAL_MILLIS : 0));
-  const order = el("div", { class: "toolbar" }, help("An audit checks every card, chip and wallet against the logs."), button("Order an audit", () => askForAudit()));
+  const order = el(
+    "div",
+    { class: "toolbar" },
+    help("An audit checks every card, chip and wallet against the logs."),
+    button("Order an audit", () => askForAudit()),
+  );
   return [booksHeading("Audits"), order, el("div", { class: "sheet" }, list.element)];
 }
 
@@ -93,22 +141,38 @@ export function auditScreen({ ids: [id], signal: screen }) {
     const audit = await read(auditPath(id), signal);
     finished = audit.status === "finished";
     const { verdict, counts, wallets, tables } = audit;
-    const waiting = audit.status === "queued" ? "Queued. It starts when a worker takes it." : "Running…";
+    const waiting =
+      audit.status === "queued" ? "Queued. It starts when a worker takes it." : "Running…";
     return [
       help(`${scopeOf(audit)}. Ordered: ${localTime(audit.created_at)}.`),
-      verdict ? banner(VERDICTS[verdict][1], el("b", {}, `${VERDICTS[verdict][0]}.`), VERDICTS[verdict][2]) : banner("warn", waiting),
+      verdict
+        ? banner(
+            VERDICTS[verdict][1],
+            el("b", {}, `${VERDICTS[verdict][0]}.`),
+            VERDICTS[verdict][2],
+          )
+        : banner("warn", waiting),
       tiles(
         ["Tables", chips(tablesIn(audit)), `${chips(counts.incomplete ?? 0)} still open`],
         ["Unsound", chips(counts.unsound ?? 0), `${count(audit.events, "event")} read`],
         ["Wallets", chips(wallets?.checked ?? 0), `${chips(wallets?.mismatches ?? 0)} at fault`],
         ["Marks", chips(audit.marks ?? 0), "Where the server settled something for a player"],
       ),
-      wallets?.first[0] && sheet("Wallets at fault", pagedGrid("Wallets", MISMATCHES, slices(wallets.first), signal)),
-      tables[0] && sheet("Tables to look at", pagedGrid("Tables", TABLES, slices(tables), signal), tables.length >= 100 && help("An audit lists up to 100 of each kind.")),
+      wallets?.first[0] &&
+        sheet("Wallets at fault", pagedGrid("Wallets", MISMATCHES, slices(wallets.first), signal)),
+      tables[0] &&
+        sheet(
+          "Tables to look at",
+          pagedGrid("Tables", TABLES, slices(tables), signal),
+          tables.length >= 100 && help("An audit lists up to 100 of each kind."),
+        ),
     ];
   };
   const body = new Loaded(screen, draw, () => (finished ? 0 : RENEWAL_MILLIS));
-  return [heading("Audit", { above: link(address(["books", "audits"]), "Audits"), below: code(id) }), body.element];
+  return [
+    heading("Audit", { above: link(address(["books", "audits"]), "Audits"), below: code(id) }),
+    body.element,
+  ];
 }
 
 /** @type {import("../parts/grid.js").Column<Schemas["WalletMismatch"]>[]} */
@@ -128,10 +192,14 @@ const TABLES = [
 
 /** @param {Schemas["TableAudit"]} table */
 function found({ table_id, report, differences }) {
-  const marks = (report.marks?.first ?? []).slice(0, MARKS_SHOWN).map((mark) => [
-    mark.round ? link(address(["tables", table_id, "rounds", mark.round]), `Round ${mark.round}`) : "Before round 1",
-    `: ${markWords(mark)}.`,
-  ]);
+  const marks = (report.marks?.first ?? [])
+    .slice(0, MARKS_SHOWN)
+    .map((mark) => [
+      mark.round
+        ? link(address(["tables", table_id, "rounds", mark.round]), `Round ${mark.round}`)
+        : "Before round 1",
+      `: ${markWords(mark)}.`,
+    ]);
   const unlisted = (report.marks?.count ?? 0) - marks.length;
   const lines = [
     ...(report.fault ? [[report.summary]] : []),

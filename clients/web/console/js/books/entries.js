@@ -74,32 +74,68 @@ function ledgerColumns(named) {
  */
 const entriesScreen = (page, path, reasons, columns) => (visit) => {
   const [first, last] = ["first", "last"].map((name) =>
-    el("input", { type: "date", min: "2000-01-01", max: "2999-12-31", value: visit.query.get(name) ?? localDay(new Date()) }),
+    el("input", {
+      type: "date",
+      min: "2000-01-01",
+      max: "2999-12-31",
+      value: visit.query.get(name) ?? localDay(new Date()),
+    }),
   );
   const words = Object.fromEntries(reasons.map((it) => [it, reasonWords(it)]));
   const reason = select({ "": "Any", ...words }, visit.query.get("reason"));
   const query = () => {
     if (![first, last].every((it) => it.value && it.validity.valid) || first.value > last.value)
       throw refusal("Choose a first day, and a last day that is not before it.");
-    const [since, until] = [first, last].map(({ value }, on) => daysOn(new Date(`${value}T00:00`), on).toISOString());
+    const [since, until] = [first, last].map(({ value }, on) =>
+      daysOn(new Date(`${value}T00:00`), on).toISOString(),
+    );
     return { since, until, reason: reason.value || undefined };
   };
 
   const list = new Loaded(visit.signal, async (signal) => {
     const asked = { ...query(), limit: 25 };
-    const found = await pageOf((cursor, later) => read(path, later, { ...asked, cursor }), "entries", signal);
+    const found = await pageOf(
+      (cursor, later) => read(path, later, { ...asked, cursor }),
+      "entries",
+      signal,
+    );
     if (!found.records.length) return [empty("There are no such entries in these days.")];
-    return [help(`Oldest first, in ${ZONE} time.`), pagedGrid("Entries", columns(namingLinks(signal)), found, signal)];
+    return [
+      help(`Oldest first, in ${ZONE} time.`),
+      pagedGrid("Entries", columns(namingLinks(signal)), found, signal),
+    ];
   });
   const onchange = () => {
     remember({ first: first.value, last: last.value, reason: reason.value });
     list.reload();
   };
-  const csv = csvButton(path, () => ({ name: `${page.toLowerCase()}-${first.value}-to-${last.value}`, query: query() }));
-  const filters = [field("First day", first), field("Last day", last), field("Reason", reason), csv];
-  return [booksHeading(page), el("div", { class: "filters ends", onchange }, ...filters), el("div", { class: "sheet" }, list.element)];
+  const csv = csvButton(path, () => ({
+    name: `${page.toLowerCase()}-${first.value}-to-${last.value}`,
+    query: query(),
+  }));
+  const filters = [
+    field("First day", first),
+    field("Last day", last),
+    field("Reason", reason),
+    csv,
+  ];
+  return [
+    booksHeading(page),
+    el("div", { class: "filters ends", onchange }, ...filters),
+    el("div", { class: "sheet" }, list.element),
+  ];
 };
 
-export const walletsScreen = entriesScreen("Wallets", "/v1/wallets/entries", ["adjustment", "buy_in", "cash_out", "refund"], walletColumns);
+export const walletsScreen = entriesScreen(
+  "Wallets",
+  "/v1/wallets/entries",
+  ["adjustment", "buy_in", "cash_out", "refund"],
+  walletColumns,
+);
 
-export const ledgerScreen = entriesScreen("Ledger", "/v1/ledger/entries", ["hand", "insurance", "bank_sale", "void", "buy_in", "cash_out"], ledgerColumns);
+export const ledgerScreen = entriesScreen(
+  "Ledger",
+  "/v1/ledger/entries",
+  ["hand", "insurance", "bank_sale", "void", "buy_in", "cash_out"],
+  ledgerColumns,
+);

@@ -18,7 +18,9 @@ export function booksHeading(current) {
   const links = Object.entries(PAGES).map(([name, href]) =>
     el("a", { href, "aria-current": name === current && "page" }, name),
   );
-  return heading("Books", { controls: el("nav", { class: "choices", "aria-label": "Books" }, ...links) });
+  return heading("Books", {
+    controls: el("nav", { class: "choices", "aria-label": "Books" }, ...links),
+  });
 }
 
 /**

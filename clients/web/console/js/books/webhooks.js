@@ -5,7 +5,21 @@ import { chips, spelled } from "../../../js/words/plain.js";
 import { address, go } from "../address.js";
 import { ask } from "../parts/asking.js";
 import { Grid } from "../parts/grid.js";
-import { banner, code, control, empty, field, heading, help, link, pill, row, sheet, tiles, twoLines } from "../parts/layout.js";
+import {
+  banner,
+  code,
+  control,
+  empty,
+  field,
+  heading,
+  help,
+  link,
+  pill,
+  row,
+  sheet,
+  tiles,
+  twoLines,
+} from "../parts/layout.js";
 import { Loaded } from "../parts/loading.js";
 import { exactTime, localTime } from "../parts/times.js";
 import { mayAct, read, webhookPath, write } from "../session.js";
@@ -29,24 +43,45 @@ const typesOf = ({ types }) => types.join(", ") || "Every event";
 export function webhooksScreen({ signal: screen }) {
   /** @type {import("../parts/grid.js").Column<Webhook>[]} */
   const columns = [
-    ["Receiver", (it) => twoLines(link(address(["books", "webhooks", it.id]), it.url), typesOf(it)), "wide"],
+    [
+      "Receiver",
+      (it) => twoLines(link(address(["books", "webhooks", it.id]), it.url), typesOf(it)),
+      "wide",
+    ],
     ["State", statePill],
     ["Retrying", (it) => chips(it.retrying), "figure"],
     ["Given up", (it) => chips(it.given_up), "figure"],
   ];
   const list = new Loaded(screen, async (signal) => {
     const { webhooks } = await read("/v1/webhooks", signal);
-    return [webhooks.length ? new Grid("Webhooks", columns, webhooks).element : empty("There are no webhooks.")];
+    return [
+      webhooks.length
+        ? new Grid("Webhooks", columns, webhooks).element
+        : empty("There are no webhooks."),
+    ];
   });
   const add = mayAct() && button("Add a webhook", () => askToAdd(list.reload));
-  const bar = el("div", { class: "toolbar" }, help("A webhook sends the app's events to a server of yours."), add);
+  const bar = el(
+    "div",
+    { class: "toolbar" },
+    help("A webhook sends the app's events to a server of yours."),
+    add,
+  );
   return [booksHeading("Webhooks"), bar, el("div", { class: "sheet" }, list.element)];
 }
 
 /** @param {() => unknown} changed */
 function askToAdd(changed) {
-  const url = el("input", { type: "url", required: true, maxlength: 2000, placeholder: "https://" });
-  const types = el("input", { maxlength: 2000, placeholder: "All, or such as round_ended, seat_left" });
+  const url = el("input", {
+    type: "url",
+    required: true,
+    maxlength: 2000,
+    placeholder: "https://",
+  });
+  const types = el("input", {
+    maxlength: 2000,
+    placeholder: "All, or such as round_ended, seat_left",
+  });
   let secret = "";
   ask({
     title: "Add a webhook?",
@@ -71,7 +106,11 @@ function askToAdd(changed) {
 /** @type {import("../parts/grid.js").Column<Schemas["Delivery"]>[]} */
 const DELIVERIES = [
   ["At", (it) => exactTime(it.at)],
-  ["Event", (it) => twoLines(it.type, link(address(["tables", it.table_id]), code(`${it.table_id}:${it.seq}`)))],
+  [
+    "Event",
+    (it) =>
+      twoLines(it.type, link(address(["tables", it.table_id]), code(`${it.table_id}:${it.seq}`))),
+  ],
   ["Outcome", (it) => pill(spelled(it.outcome), it.outcome === "delivered" ? "good" : "bad")],
   ["Attempt", (it) => chips(it.attempt), "figure"],
   ["Answer", (it) => it.error ?? String(it.status), "wide"],
@@ -82,19 +121,35 @@ export function webhookScreen({ ids: [id], signal: screen }) {
   /** @param {AbortSignal} signal */
   const draw = async (signal) => {
     /** @type {[Webhook, Schemas["DeliveryList"]]} */
-    const [webhook, { deliveries }] = await Promise.all([read(webhookPath(id), signal), read(`${webhookPath(id)}/deliveries`, signal)]);
+    const [webhook, { deliveries }] = await Promise.all([
+      read(webhookPath(id), signal),
+      read(`${webhookPath(id)}/deliveries`, signal),
+    ]);
     const { disabled_at, held_until } = webhook;
     return [
       row(statePill(webhook), code(webhook.url), help(typesOf(webhook))),
-      disabled_at && banner("bad", `The receiver answered 410, and gets nothing more. Disabled: ${localTime(disabled_at)}.`),
-      held_until && banner("warn", `The receiver asked for a wait, until: ${exactTime(held_until)}.`),
+      disabled_at &&
+        banner(
+          "bad",
+          `The receiver answered 410, and gets nothing more. Disabled: ${localTime(disabled_at)}.`,
+        ),
+      held_until &&
+        banner("warn", `The receiver asked for a wait, until: ${exactTime(held_until)}.`),
       tiles(["Retrying", chips(webhook.retrying)], ["Given up", chips(webhook.given_up)]),
-      sheet("Latest deliveries", deliveries.length ? new Grid("Deliveries", DELIVERIES, deliveries).element : empty("Nothing has been sent yet.")),
+      sheet(
+        "Latest deliveries",
+        deliveries.length
+          ? new Grid("Deliveries", DELIVERIES, deliveries).element
+          : empty("Nothing has been sent yet."),
+      ),
     ];
   };
   const above = link(address(["books", "webhooks"]), "Webhooks");
   const controls = mayAct() && control("Delete", () => askToDelete(id), true);
-  return [heading("Webhook", { above, controls }), new Loaded(screen, draw, () => RENEWAL_MILLIS).element];
+  return [
+    heading("Webhook", { above, controls }),
+    new Loaded(screen, draw, () => RENEWAL_MILLIS).element,
+  ];
 }
 
 /** @param {string} id */

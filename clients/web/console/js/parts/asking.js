@@ -31,7 +31,11 @@ export function ask({ title, body, verb, grave, check, send, explain = troubleWo
   const confirm = el("button", { class: grave && "grave" });
   const cancel = el("button", { type: "button", class: "quiet" }, verb ? "Cancel" : "Close");
   const label = () => {
-    confirm.textContent = unsure ? "Send again" : typeof verb === "function" ? verb() : (verb ?? "");
+    confirm.textContent = unsure
+      ? "Send again"
+      : typeof verb === "function"
+        ? verb()
+        : (verb ?? "");
   };
 
   /** @param {Event} event */
@@ -57,7 +61,8 @@ export function ask({ title, body, verb, grave, check, send, explain = troubleWo
       unsure = sent && failure.transient;
       if (!unsure) key = newIdempotencyKey();
       trouble.textContent = unsure ? `${troubleWords(failure)} ${UNSURE}` : explain(failure);
-      if (!dialog.isConnected) sayDone(`${title} ${troubleWords(failure)} Check whether it was done.`);
+      if (!dialog.isConnected)
+        sayDone(`${title} ${troubleWords(failure)} Check whether it was done.`);
       fields.disabled = unsure;
       confirm.ariaDisabled = cancel.ariaDisabled = null;
       sending = false;

@@ -21,18 +21,37 @@ export function barChart(name, days) {
   const width = 100 / days.length;
   const bars = days.map(({ day, value }, at) => {
     const height = value && Math.max(Math.abs(y(value) - y(0)), 1.5);
-    const shape = { x: `${(at + 0.14) * width}%`, width: `${width * 0.72}%`, height, y: value > 0 ? y(0) - height : y(0), rx: 1.5 };
+    const shape = {
+      x: `${(at + 0.14) * width}%`,
+      width: `${width * 0.72}%`,
+      height,
+      y: value > 0 ? y(0) - height : y(0),
+      rx: 1.5,
+    };
     const kind = `${value < 0 ? "below-zero" : ""} ${at === days.length - 1 ? "latest" : ""}`;
-    return svg("rect", { ...shape, class: kind }, svg("title", {}, `${dayName(day)}: ${chips(value)}`));
+    return svg(
+      "rect",
+      { ...shape, class: kind },
+      svg("title", {}, `${dayName(day)}: ${chips(value)}`),
+    );
   });
   /** @param {number} value */
-  const level = (value) => svg("line", { x1: 0, x2: "100%", y1: y(value), y2: y(value), class: value !== 0 && "limit" });
+  const level = (value) =>
+    svg("line", { x1: 0, x2: "100%", y1: y(value), y2: y(value), class: value !== 0 && "limit" });
   /** @param {number} value */
   const when = (value) => `${chips(value)} on ${dayName(days[values.indexOf(value)].day)}`;
-  const range = low || high ? `highest ${when(Math.max(...values))}, lowest ${when(Math.min(...values))}` : "0 on every day";
+  const range =
+    low || high
+      ? `highest ${when(Math.max(...values))}, lowest ${when(Math.min(...values))}`
+      : "0 on every day";
   return svg(
     "svg",
-    { class: "bars", height: HEIGHT, role: "img", "aria-label": `${name}, over ${days.length} days: ${range}.` },
+    {
+      class: "bars",
+      height: HEIGHT,
+      role: "img",
+      "aria-label": `${name}, over ${days.length} days: ${range}.`,
+    },
     ...[...new Set([0, low, high])].map(level),
     ...bars,
     high > 0 && svg("text", { x: 0, y: TOP - 5 }, chips(high)),

@@ -25,7 +25,9 @@ export class Grid {
    */
   constructor(label, columns, records) {
     this.columns = columns;
-    const headings = columns.map(([words, , kind]) => el("th", { scope: "col", class: kind }, words));
+    const headings = columns.map(([words, , kind]) =>
+      el("th", { scope: "col", class: kind }, words),
+    );
     const head = el("thead", {}, el("tr", {}, ...headings));
     const table = el("table", { "aria-label": label }, head, this.#body);
     this.element = el("div", { class: "grid" }, table);

@@ -57,7 +57,8 @@ export const twoLines = (main, ...under) =>
   el("div", { class: "two-lines" }, span(main), under.some(Boolean) && el("small", {}, ...under));
 
 /** @param {number} net */
-export const gain = (net) => el("span", { class: net > 0 ? "gain" : net < 0 && "loss" }, signed(net));
+export const gain = (net) =>
+  el("span", { class: net > 0 ? "gain" : net < 0 && "loss" }, signed(net));
 
 /** @type {(label: string, onclick: () => unknown, grave?: boolean) => HTMLElement} */
 export const control = (label, onclick, grave = false) =>

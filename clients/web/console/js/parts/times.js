@@ -22,7 +22,12 @@ function dayWords(date) {
   if (localDay(date) === localDay(new Date())) return "Today";
   if (localDay(date) === localDay(daysOn(new Date(), -1))) return "Yesterday";
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  return date.toLocaleDateString(undefined, { weekday: "short", day: "numeric", month: "short", year });
+  return date.toLocaleDateString(undefined, {
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    year,
+  });
 }
 
 /** @param {Date} date As a date field has it. */

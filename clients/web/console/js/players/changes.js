@@ -32,7 +32,13 @@ const noteInput = (value, required) => el("input", { maxlength: 500, value, requ
 export function askToAdjust(player, { taking = false, ...start }, after) {
   // Fixed now, so that however often this form is sent, the wallet takes it once.
   const reference = start.reference ?? `console:${newIdempotencyKey()}`;
-  const amount = el("input", { type: "number", min: 1, max: MOST_CHIPS, required: true, value: start.amount });
+  const amount = el("input", {
+    type: "number",
+    min: 1,
+    max: MOST_CHIPS,
+    required: true,
+    value: start.amount,
+  });
   const note = noteInput(start.note, true);
   const sum = () => (amount.valueAsNumber > 0 ? count(amount.valueAsNumber, "chip") : "chips");
   ask({
@@ -48,7 +54,12 @@ export function askToAdjust(player, { taking = false, ...start }, after) {
     async send(key) {
       const signed = amount.valueAsNumber * (taking ? -1 : 1);
       const body = { amount: signed, reference, note: note.value, existing_only: true };
-      const wallet = await write("POST", `${playerPath(player.player_id)}/wallet/adjustments`, body, key);
+      const wallet = await write(
+        "POST",
+        `${playerPath(player.player_id)}/wallet/adjustments`,
+        body,
+        key,
+      );
       const holds = `Their wallet has ${chips(wallet.balance)}.`;
       if (!wallet.applied) return `This was done before, so nothing changed. ${holds}`;
       return `${taking ? `Took ${sum()} from` : `Gave ${sum()} to`} ${called(player)}. ${holds}`;
@@ -77,7 +88,13 @@ export function askToLimit(player, after) {
   };
   block.addEventListener("change", showDate);
   showDate();
-  const loss = el("input", { type: "number", min: 0, max: MOST_CHIPS, placeholder: "None", value: daily_loss_limit });
+  const loss = el("input", {
+    type: "number",
+    min: 0,
+    max: MOST_CHIPS,
+    placeholder: "None",
+    value: daily_loss_limit,
+  });
   const note = noteInput();
 
   const changes = () => {
@@ -136,7 +153,8 @@ export function askToRename(player, after) {
  * @param {() => unknown} changed
  */
 export function askToErase(player, { balance, at_tables }, changed) {
-  const take = () => askToAdjust(player, { taking: true, amount: balance, note: "Before erasure" }, changed);
+  const take = () =>
+    askToAdjust(player, { taking: true, amount: balance, note: "Before erasure" }, changed);
   const obstacles = [
     ...player.seats.map(({ table_id }) => [
       "They have a seat at ",
@@ -147,11 +165,18 @@ export function askToErase(player, { balance, at_tables }, changed) {
     balance > 0 && [`Their wallet has ${count(balance, "chip")}. `, control("Take them", take)],
   ].flatMap((words) => (words ? el("li", {}, ...words) : []));
   if (obstacles.length)
-    return ask({ title: `${called(player)} cannot be erased yet`, body: [el("ul", {}, ...obstacles)] });
+    return ask({
+      title: `${called(player)} cannot be erased yet`,
+      body: [el("ul", {}, ...obstacles)],
+    });
   ask({
     title: `Erase ${called(player)}?`,
     body: [
-      el("p", {}, "This erases their name, ends their token and takes them off every list. It cannot be undone."),
+      el(
+        "p",
+        {},
+        "This erases their name, ends their token and takes them off every list. It cannot be undone.",
+      ),
       help("Logs, wallet entries, notes and any block stay, under ", code(player.player_id), "."),
     ],
     verb: "Erase for good",

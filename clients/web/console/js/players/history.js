@@ -48,11 +48,17 @@ export async function roundsPlayed(id, at, signal) {
     .continued(signal, before.next, { label: "Earlier rounds" })
     .continued(signal, after?.next, { label: "Later rounds", end: "prepend" });
   if (!nearest)
-    return [totals && help(`${count(totals.rounds, "round")} in all: `, gain(totals.net)), grid.element];
+    return [
+      totals && help(`${count(totals.rounds, "round")} in all: `, gain(totals.net)),
+      grid.element,
+    ];
   grid.rows[shown.indexOf(nearest)].classList.add("chosen");
   const apart = `${lengthOf(offset(nearest))} ${offset(nearest) < 0 ? "earlier" : "later"}`;
   const far = Math.abs(offset(nearest)) > 30 * MINUTE;
-  return [far && help(`They were not playing then. Their nearest round was ${apart}.`), grid.element];
+  return [
+    far && help(`They were not playing then. Their nearest round was ${apart}.`),
+    grid.element,
+  ];
 }
 
 /**
@@ -65,7 +71,10 @@ const roundColumns = (id, nearest) => [
     "Ended",
     (it) =>
       row(
-        link(address(["tables", it.table_id, "rounds", it.round], { as: id }), exactTime(it.ended_at)),
+        link(
+          address(["tables", it.table_id, "rounds", it.round], { as: id }),
+          exactTime(it.ended_at),
+        ),
         it === nearest && pill("Nearest", "warn"),
         it.was_banker && pill("Banker"),
         it.voided && pill("Voided", "bad"),
@@ -116,7 +125,10 @@ export async function limitChanges(id, signal) {
     ["Changed", (it) => localTime(it.at)],
     ["By", (it) => twoLines(spelled(it.by), it.key_id && code(it.key_id))],
     ["Blocked until", (it) => (it.blocked_until ? localTime(it.blocked_until) : "No block")],
-    ["Daily loss limit", (it) => (it.daily_loss_limit === null ? "None" : chips(it.daily_loss_limit))],
+    [
+      "Daily loss limit",
+      (it) => (it.daily_loss_limit === null ? "None" : chips(it.daily_loss_limit)),
+    ],
     ["Note", (it) => quoted(it.note), "wide"],
   ];
   return [pagedGrid("Changes of limits", columns, page, signal)];

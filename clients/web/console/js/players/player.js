@@ -3,7 +3,18 @@
 import { button, el, fill } from "../../../js/dom.js";
 import { chips } from "../../../js/words/plain.js";
 import { address, remember } from "../address.js";
-import { banner, choices, code, control, heading, link, oneOf, quoted, row, tiles } from "../parts/layout.js";
+import {
+  banner,
+  choices,
+  code,
+  control,
+  heading,
+  link,
+  oneOf,
+  quoted,
+  row,
+  tiles,
+} from "../parts/layout.js";
 import { keepingFocus, Loaded } from "../parts/loading.js";
 import { localTime } from "../parts/times.js";
 import { mayAct, playerPath, read } from "../session.js";
@@ -30,16 +41,26 @@ export function playerScreen(visit) {
     ]);
     fill(title, quoted(player.name) || "No name");
     fill(below, code(id), ...limitPills(player.limits));
-    if (mayAct()) keepingFocus(controls, () => fill(controls, ...controlsFor(player, wallet, changed)));
+    if (mayAct())
+      keepingFocus(controls, () => fill(controls, ...controlsFor(player, wallet, changed)));
     const { blocked_until } = player.limits;
     return [
       tiles(
         ["Wallet", chips(wallet.balance)],
-        ["In play", chips(wallet.in_play), wallet.at_tables > 0 && `${chips(wallet.at_tables)} bought in`],
+        [
+          "In play",
+          chips(wallet.in_play),
+          wallet.at_tables > 0 && `${chips(wallet.at_tables)} bought in`,
+        ],
         ["Rank", player.rank ? chips(player.rank) : "None"],
-        ["Last played", el("small", {}, player.last_played_at ? localTime(player.last_played_at) : "Never")],
+        [
+          "Last played",
+          el("small", {}, player.last_played_at ? localTime(player.last_played_at) : "Never"),
+        ],
       ),
-      blocked_until && isBlocked(player.limits) && banner("bad", `Blocked until: ${localTime(blocked_until)}.`),
+      blocked_until &&
+        isBlocked(player.limits) &&
+        banner("bad", `Blocked until: ${localTime(blocked_until)}.`),
       ...player.seats.map((seat) => seatLine(player, seat, changed)),
     ];
   });
@@ -62,7 +83,12 @@ export function playerScreen(visit) {
   return [
     heading(title, { above: link(address(["players"]), "Players"), below, controls }),
     standing.element,
-    el("section", { class: "sheet" }, el("div", { class: "toolbar" }, lists, when.element), history.element),
+    el(
+      "section",
+      { class: "sheet" },
+      el("div", { class: "toolbar" }, lists, when.element),
+      history.element,
+    ),
   ];
 }
 

@@ -48,8 +48,12 @@ export function searchScreen(visit) {
     if (!page.records.length)
       return [empty(q ? `Nobody has the name or id “${q}”.` : "This app has no players yet.")];
     const columns = playerColumns(when.query);
-    if (q && at) columns.splice(1, 0, ["Within an hour of then", (it) => playAround(it, at, signal)]);
-    columns.push(["Limits", (it) => limitPills(it.limits).length > 0 && row(...limitPills(it.limits))]);
+    if (q && at)
+      columns.splice(1, 0, ["Within an hour of then", (it) => playAround(it, at, signal)]);
+    columns.push([
+      "Limits",
+      (it) => limitPills(it.limits).length > 0 && row(...limitPills(it.limits)),
+    ]);
     return [pagedGrid("Players", columns, page, signal)];
   });
 

@@ -8,7 +8,11 @@ import { readWhen } from "./when.js";
 const TYPING_MILLIS = 200;
 
 export class WhenField {
-  #input = el("input", { placeholder: "about nine last night", maxlength: 60, autocomplete: "off" });
+  #input = el("input", {
+    placeholder: "about nine last night",
+    maxlength: 60,
+    autocomplete: "off",
+  });
   #reading = el("small", { id: "when-reading", role: "status" });
   element = el("div", { class: "when-field" }, field("When", this.#input), this.#reading);
 

@@ -5,7 +5,9 @@ import { DAY, daysOn, HOUR, MINUTE } from "../parts/times.js";
 const NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
 const WEEKDAYS = "sunday monday tuesday wednesday thursday friday saturday".split(" ");
 const MONTHS =
-  "january february march april may june july august september october november december".split(" ");
+  "january february march april may june july august september october november december".split(
+    " ",
+  );
 const FILLER = /\b(about|around|roughly|at|on|in|the|of|this|last|today|o'?clock|ish)\b|[,~-]/g;
 /** @type {Record<string, number>} */
 const UNITS = { m: MINUTE, h: HOUR, d: DAY };
@@ -65,7 +67,9 @@ export function readWhen(words, now = new Date()) {
   const hours = clock ? hoursMeant(clock, part) : [part ? PARTS[part] : 12];
   if (minute > 59 || !hours.length) return null;
   const times = (day ? [day] : [daysOn(now, -2), daysOn(now, -1), now]).flatMap((each) =>
-    hours.map((hour) => new Date(each.getFullYear(), each.getMonth(), each.getDate(), hour, minute)),
+    hours.map(
+      (hour) => new Date(each.getFullYear(), each.getMonth(), each.getDate(), hour, minute),
+    ),
   );
   // "About nine" may be said just before nine.
   return times.findLast((time) => time.getTime() <= now.getTime() + HOUR) ?? times[0];

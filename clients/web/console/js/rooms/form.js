@@ -13,12 +13,15 @@ import { changed, findRoom, GROUPS, readRoom, valueAt } from "./settings.js";
 /** @typedef {import("./settings.js").Setting} Setting */
 /** @typedef {Setting & { input: HTMLInputElement | HTMLSelectElement, first: string }} Entry */
 
-const GAMES = Object.fromEntries(["permanent_bank", "rotating_bank"].map((it) => [it, gameName(it)]));
+const GAMES = Object.fromEntries(
+  ["permanent_bank", "rotating_bank"].map((it) => [it, gameName(it)]),
+);
 
 /** @type {import("../address.js").Screen} */
 export function roomScreen({ ids: [name], signal }) {
   const above = link(address(["rooms"]), "Rooms");
-  if (!mayAct()) return [heading("Rooms", { above }), empty("An auditor's key cannot change rooms.")];
+  if (!mayAct())
+    return [heading("Rooms", { above }), empty("An auditor's key cannot change rooms.")];
   if (!name) return [heading("New room", { above }), roomForm()];
   const form = new Loaded(signal, async (reading) => [roomForm(await readRoom(name, reading))]);
   return [heading(`Edit ${name}`, { above }), form.element];
@@ -38,13 +41,24 @@ function roomForm(room) {
   const groups = Object.entries(GROUPS).map(([title, settings]) => {
     const own = settings.map((setting) => entryFor(setting, room));
     entries.push(...own);
-    return sheet(title, el("div", { class: "fields" }, ...own.map((it) => field(it.label, it.input))));
+    return sheet(
+      title,
+      el("div", { class: "fields" }, ...own.map((it) => field(it.label, it.input))),
+    );
   });
   const offers = [
-    ...entries.filter(({ hosts }) => hosts).map((it) => ({ ...it, option: it.path.replace("options.", "") })),
+    ...entries
+      .filter(({ hosts }) => hosts)
+      .map((it) => ({ ...it, option: it.path.replace("options.", "") })),
     { option: "max_rounds", label: "Rounds in a match", game: undefined },
-  ].map((it) => ({ ...it, input: el("input", { type: "checkbox", checked: room?.host_may_set.includes(it.option) }) }));
-  const hosts = sheet("Friends may choose for their own table", row(...offers.map((it) => tick(it.label, it.input))));
+  ].map((it) => ({
+    ...it,
+    input: el("input", { type: "checkbox", checked: room?.host_may_set.includes(it.option) }),
+  }));
+  const hosts = sheet(
+    "Friends may choose for their own table",
+    row(...offers.map((it) => tick(it.label, it.input))),
+  );
 
   const showGame = () => {
     for (const { game: only, input } of [...entries, ...offers]) {
@@ -59,10 +73,18 @@ function roomForm(room) {
   const onsubmit = (event) => {
     event.preventDefault();
     const edited = entries.filter(({ input, first }) => !input.disabled && input.value !== first);
-    const toggled = offers.filter(({ input }) => !input.disabled && input.checked !== input.defaultChecked);
+    const toggled = offers.filter(
+      ({ input }) => !input.disabled && input.checked !== input.defaultChecked,
+    );
     const lines = [
-      ...edited.map((it) => `${it.label}: ${room ? `${wordsFor(it, it.first)} → ` : ""}${wordsFor(it, it.input.value)}`),
-      ...toggled.map((it) => `Friends may ${it.input.checked ? "" : "no longer "}choose: ${it.label.toLowerCase()}`),
+      ...edited.map(
+        (it) =>
+          `${it.label}: ${room ? `${wordsFor(it, it.first)} → ` : ""}${wordsFor(it, it.input.value)}`,
+      ),
+      ...toggled.map(
+        (it) =>
+          `Friends may ${it.input.checked ? "" : "no longer "}choose: ${it.label.toLowerCase()}`,
+      ),
     ];
     if (room && !lines.length) return sayDone("Nothing is changed yet.");
     /** @param {Partial<Room>} stored */
@@ -70,7 +92,11 @@ function roomForm(room) {
       const mayNow = new Set(stored.host_may_set);
       for (const { option, input } of toggled) mayNow[input.checked ? "add" : "delete"](option);
       const changes = Object.fromEntries(edited.map((it) => [it.path, parsed(it)]));
-      return changed(stored, { ...changes, game: stored.game ?? game.value, host_may_set: [...mayNow] });
+      return changed(stored, {
+        ...changes,
+        game: stored.game ?? game.value,
+        host_may_set: [...mayNow],
+      });
     };
     askToSave(room?.name ?? name.value, Boolean(room), lines, bodyFrom);
   };
@@ -80,7 +106,14 @@ function roomForm(room) {
     : sheet("Room", el("div", { class: "fields" }, field("Name", name), field("Game", game)));
   const cancel = el("a", { class: "button quiet", href: address(["rooms"]) }, "Cancel");
   const save = el("button", {}, room ? "Save…" : "Make the room…");
-  return el("form", { class: "loaded room-form", onsubmit }, identity, ...groups, hosts, row(save, cancel));
+  return el(
+    "form",
+    { class: "loaded room-form", onsubmit },
+    identity,
+    ...groups,
+    hosts,
+    row(save, cancel),
+  );
 }
 
 /**
@@ -122,12 +155,17 @@ function askToSave(name, exists, lines, bodyFrom) {
     title: exists ? `Change ${name}?` : `Make the room ${name}?`,
     body: [
       el("ul", {}, ...lines.map((line) => el("li", {}, line))),
-      help(exists ? "Open tables play on as they are. Changes are for new tables." : "Everything else takes its default."),
+      help(
+        exists
+          ? "Open tables play on as they are. Changes are for new tables."
+          : "Everything else takes its default.",
+      ),
     ],
     verb: exists ? "Save the changes" : "Make the room",
     // It is read again now, so that what someone else changed meanwhile is kept.
     async check() {
-      if (!exists && (await findRoom(name))) throw refusal(`There is already a room called ${name}.`);
+      if (!exists && (await findRoom(name)))
+        throw refusal(`There is already a room called ${name}.`);
       body = bodyFrom(exists ? await readRoom(name) : {});
     },
     async send() {
@@ -135,7 +173,8 @@ function askToSave(name, exists, lines, bodyFrom) {
       return exists ? `Changed ${name}.` : `Made the room ${name}.`;
     },
     explain: (failure) =>
-      failure.problem?.errors?.map((it) => `${labelOf(it.field)}: ${it.detail}`).join(" ") ?? troubleWords(failure),
+      failure.problem?.errors?.map((it) => `${labelOf(it.field)}: ${it.detail}`).join(" ") ??
+      troubleWords(failure),
     after: (done) => done && go(address(["rooms"])),
   });
 }
@@ -143,6 +182,8 @@ function askToSave(name, exists, lines, bodyFrom) {
 /** @param {string} path */
 function labelOf(path) {
   if (path.startsWith("host_may_set")) return "What friends may choose";
-  const setting = Object.values(GROUPS).flat().find((it) => it.path === path);
+  const setting = Object.values(GROUPS)
+    .flat()
+    .find((it) => it.path === path);
   return setting?.label ?? spelled(path.replace("options.", "") || "room");
 }

@@ -17,20 +17,42 @@ export function roomsScreen({ signal: screen }) {
   const list = new Loaded(screen, async (signal) => {
     /** @type {{ rooms: Room[] }} */
     const { rooms } = await read("/v1/rooms", signal);
-    if (!rooms.length) return [empty("There are no rooms. A room seats players at tables of one game.")];
+    if (!rooms.length)
+      return [empty("There are no rooms. A room seats players at tables of one game.")];
     /** @type {import("../parts/grid.js").Column<Room>[]} */
     const columns = [
-      ["Room", (it) => twoLines(link(address(["tables"], { room: it.name }), it.name), gameName(it.game))],
-      ["State", (it) => row(it.open ? pill("Open", "good") : pill("Closed", "warn"), it.private && pill("Private"))],
-      ["Stakes", ({ options }) => twoLines(`${chips(options.min_stake)} to ${chips(options.max_stake)}`, options.wallet && "From wallets")],
-      ["Seats", (it) => twoLines(String(it.options.max_seats), it.bots > 0 && count(it.bots, "bot"))],
+      [
+        "Room",
+        (it) => twoLines(link(address(["tables"], { room: it.name }), it.name), gameName(it.game)),
+      ],
+      [
+        "State",
+        (it) =>
+          row(
+            it.open ? pill("Open", "good") : pill("Closed", "warn"),
+            it.private && pill("Private"),
+          ),
+      ],
+      [
+        "Stakes",
+        ({ options }) =>
+          twoLines(
+            `${chips(options.min_stake)} to ${chips(options.max_stake)}`,
+            options.wallet && "From wallets",
+          ),
+      ],
+      [
+        "Seats",
+        (it) => twoLines(String(it.options.max_seats), it.bots > 0 && count(it.bots, "bot")),
+      ],
       ["Tables", (it) => chips(it.tables), "figure"],
       ["Players", (it) => chips(it.players), "figure"],
     ];
     if (mayAct()) columns.push(["Changes", (it) => controlsFor(it, list.reload), "controls"]);
     return [pagedGrid("Rooms", columns, slices(rooms, 100), signal)];
   });
-  const controls = mayAct() && el("a", { class: "button", href: address(["rooms", "new"]) }, "New room");
+  const controls =
+    mayAct() && el("a", { class: "button", href: address(["rooms", "new"]) }, "New room");
   return [heading("Rooms", { controls }), el("div", { class: "sheet" }, list.element)];
 }
 
@@ -66,7 +88,13 @@ function askToSwitch({ name, open, tables, players }, after) {
 function askToDelete({ name }, after) {
   ask({
     title: `Delete ${name}?`,
-    body: [el("p", {}, "Its settings are lost. Those who are seated play on, unless you close it first.")],
+    body: [
+      el(
+        "p",
+        {},
+        "Its settings are lost. Those who are seated play on, unless you close it first.",
+      ),
+    ],
     verb: "Delete the room",
     grave: true,
     async send() {

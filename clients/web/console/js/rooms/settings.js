@@ -27,30 +27,82 @@ export const GROUPS = {
   "Seats and time": [
     { path: "options.max_seats", label: "Seats" },
     { path: "bots", label: "Bots", hosts: true },
-    { path: "private", label: "Who seats players", values: { false: "They join", true: "Only the operator" } },
+    {
+      path: "private",
+      label: "Who seats players",
+      values: { false: "They join", true: "Only the operator" },
+    },
     { path: "options.decision_seconds", label: "Seconds to decide", hosts: true },
     { path: "options.unseat_after_seconds", label: "Seconds that an idle seat is kept" },
   ],
   Rules: [
     { path: "options.decks", label: "Packs in the shoe", game: CASINO },
-    { path: "options.natural_pays", label: "A natural pays", game: CASINO, values: { "3:2": "3 to 2", "6:5": "6 to 5", "1:1": "1 to 1" } },
-    { path: "options.dealer_hits_soft_17", label: "Dealer hits soft 17", game: CASINO, values: YES_NO },
-    { path: "options.double_on", label: "Double down on", game: CASINO, values: { any: "Any two cards", "9-11": "9 to 11", "10-11": "10 or 11" } },
-    { path: "options.surrender", label: "Surrender", game: CASINO, values: { none: "No", late: "Late" } },
+    {
+      path: "options.natural_pays",
+      label: "A natural pays",
+      game: CASINO,
+      values: { "3:2": "3 to 2", "6:5": "6 to 5", "1:1": "1 to 1" },
+    },
+    {
+      path: "options.dealer_hits_soft_17",
+      label: "Dealer hits soft 17",
+      game: CASINO,
+      values: YES_NO,
+    },
+    {
+      path: "options.double_on",
+      label: "Double down on",
+      game: CASINO,
+      values: { any: "Any two cards", "9-11": "9 to 11", "10-11": "10 or 11" },
+    },
+    {
+      path: "options.surrender",
+      label: "Surrender",
+      game: CASINO,
+      values: { none: "No", late: "Late" },
+    },
     { path: "options.insurance", label: "Insurance", game: CASINO, values: YES_NO },
-    { path: "options.round_down", label: "Any whole stake, rounded down", game: CASINO, values: YES_NO },
-    { path: "options.bonus", label: "Bonus for five cards", game: PRIVATE, hosts: true, values: { always: "Always", winning_hands: "For a winning hand", never: "Never" } },
-    { path: "options.bank_sale", label: "The bank may be sold", game: PRIVATE, hosts: true, values: YES_NO },
+    {
+      path: "options.round_down",
+      label: "Any whole stake, rounded down",
+      game: CASINO,
+      values: YES_NO,
+    },
+    {
+      path: "options.bonus",
+      label: "Bonus for five cards",
+      game: PRIVATE,
+      hosts: true,
+      values: { always: "Always", winning_hands: "For a winning hand", never: "Never" },
+    },
+    {
+      path: "options.bank_sale",
+      label: "The bank may be sold",
+      game: PRIVATE,
+      hosts: true,
+      values: YES_NO,
+    },
   ],
   "Fair play": [
     { path: "options.signed_moves", label: "Players sign their moves", values: YES_NO },
-    { path: "options.joint_cut", label: "Players cut each shoe together", game: CASINO, values: YES_NO },
-    { path: "options.shuffle_every_round", label: "Shuffle every round", game: PRIVATE, values: YES_NO },
+    {
+      path: "options.joint_cut",
+      label: "Players cut each shoe together",
+      game: CASINO,
+      values: YES_NO,
+    },
+    {
+      path: "options.shuffle_every_round",
+      label: "Shuffle every round",
+      game: PRIVATE,
+      values: YES_NO,
+    },
   ],
 };
 
 /** @type {(room: any, path: string) => string | number | boolean | undefined} */
-export const valueAt = (room, path) => path.split(".").reduce((it, name) => it?.[name], room) ?? undefined;
+export const valueAt = (room, path) =>
+  path.split(".").reduce((it, name) => it?.[name], room) ?? undefined;
 
 /**
  * A room to put back. A PUT resets whatever it leaves out, so this starts from the whole room.

@@ -6,7 +6,17 @@ import { chips, count } from "../../../js/words/plain.js";
 import { gameName } from "../../../js/words/rules.js";
 import { address, remember } from "../address.js";
 import { pagedGrid, pageOf, slices } from "../parts/grid.js";
-import { banner, choices, empty, heading, help, link, oneOf, quoted, twoLines } from "../parts/layout.js";
+import {
+  banner,
+  choices,
+  empty,
+  heading,
+  help,
+  link,
+  oneOf,
+  quoted,
+  twoLines,
+} from "../parts/layout.js";
 import { Loaded } from "../parts/loading.js";
 import { localTime } from "../parts/times.js";
 import { read } from "../session.js";
@@ -24,11 +34,14 @@ export function tablesScreen({ query, signal: screen }) {
   const room = query.get("room") ?? undefined;
   // Reading again would take away the rows that were asked for with "Show more".
   const renewal = () =>
-    show === "closed" || list.element.querySelectorAll("tbody tr").length > PAGE ? 0 : RENEWAL_MILLIS;
+    show === "closed" || list.element.querySelectorAll("tbody tr").length > PAGE
+      ? 0
+      : RENEWAL_MILLIS;
   /** @type {Loaded} */
   const list = new Loaded(
     screen,
-    (signal) => (show === "closed" ? closedList(room, signal) : openList(room, show === "stuck", signal)),
+    (signal) =>
+      show === "closed" ? closedList(room, signal) : openList(room, show === "stuck", signal),
     renewal,
   );
   const controls = choices("Which tables", SHOWN, show, (chosen) => {
@@ -54,11 +67,16 @@ async function openList(room, onlyStuck, signal) {
   const summary = `${chips(tables.length)} open, with ${count(people, "player")}. ${stuck.length ? chips(stuck.length) : "None"} stuck.`;
   return [
     !upToDate && banner("warn", "This list is behind the tables. Is the projector running?"),
-    !whole && banner("warn", `Only the newest ${chips(MOST_OPEN)} are read. A room's list has its own.`),
+    !whole &&
+      banner("warn", `Only the newest ${chips(MOST_OPEN)} are read. A room's list has its own.`),
     shown.length > 0 && help(summary),
     shown.length > 0
       ? pagedGrid("Tables", columns(now), slices(shown, PAGE), signal)
-      : empty(onlyStuck ? "No table is stuck." : "No table is open. One opens when a player joins a room."),
+      : empty(
+          onlyStuck
+            ? "No table is stuck."
+            : "No table is open. One opens when a player joins a room.",
+        ),
   ];
 }
 
@@ -75,7 +93,14 @@ async function closedList(room, signal) {
   );
   if (!page.records.length) return [empty("No table has closed.")];
   const [name, , , round, last] = columns(0);
-  return [pagedGrid("Tables", [name, ["Opened", (it) => localTime(it.created_at)], last, round], page, signal)];
+  return [
+    pagedGrid(
+      "Tables",
+      [name, ["Opened", (it) => localTime(it.created_at)], last, round],
+      page,
+      signal,
+    ),
+  ];
 }
 
 /**
@@ -83,7 +108,10 @@ async function closedList(room, signal) {
  * @returns {import("../parts/grid.js").Column<Listed>[]}
  */
 const columns = (now) => [
-  ["Table", (it) => twoLines(link(address(["tables", it.id]), quoted(tableName(it))), gameName(it.game))],
+  [
+    "Table",
+    (it) => twoLines(link(address(["tables", it.id]), quoted(tableName(it))), gameName(it.game)),
+  ],
   ["State", (it) => twoLines(statePill(stateOf(it, now)), stateOf(it, now).why), "wide"],
   ["Seated", seated, "wide"],
   ["Round", (it) => chips(it.round), "figure"],

@@ -6,7 +6,14 @@ import { control, help } from "../parts/layout.js";
 import { called } from "../players/naming.js";
 import { read, refusal, tablePath, write } from "../session.js";
 
-const OUT_OF_ROUND = ["waiting", "finding_banker", "between_rounds", "opening_round", "selling_bank", "closed"];
+const OUT_OF_ROUND = [
+  "waiting",
+  "finding_banker",
+  "between_rounds",
+  "opening_round",
+  "selling_bank",
+  "closed",
+];
 
 /** @typedef {Omit<import("../parts/asking.js").Question, "body"> & { words: string, more?: string, done: string }} Order */
 
@@ -54,7 +61,8 @@ const hasRound = ({ phase }) => !OUT_OF_ROUND.includes(phase);
 export function orderButtons(view) {
   const { id, status, round } = view;
   /** @type {(label: string, type: string, order: Order) => HTMLElement} */
-  const offer = (label, type, order) => control(label, () => askToOrder(id, { type }, order), order.grave);
+  const offer = (label, type, order) =>
+    control(label, () => askToOrder(id, { type }, order), order.grave);
   const open = !["closing", "closed"].includes(status);
   return [
     open &&
@@ -83,13 +91,15 @@ export function orderButtons(view) {
         // The order names no round, and play goes on while the question is read.
         async check() {
           const now = await read(tablePath(id), undefined);
-          if (now.round !== round || !hasRound(now)) throw refusal(`Round ${round} has ended meanwhile. Nothing was voided.`);
+          if (now.round !== round || !hasRound(now))
+            throw refusal(`Round ${round} has ended meanwhile. Nothing was voided.`);
         },
       }),
     open &&
       offer("Close", "close", {
         title: "Close this table?",
-        words: "When the round in hand ends, everyone is cashed out and every seed is revealed. It cannot be opened again.",
+        words:
+          "When the round in hand ends, everyone is cashed out and every seed is revealed. It cannot be opened again.",
         verb: "Close the table",
         grave: true,
         done: "The table closes when no round is in hand.",

@@ -8,7 +8,22 @@ import { nameInText } from "../../../js/words/names.js";
 import { actionLabel, cardName, chips, count, sentences } from "../../../js/words/plain.js";
 import { address, remember } from "../address.js";
 import { Grid } from "../parts/grid.js";
-import { banner, empty, field, gain, heading, help, link, pill, quoted, row, select, sheet, span, twoLines } from "../parts/layout.js";
+import {
+  banner,
+  empty,
+  field,
+  gain,
+  heading,
+  help,
+  link,
+  pill,
+  quoted,
+  row,
+  select,
+  sheet,
+  span,
+  twoLines,
+} from "../parts/layout.js";
 import { Loaded } from "../parts/loading.js";
 import { exactTime, ZONE } from "../parts/times.js";
 import { askToAdjust } from "../players/changes.js";
@@ -22,7 +37,12 @@ import { Replay, readSteps } from "./replay.js";
 /** @type {Record<string, string>} */
 const SUITS = { C: "♣", D: "♦", H: "♥", S: "♠" };
 /** @type {Record<string, string>} */
-const MAKERS = { seat: "The player", bot: "A bot", clock: "The clock: out of time", table: "The table" };
+const MAKERS = {
+  seat: "The player",
+  bot: "A bot",
+  clock: "The clock: out of time",
+  table: "The table",
+};
 
 /** @type {import("../address.js").Screen} */
 export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
@@ -35,10 +55,14 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
     const { opening, steps } = await readSteps(tableId, round, signal);
     const dealtIn = [round.banker, ...round.players.map(({ seat }) => seat)];
     // While a round is in hand, the service shows nobody a player's cards.
-    const people = opening.seats.filter((it) => round.ended_at && dealtIn.includes(it.seat) && !it.bot);
+    const people = opening.seats.filter(
+      (it) => round.ended_at && dealtIn.includes(it.seat) && !it.bot,
+    );
     const chosen = () => people.find(({ player_id }) => player_id === viewer.value);
     const viewer = select({ "": "A watcher" });
-    viewer.append(...people.map((it) => el("option", { value: it.player_id }, nameInText(it, opening.seats))));
+    viewer.append(
+      ...people.map((it) => el("option", { value: it.player_id }, nameInText(it, opening.seats))),
+    );
     viewer.value = people.find((it) => it.player_id === query.get("as"))?.player_id ?? "";
 
     const replay = new Replay(tableId, steps, chosen()?.player_id, signal);
@@ -51,8 +75,13 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
       refund.hidden = !as;
       fill(verdict, ...findings(round, opening, chosen()));
       /** @type {(by: number, words: string) => HTMLElement} */
-      const beside = (by, words) => link(address(["tables", tableId, "rounds", round.round + by], { as }), words);
-      fill(others, round.round > 1 && beside(-1, "Round before"), round.ended_at && beside(1, "Round after"));
+      const beside = (by, words) =>
+        link(address(["tables", tableId, "rounds", round.round + by], { as }), words);
+      fill(
+        others,
+        round.round > 1 && beside(-1, "Round before"),
+        round.ended_at && beside(1, "Round after"),
+      );
     };
     viewer.addEventListener("change", () => {
       remember({ as: viewer.value });
@@ -61,7 +90,8 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
     follow();
 
     fill(table, quoted(tableName(opening)));
-    const state = round.status !== "finished" && pill(round.ended_at ? "Voided" : "In hand", "warn");
+    const state =
+      round.status !== "finished" && pill(round.ended_at ? "Voided" : "In hand", "warn");
     fill(below, state, span(`${exactTime(round.opened_at)}, ${ZONE} time`), others);
     fill(controls, people.length > 0 && field("As seen by", viewer), mayAct() && refund);
     const proof = new Loaded(signal, (reading) => check(tableId, round, reading));
@@ -72,7 +102,12 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
       el(
         "div",
         { class: "halves" },
-        el("div", { class: "loaded" }, sheet("Hands", hands(round, opening)), sheet("Proof", proof.element, share)),
+        el(
+          "div",
+          { class: "loaded" },
+          sheet("Hands", hands(round, opening)),
+          sheet("Proof", proof.element, share),
+        ),
         sheet("Decisions", decisions(round, opening)),
       ),
     ];
@@ -82,7 +117,10 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
 
 /** @type {(round: Round, playerId: string) => number} */
 const netOf = ({ hands, insurances }, playerId) =>
-  [...hands, ...insurances].reduce((sum, it) => sum + (it.player_id === playerId ? (it.net ?? 0) : 0), 0);
+  [...hands, ...insurances].reduce(
+    (sum, it) => sum + (it.player_id === playerId ? (it.net ?? 0) : 0),
+    0,
+  );
 
 /**
  * What the round was to one player, in a line. A move made for them is the usual grievance.
@@ -98,7 +136,9 @@ function findings(round, { seats }, player) {
   const words = sentences(
     net ? ` ${net > 0 ? "won" : "lost"} ${chips(Math.abs(net))}.` : " neither won nor lost.",
     late > 0 && `They ran out of time, and the clock made ${count(late, "decision")} for them.`,
-    own.length > 0 && own.every(({ maker }) => maker === "seat") && "Every decision came from their seat.",
+    own.length > 0 &&
+      own.every(({ maker }) => maker === "seat") &&
+      "Every decision came from their seat.",
   );
   const name = link(address(["players", player.player_id]), nameInText(player, seats));
   return [banner(late ? "warn" : "plain", span(name, words))];
@@ -128,9 +168,13 @@ function askToRefund(tableId, round, player) {
 async function check(tableId, { round }, signal) {
   try {
     const { proof } = await vingtun.proof(tableId, round, storedKey(), { attempts: 1, signal });
-    if (!isSecureContext) return [help("This page came over plain HTTP, so it cannot check a proof.")];
+    if (!isSecureContext)
+      return [help("This page came over plain HTTP, so it cannot check a proof.")];
     const { verdict, summary, caveats } = await verifyProof(proof);
-    return [banner(verdict === "sound" ? "good" : "bad", summary), ...caveats.map((it) => help(it))];
+    return [
+      banner(verdict === "sound" ? "good" : "bad", summary),
+      ...caveats.map((it) => help(it)),
+    ];
   } catch (error) {
     if (error instanceof VingtunError && error.status === 409) return [help(error.detail)];
     throw error;
@@ -158,14 +202,21 @@ function hands(round, view) {
   };
   /** @param {string | null} card */
   const face = (card) =>
-    el("span", { role: "img", "aria-label": cardName(card) }, card ? `${card[0].replace("T", "10")}${SUITS[card[1]]} ` : "? ");
+    el(
+      "span",
+      { role: "img", "aria-label": cardName(card) },
+      card ? `${card[0].replace("T", "10")}${SUITS[card[1]]} ` : "? ",
+    );
   /** @type {import("../parts/grid.js").Column<Schemas["RoundHand"]>[]} */
   const columns = [
     ["Player", holder],
     [
       "Cards",
       (it) =>
-        twoLines(span(...it.cards.map(face)), [it.total, it.outcome && outcomeWords(view, it.outcome)].filter(Boolean).join(": ")),
+        twoLines(
+          span(...it.cards.map(face)),
+          [it.total, it.outcome && outcomeWords(view, it.outcome)].filter(Boolean).join(": "),
+        ),
       "wide",
     ],
     ["Stake", (it) => it.stake !== null && chips(it.stake), "figure"],

@@ -10,7 +10,20 @@ import { gameName } from "../../../js/words/rules.js";
 import { address } from "../address.js";
 import { askForAudit } from "../books/audits.js";
 import { Grid, pagedGrid } from "../parts/grid.js";
-import { banner, code, control, empty, heading, link, pill, quoted, row, sheet, span, twoLines } from "../parts/layout.js";
+import {
+  banner,
+  code,
+  control,
+  empty,
+  heading,
+  link,
+  pill,
+  quoted,
+  row,
+  sheet,
+  span,
+  twoLines,
+} from "../parts/layout.js";
 import { keepingFocus, Loaded, persist } from "../parts/loading.js";
 import { exactTime } from "../parts/times.js";
 import { playerLink } from "../players/naming.js";
@@ -26,7 +39,11 @@ const ROUNDS = 10;
 /** @type {import("../address.js").Screen} */
 export function tableScreen({ ids: [id], signal }) {
   const [title, below, controls] = [span("Table"), row(code(id)), row()];
-  const [warning, seats, story] = [el("div", { class: "loaded" }), el("div"), el("ol", { class: "story" })];
+  const [warning, seats, story] = [
+    el("div", { class: "loaded" }),
+    el("div"),
+    el("ol", { class: "story" }),
+  ];
   const body = el("div", { class: "loaded" }, empty("Loading…"));
   /** @type {View} */
   let latest;
@@ -43,7 +60,12 @@ export function tableScreen({ ids: [id], signal }) {
       fill(
         body,
         warning,
-        el("div", { class: "stage" }, el("section", { id: "felt", "aria-label": "The table" }), sheet("As it happens", story)),
+        el(
+          "div",
+          { class: "stage" },
+          el("section", { id: "felt", "aria-label": "The table" }),
+          sheet("As it happens", story),
+        ),
         el("div", { class: "halves" }, sheet("Seats", seats), sheet("Rounds", rounds.element)),
       );
     } else if (events.some(({ type }) => type === "round_ended" || type === "round_voided")) {
@@ -55,7 +77,10 @@ export function tableScreen({ ids: [id], signal }) {
     refill(title, quoted(tableName(view)));
     refill(below, statePill(state), span(gameName(view.game)), code(id));
     refill(warning, state.why && banner(state.tone, state.why));
-    const buttons = [...(mayAct() ? orderButtons(view) : []), control("Audit", () => askForAudit(id))];
+    const buttons = [
+      ...(mayAct() ? orderButtons(view) : []),
+      control("Audit", () => askForAudit(id)),
+    ];
     keepingFocus(controls, () => refill(controls, ...buttons));
     keepingFocus(seats, () => refill(seats, seatGrid(view)));
     story.prepend(...lines.map((line) => el("li", {}, line)).reverse());
@@ -83,11 +108,13 @@ async function watch(id, signal, show, refused) {
   let shown;
   const step = async () => {
     const path = tablePath(id);
-    if (shown) await read(`${path}/events`, signal, { after: shown.seq, limit: 1, wait: WAIT_SECONDS });
+    if (shown)
+      await read(`${path}/events`, signal, { after: shown.seq, limit: 1, wait: WAIT_SECONDS });
     /** @type {View} */
     const view = await read(path, signal);
     const after = Math.max(view.seq - RECALLED_EVENTS, shown?.seq ?? 1);
-    if (!narrator || after !== shown?.seq) narrator = new Narrator(await read(path, signal, { at: after }));
+    if (!narrator || after !== shown?.seq)
+      narrator = new Narrator(await read(path, signal, { at: after }));
     const limit = view.seq - after;
     /** @type {LogEvent[]} */
     const events = limit > 0 ? (await read(`${path}/events`, signal, { after, limit })).events : [];
@@ -115,7 +142,9 @@ function useClockOf({ now }) {
  */
 function timesOf({ status, waiting_on, next_round_at, now }, lastEventAt) {
   const opening = status === "playing" && next_round_at;
-  const deadlines = [...waiting_on.map(({ deadline }) => deadline), opening].flatMap((it) => it || []);
+  const deadlines = [...waiting_on.map(({ deadline }) => deadline), opening].flatMap(
+    (it) => it || [],
+  );
   return { status, next_deadline: deadlines.sort()[0] ?? null, last_event_at: lastEventAt ?? now };
 }
 
@@ -123,7 +152,8 @@ function timesOf({ status, waiting_on, next_round_at, now }, lastEventAt) {
 function seatGrid({ id, seats, waiting_on }) {
   if (!seats.length) return empty("Nobody is seated.");
   /** @param {SeatView} it */
-  const doing = (it) => (waiting_on.some(({ seat }) => seat === it.seat) ? pill("To move", "warn") : spelled(it.status));
+  const doing = (it) =>
+    waiting_on.some(({ seat }) => seat === it.seat) ? pill("To move", "warn") : spelled(it.status);
   /** @type {import("../parts/grid.js").Column<SeatView>[]} */
   const columns = [
     ["Player", (it) => (it.bot ? twoLines(nameInText(it, seats), "A bot") : playerLink(it))],
@@ -132,7 +162,11 @@ function seatGrid({ id, seats, waiting_on }) {
     ["Chips", (it) => chips(it.balance), "figure"],
   ];
   if (mayAct())
-    columns.push(["Order", (it) => it.status !== "leaving" && control("Remove", () => askToRemove(id, it), true), "controls"]);
+    columns.push([
+      "Order",
+      (it) => it.status !== "leaving" && control("Remove", () => askToRemove(id, it), true),
+      "controls",
+    ]);
   return new Grid("Seats", columns, seats).element;
 }
 
@@ -145,7 +179,10 @@ async function pastRounds({ id, round }, signal) {
   /** @type {(last: number, signal: AbortSignal) => Promise<import("../parts/grid.js").Page<RoundSummary>>} */
   const upTo = async (last, reading) => {
     const after = Math.max(last - ROUNDS, 0);
-    const { rounds } = await read(`${tablePath(id)}/rounds`, reading, { after, limit: last - after });
+    const { rounds } = await read(`${tablePath(id)}/rounds`, reading, {
+      after,
+      limit: last - after,
+    });
     return { records: rounds.reverse(), next: after ? (later) => upTo(after, later) : null };
   };
   /** @type {import("../parts/grid.js").Column<RoundSummary>[]} */
