@@ -36,7 +36,7 @@ def vingtun_up(stderr=None, **settings):
     output = {"stdout": subprocess.PIPE, "stderr": stderr, "text": True}
     with running((VINGTUN, "up"), env=env, **output) as process:
         welcome = ""
-        while "keys create" not in welcome:
+        while "For a new key" not in welcome:
             line = process.stdout.readline()
             assert line, "vingtun up stopped"
             welcome += line

@@ -12,6 +12,7 @@ import pytest
 
 from service.auth.api_keys import revoke_key
 from service.cli import practice
+from service.cli.up import _welcome
 from service.store.connection import answers, connect
 from tests.support.api import Api
 from tests.support.commands import VINGTUN, vingtun, vingtun_up
@@ -147,3 +148,19 @@ def test_the_link_to_play_lasts_over_restarts_until_its_key_is_revoked(service):
     revoke_key(service.apps, key)
     assert guests.get("/v1/rooms", practice.open_rooms(service)).status == 200
     assert guests.get("/v1/rooms", key).status == 401
+
+
+@pytest.mark.parametrize(("private", "terminal"), [(True, True), (True, False), (False, True)])
+def test_the_console_gets_a_key_only_on_a_terminal_and_in_a_private_redis(
+    service, monkeypatch, private, terminal
+):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
+    ways = [
+        re.search(r"/console, .*\n\n  (.*)", _welcome(service.settings, private))[1] for _ in "12"
+    ]
+    assert ways[0] == ways[1]
+    if private and terminal:
+        key = api_of(service).get("/v1/keys/me", ways[0]).ok()
+        assert (key["app"], key["role"]) == (practice.APP, "operator")
+    else:
+        assert ways[0].endswith(f"keys create --app {practice.APP}")

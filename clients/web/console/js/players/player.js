@@ -31,7 +31,10 @@ export function playerScreen(visit) {
   const [id] = visit.ids;
   const [title, below, controls] = [el("span", {}, "Player"), row(code(id)), row()];
   let list = oneOf(visit.query.get("list"), LISTS);
-  const changed = () => [standing, history].map((it) => it.reload());
+  const changed = () => {
+    standing.reload();
+    history.reload();
+  };
 
   const standing = new Loaded(visit.signal, async (signal) => {
     /** @type {[Schemas["Player"], Wallet]} */

@@ -32,7 +32,7 @@ export function searchScreen(visit) {
   const sought = () => (name.value.includes("vk_") ? "vk_" : name.value.trim());
   const search = () => {
     remember({ q: sought(), ...when.query });
-    return results.reload();
+    results.reload();
   };
   const when = new WhenField(visit, search);
   onceTyped(name, visit.signal, search);
