@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser.console.desk import Desk
 from tests.support.api import Api
@@ -41,5 +42,5 @@ def door(_tab):
 @pytest.fixture
 def desk(door, api):
     door.sign_in(api.key)
-    door.shows("Today")
+    expect(door.button("Sign out")).to_be_visible()
     return door

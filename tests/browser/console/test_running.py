@@ -94,7 +94,7 @@ def test_stuck_tables_are_told_from_those_that_wait(door, service):
 def test_a_table_is_watched_paused_voided_and_closed_each_once(desk, api):
     table = api.dealt("T 8", "9 7", "8 7")
     desk.go(f"tables/{table.id}")
-    desk.sees(2, "a face-down card")
+    desk.sees(2, "A face-down card")
     table.play("2 stake 10")
     desk.shows("Player 2 stakes 10")
     desk.button("Close").dblclick()
@@ -136,7 +136,7 @@ def test_a_room_is_made_closed_and_deleted_and_never_made_over_another(desk, api
     desk.press("Cancel")
     desk.field("Name").fill("parlour")
     desk.page.get_by_label("Game").select_option("The private game")
-    desk.field("Bots").fill("2")
+    desk.field("Bots").first.fill("2")
     desk.press("Make the room…")
     desk.refused("Make the room", "Bots: Must be 0")
     desk.press("Cancel")
@@ -164,13 +164,13 @@ def test_editing_a_room_keeps_what_is_not_shown_and_what_changed_meanwhile(desk,
     settings = {"host_may_set": ["penetration", "min_stake"], "open": False, "private": True}
     put_room(api, "odd", hidden, **settings).ok()
     desk.go("rooms/odd/edit")
-    desk.field("Most stake").first.fill("60")
+    desk.field("Maximum stake").first.fill("60")
     desk.field("Usual buy-in").fill("300")
-    desk.page.get_by_role("checkbox", name="Least stake").uncheck()
+    desk.page.get_by_role("checkbox", name="Minimum stake").uncheck()
     desk.page.get_by_role("checkbox", name="Rounds in a match").check()
     room = put_room(api, "odd", hidden | {"decks": 8}, **settings).ok()
     desk.press("Save…")
-    desk.reads("dialog", "Most stake: 100 → 60")
+    desk.reads("dialog", "Maximum stake: 100 → 60")
     desk.confirm("Save the changes", "Changed odd.")
     room["options"] |= {"max_stake": 60, "starting_chips": 300}
     room["buy_in"]["default"] = 300

@@ -1,6 +1,6 @@
 // Today: the day's figures beside earlier days', and whatever needs looking at.
 
-import { el } from "../../js/dom.js";
+import { el, refill } from "../../js/dom.js";
 import { chips, count, signed } from "../../js/words/plain.js";
 import { gameName } from "../../js/words/rules.js";
 import { address, remember } from "./address.js";
@@ -21,10 +21,10 @@ import {
   span,
   twoLines,
 } from "./parts/layout.js";
-import { Loaded } from "./parts/loading.js";
+import { keepingFocus, Loaded } from "./parts/loading.js";
 import { DAY } from "./parts/times.js";
 import { playerColumns } from "./players/search.js";
-import { failureOf, me, read, troubleWords } from "./session.js";
+import { failureOf, me, read } from "./session.js";
 import { openTables, stateOf } from "./tables/lobby.js";
 
 const RENEWAL_MILLIS = 15_000;
@@ -59,7 +59,7 @@ export function todayScreen({ query, signal: screen }) {
     /** @type {Schemas["DailyReport"]} */
     const report = await read("/v1/reports/daily", signal, { since: since() });
     const days = summed(report);
-    byRoom.replaceChildren(rooms(report));
+    keepingFocus(byRoom, () => refill(byRoom, rooms(report)));
     byDay.replaceChildren(
       new Grid("Days", [["Day", (it) => dayName(it.day)], ...COLUMNS], days.toReversed()).element,
     );
@@ -147,18 +147,21 @@ function rooms({ days, totals }) {
   );
 }
 
+/** @param {string} detail The service puts settings and commands in backticks. */
+const withCode = (detail) => detail.split("`").map((text, at) => (at % 2 ? code(text) : text));
+
 /** @param {AbortSignal} signal */
 async function readiness(signal) {
   try {
     /** @type {Schemas["Readiness"]} */
     const { warnings } = await read("/readyz", signal);
     if (!warnings.length) return [banner("good", "The service is ready, and warns of nothing.")];
-    return warnings.map(({ detail }) => banner("warn", span(el("b", {}, "At risk. "), detail)));
+    return warnings.map(({ detail }) => banner("warn", span(el("b", {}, "At risk. "), ...withCode(detail))));
   } catch (error) {
     const failure = failureOf(error);
     // The service's own 503 is this route's answer. Any other failure is tried again.
     if (!failure.problem) throw error;
-    return [banner("bad", span(el("b", {}, "Not ready. "), troubleWords(failure)))];
+    return [banner("bad", span(el("b", {}, "Not ready. "), ...withCode(failure.detail)))];
   }
 }
 

@@ -74,7 +74,7 @@ function playAround({ player_id }, at, signal) {
     const path = `${playerPath(player_id)}/statement`;
     const { totals } = await read(path, signal, { since, until, limit: 1 });
     if (!totals.rounds) return shown.replaceChildren("No rounds");
-    shown.replaceWith(span(el("b", {}, count(totals.rounds, "round")), ", ", gain(totals.net)));
+    shown.closest("tr")?.classList.add("chosen"); shown.replaceWith(span(el("b", {}, count(totals.rounds, "round")), ", ", gain(totals.net)));
   };
   persist(signal, draw, ({ detail }) => shown.replaceChildren(detail));
   return shown;

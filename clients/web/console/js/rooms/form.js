@@ -13,6 +13,7 @@ import { changed, findRoom, GROUPS, readRoom, valueAt } from "./settings.js";
 /** @typedef {import("./settings.js").Setting} Setting */
 /** @typedef {Setting & { input: HTMLInputElement | HTMLSelectElement, first: string }} Entry */
 
+const MOST_CHIPS = 1e12;
 const GAMES = Object.fromEntries(
   ["permanent_bank", "rotating_bank"].map((it) => [it, gameName(it)]),
 );
@@ -123,10 +124,12 @@ function roomForm(room) {
  */
 function entryFor(setting, room) {
   // A stored room leaves out an option that is off.
-  const first = String(valueAt(room, setting.path) ?? (room && setting.values ? false : ""));
+  const stored = valueAt(room, setting.path) ?? (room && setting.values ? false : "");
+const unbounded = setting.path === "buy_in.max";
+const first = unbounded && stored === MOST_CHIPS ? "" : String(stored);
   const input = setting.values
     ? select(room ? setting.values : { "": "Default", ...setting.values }, first)
-    : el("input", { type: "number", min: 0, max: 1e12, placeholder: "Default", value: first });
+    : el("input", { type: "number", min: 0, max: MOST_CHIPS, placeholder: unbounded ? "No limit" : "Default", value: first });
   // A card room's chips are usually its players' own, though the service's default is otherwise.
   if (!room && setting.path === "options.wallet") input.value = "true";
   return { ...setting, input, first };

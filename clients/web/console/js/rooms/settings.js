@@ -17,12 +17,12 @@ const [CASINO, PRIVATE] = /** @type {const} */ (["permanent_bank", "rotating_ban
 /** @type {Record<string, Setting[]>} */
 export const GROUPS = {
   "Stakes and chips": [
-    { path: "options.min_stake", label: "Least stake", hosts: true },
-    { path: "options.max_stake", label: "Most stake", hosts: true },
+    { path: "options.min_stake", label: "Minimum stake", hosts: true },
+    { path: "options.max_stake", label: "Maximum stake", hosts: true },
     { path: "options.wallet", label: "Chips come from wallets", values: YES_NO },
-    { path: "buy_in.min", label: "Least buy-in" },
+    { path: "buy_in.min", label: "Minimum buy-in" },
     { path: "buy_in.default", label: "Usual buy-in" },
-    { path: "buy_in.max", label: "Most buy-in" },
+    { path: "buy_in.max", label: "Maximum buy-in" },
   ],
   "Seats and time": [
     { path: "options.max_seats", label: "Seats" },

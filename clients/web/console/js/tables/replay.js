@@ -61,7 +61,7 @@ export class Replay {
     this.buttons = steps.map(({ at, caption }, index) => {
       // The slider is the keyboard's way through these.
       const step = button(caption, () => this.show(index + 1), { tabindex: -1 });
-      step.prepend(el("small", {}, new Date(at).toLocaleTimeString()));
+      step.prepend(el("small", {}, `${new Date(at).toLocaleTimeString()} `));
       return step;
     });
     this.#list.append(...this.buttons.map((it) => el("li", {}, it)));

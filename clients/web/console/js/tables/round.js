@@ -52,7 +52,7 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
   const body = new Loaded(screen, async (signal) => {
     /** @type {Round} */
     const round = await read(`${tablePath(tableId)}/rounds/${encodeURIComponent(number)}`, signal);
-    const { opening, steps } = await readSteps(tableId, round, signal);
+    const [{ opening, steps }, later] = await Promise.all([readSteps(tableId, round, signal), read(`${tablePath(tableId)}/rounds`, signal, { after: round.round, limit: 1 })]);
     const dealtIn = [round.banker, ...round.players.map(({ seat }) => seat)];
     // While a round is in hand, the service shows nobody a player's cards.
     const people = opening.seats.filter(
@@ -79,8 +79,8 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
         link(address(["tables", tableId, "rounds", round.round + by], { as }), words);
       fill(
         others,
-        round.round > 1 && beside(-1, "Round before"),
-        round.ended_at && beside(1, "Round after"),
+        round.round > 1 && beside(-1, "Previous round"),
+        later.rounds.length > 0 && beside(1, "Next round"),
       );
     };
     viewer.addEventListener("change", () => {
@@ -106,7 +106,7 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
           "div",
           { class: "loaded" },
           sheet("Hands", hands(round, opening)),
-          sheet("Proof", proof.element, share),
+          sheet("Proof", share, proof.element),
         ),
         sheet("Decisions", decisions(round, opening)),
       ),
@@ -131,7 +131,8 @@ const netOf = ({ hands, insurances }, playerId) =>
 function findings(round, { seats }, player) {
   if (!player) return [];
   const net = netOf(round, player.player_id);
-  const own = round.decisions.filter((it) => it.player_id === player.player_id);
+  // With `auto_cut` the table cuts for everyone, and nobody expects otherwise.
+const own = round.decisions.filter((it) => it.player_id === player.player_id && !(it.action === "cut" && it.maker === "table"));
   const late = own.filter(({ maker }) => maker === "clock").length;
   const words = sentences(
     net ? ` ${net > 0 ? "won" : "lost"} ${chips(Math.abs(net))}.` : " neither won nor lost.",

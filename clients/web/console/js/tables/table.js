@@ -106,10 +106,12 @@ async function watch(id, signal, show, refused) {
   let narrator;
   /** @type {View | undefined} */
   let shown;
-  const step = async () => {
-    const path = tablePath(id);
-    if (shown)
-      await read(`${path}/events`, signal, { after: shown.seq, limit: 1, wait: WAIT_SECONDS });
+  let inTouch = false;
+const step = async () => {
+const path = tablePath(id);
+// After a failure there is no wait, so that the notice of it goes at once.
+const waiting = inTouch; inTouch = false;
+if (shown && waiting) await read(`${path}/events`, signal, { after: shown.seq, limit: 1, wait: WAIT_SECONDS });
     /** @type {View} */
     const view = await read(path, signal);
     const after = Math.max(view.seq - RECALLED_EVENTS, shown?.seq ?? 1);
@@ -122,8 +124,7 @@ async function watch(id, signal, show, refused) {
     narrator.arriveAt(view);
     useClockOf(view);
     show(view, narrator.scene, lines, events);
-    shown = view;
-    return view.status !== "closed";
+    shown = view; inTouch = true; return view.status !== "closed";
   };
   while (await persist(signal, step, refused));
 }
