@@ -8004,8 +8004,7 @@ components:
       additionalProperties: false
       description: Limits to set. Null lifts a limit, and one that is left out stays as it is.
       examples:
-      - blocked_until: '2027-02-01'
-        daily_loss_limit: 500
+      - daily_loss_limit: 500
         note: At their wish
     NewName:
       type: object

@@ -2719,7 +2719,6 @@ export interface components {
         /**
          * @description Limits to set. Null lifts a limit, and one that is left out stays as it is.
          * @example {
-         *       "blocked_until": "2027-02-01",
          *       "daily_loss_limit": 500,
          *       "note": "At their wish"
          *     }
