@@ -156,7 +156,9 @@ async function readiness(signal) {
     /** @type {Schemas["Readiness"]} */
     const { warnings } = await read("/readyz", signal);
     if (!warnings.length) return [banner("good", "The service is ready, and warns of nothing.")];
-    return warnings.map(({ detail }) => banner("warn", span(el("b", {}, "At risk. "), ...withCode(detail))));
+    return warnings.map(({ detail }) =>
+      banner("warn", span(el("b", {}, "At risk. "), ...withCode(detail))),
+    );
   } catch (error) {
     const failure = failureOf(error);
     // The service's own 503 is this route's answer. Any other failure is tried again.

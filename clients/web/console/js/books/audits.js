@@ -87,7 +87,7 @@ function verdictPill(verdict) {
 function scopeOf({ table_id, since, until }) {
   if (table_id) return `The table ${table_id}`;
   return (
-    [since && `From ${localTime(since)}`, until && `Until ${localTime(until)}`]
+    [since && `From: ${localTime(since)}`, until && `Until: ${localTime(until)}`]
       .filter(Boolean)
       .join(". ") || "All time"
   );

@@ -61,7 +61,10 @@ export function ask({ title, body, verb, grave, check, send, explain = troubleWo
       unsure = sent && failure.transient;
       if (!unsure) key = newIdempotencyKey();
       trouble.textContent = unsure ? `${troubleWords(failure)} ${UNSURE}` : explain(failure);
-      if (!dialog.isConnected) sayDone(`${title} ${unsure ? "No answer came: check whether it was done." : failure.detail}`);
+      if (!dialog.isConnected)
+        sayDone(
+          `${title} ${unsure ? "No answer came: check whether it was done." : failure.detail}`,
+        );
       fields.disabled = unsure;
       confirm.ariaDisabled = cancel.ariaDisabled = null;
       sending = false;
@@ -83,8 +86,12 @@ export function ask({ title, body, verb, grave, check, send, explain = troubleWo
   // The second half of a double click on whatever asked this may land on one of these.
   buttons.addEventListener("click", ignoreSecondClick, { capture: true });
   // Likewise a key that is held down.
-dialog.addEventListener("keydown", (event) => event.key === "Enter" && event.repeat && event.preventDefault());
-label(); document.body.append(dialog);
+  dialog.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && event.repeat && event.preventDefault(),
+  );
+  label();
+  document.body.append(dialog);
   dialog.showModal();
   (fields.querySelector(/** @type {"input"} */ ("input, select")) ?? cancel).focus();
 }

@@ -47,6 +47,7 @@ export async function persist(signal, work, refused) {
 export class Loaded {
   element = el("div", { class: "loaded" }, empty("Loading…"));
   #reading = new AbortController();
+  onShown = () => {};
 
   /**
    * @param {AbortSignal} screen
@@ -77,6 +78,7 @@ export class Loaded {
         this.element.ariaBusy = null;
         if (!children) return;
         keepingFocus(this.element, () => (first ? fill : refill)(this.element, ...children));
+        this.onShown();
       }
       if (!this.renewal()) return;
       await pause(this.renewal());

@@ -73,6 +73,11 @@ export function playerScreen(visit) {
     if (list === "rounds") return roundsPlayed(id, when.at, signal);
     return (list === "wallet" ? walletEntries : limitChanges)(id, signal);
   });
+  // Someone who came with a time wants its round: in sight, and opened by Enter.
+  history.onShown = () => {
+    if (document.activeElement?.matches("h2"))
+      history.element.querySelector(/** @type {"a"} */ (".chosen a"))?.focus();
+  };
   const when = new WhenField(visit, () => {
     remember(when.query);
     history.reload();

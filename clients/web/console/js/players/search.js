@@ -4,14 +4,19 @@ import { el } from "../../../js/dom.js";
 import { chips, count } from "../../../js/words/plain.js";
 import { remember } from "../address.js";
 import { pagedGrid, pageOf } from "../parts/grid.js";
-import { empty, field, gain, heading, row, span } from "../parts/layout.js";
-import { Loaded, persist } from "../parts/loading.js";
+import { empty, field, gain, heading, pill, row, span } from "../parts/layout.js";
+import { Loaded } from "../parts/loading.js";
 import { HOUR, localTime } from "../parts/times.js";
 import { playerPath, read } from "../session.js";
 import { limitPills, playerLink } from "./naming.js";
 import { onceTyped, WhenField } from "./when-field.js";
 
 /** @typedef {Schemas["ListedPlayer"]} Listed */
+/** @typedef {Listed & { around?: Schemas["StatementTotals"] }} Found */
+
+const CANDIDATES = 100;
+// Past these, `last_played_at` is trusted to rule a player out, though it misses a voided round.
+const ALWAYS_ASKED = 10;
 
 /**
  * @param {import("../address.js").Query} [query] For each player's screen.
@@ -39,20 +44,22 @@ export function searchScreen(visit) {
 
   const results = new Loaded(visit.signal, async (signal) => {
     const [q, at] = [sought(), when.at];
-    /** @type {import("../parts/grid.js").Page<Listed>} */
+    /** @type {import("../parts/grid.js").Page<Found>} */
     const page = await pageOf(
-      (cursor, later) => read("/v1/players", later, { q, cursor }),
+      (cursor, later) =>
+        q && at ? playingAround(at, q, cursor, later) : read("/v1/players", later, { q, cursor }),
       "players",
       signal,
     );
     if (!page.records.length)
       return [empty(q ? `Nobody has the name or id “${q}”.` : "This app has no players yet.")];
+    /** @type {import("../parts/grid.js").Column<Found>[]} */
     const columns = playerColumns(when.query);
-    if (q && at)
-      columns.splice(1, 0, ["Within an hour of then", (it) => playAround(it, at, signal)]);
+    if (q && at) columns.splice(1, 0, ["Within an hour of then", playWords]);
     columns.push([
       "Limits",
-      (it) => limitPills(it.limits).length > 0 && row(...limitPills(it.limits)),
+      ({ limits }) => limitPills(limits).length > 0 && row(...limitPills(limits)),
+      "wide",
     ]);
     return [pagedGrid("Players", columns, page, signal)];
   });
@@ -62,20 +69,30 @@ export function searchScreen(visit) {
 }
 
 /**
- * Of two with one name, this shows which was playing.
- * @param {Listed} player
+ * A page of the players who match, with those who played around a time put first.
  * @param {Date} at
+ * @param {string} q
+ * @param {string | undefined} cursor
  * @param {AbortSignal} signal
  */
-function playAround({ player_id }, at, signal) {
-  const shown = el("span", { class: "help" }, "…");
+async function playingAround(at, q, cursor, signal) {
   const [since, until] = [-HOUR, HOUR].map((by) => new Date(at.getTime() + by).toISOString());
-  const draw = async () => {
-    const path = `${playerPath(player_id)}/statement`;
-    const { totals } = await read(path, signal, { since, until, limit: 1 });
-    if (!totals.rounds) return shown.replaceChildren("No rounds");
-    shown.closest("tr")?.classList.add("chosen"); shown.replaceWith(span(el("b", {}, count(totals.rounds, "round")), ", ", gain(totals.net)));
-  };
-  persist(signal, draw, ({ detail }) => shown.replaceChildren(detail));
-  return shown;
+  /** @type {Schemas["PlayerPage"]} */
+  const page = await read("/v1/players", signal, { q, cursor, limit: CANDIDATES });
+  /** @type {Found[]} */
+  const players = await Promise.all(
+    page.players.map(async (player, place) => {
+      if (place >= ALWAYS_ASKED && (player.last_played_at ?? "") < since) return player;
+      const path = `${playerPath(player.player_id)}/statement`;
+      return { ...player, around: (await read(path, signal, { since, until, limit: 1 })).totals };
+    }),
+  );
+  players.sort((a, b) => Number(!a.around?.rounds) - Number(!b.around?.rounds));
+  return { ...page, players };
+}
+
+/** @param {Found} player */
+function playWords({ around }) {
+  if (!around?.rounds) return el("span", { class: "help" }, "No rounds");
+  return span(pill(count(around.rounds, "round"), "warn"), " ", gain(around.net));
 }

@@ -125,11 +125,17 @@ function roomForm(room) {
 function entryFor(setting, room) {
   // A stored room leaves out an option that is off.
   const stored = valueAt(room, setting.path) ?? (room && setting.values ? false : "");
-const unbounded = setting.path === "buy_in.max";
-const first = unbounded && stored === MOST_CHIPS ? "" : String(stored);
+  const unbounded = setting.path === "buy_in.max";
+  const first = unbounded && stored === MOST_CHIPS ? "" : String(stored);
   const input = setting.values
     ? select(room ? setting.values : { "": "Default", ...setting.values }, first)
-    : el("input", { type: "number", min: 0, max: MOST_CHIPS, placeholder: unbounded ? "No limit" : "Default", value: first });
+    : el("input", {
+        type: "number",
+        min: 0,
+        max: MOST_CHIPS,
+        placeholder: unbounded ? "No limit" : "Default",
+        value: first,
+      });
   // A card room's chips are usually its players' own, though the service's default is otherwise.
   if (!room && setting.path === "options.wallet") input.value = "true";
   return { ...setting, input, first };

@@ -52,7 +52,10 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
   const body = new Loaded(screen, async (signal) => {
     /** @type {Round} */
     const round = await read(`${tablePath(tableId)}/rounds/${encodeURIComponent(number)}`, signal);
-    const [{ opening, steps }, later] = await Promise.all([readSteps(tableId, round, signal), read(`${tablePath(tableId)}/rounds`, signal, { after: round.round, limit: 1 })]);
+    const [{ opening, steps }, later] = await Promise.all([
+      readSteps(tableId, round, signal),
+      read(`${tablePath(tableId)}/rounds`, signal, { after: round.round, limit: 1 }),
+    ]);
     const dealtIn = [round.banker, ...round.players.map(({ seat }) => seat)];
     // While a round is in hand, the service shows nobody a player's cards.
     const people = opening.seats.filter(
@@ -132,7 +135,9 @@ function findings(round, { seats }, player) {
   if (!player) return [];
   const net = netOf(round, player.player_id);
   // With `auto_cut` the table cuts for everyone, and nobody expects otherwise.
-const own = round.decisions.filter((it) => it.player_id === player.player_id && !(it.action === "cut" && it.maker === "table"));
+  const own = round.decisions.filter(
+    (it) => it.player_id === player.player_id && !(it.action === "cut" && it.maker === "table"),
+  );
   const late = own.filter(({ maker }) => maker === "clock").length;
   const words = sentences(
     net ? ` ${net > 0 ? "won" : "lost"} ${chips(Math.abs(net))}.` : " neither won nor lost.",
@@ -218,7 +223,6 @@ function hands(round, view) {
           span(...it.cards.map(face)),
           [it.total, it.outcome && outcomeWords(view, it.outcome)].filter(Boolean).join(": "),
         ),
-      "wide",
     ],
     ["Stake", (it) => it.stake !== null && chips(it.stake), "figure"],
     ["Result", (it) => it.net !== null && gain(it.net), "figure"],

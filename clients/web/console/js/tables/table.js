@@ -107,11 +107,13 @@ async function watch(id, signal, show, refused) {
   /** @type {View | undefined} */
   let shown;
   let inTouch = false;
-const step = async () => {
-const path = tablePath(id);
-// After a failure there is no wait, so that the notice of it goes at once.
-const waiting = inTouch; inTouch = false;
-if (shown && waiting) await read(`${path}/events`, signal, { after: shown.seq, limit: 1, wait: WAIT_SECONDS });
+  const step = async () => {
+    const path = tablePath(id);
+    // After a failure there is no wait, so that the notice of it goes at once.
+    const waiting = inTouch;
+    inTouch = false;
+    if (shown && waiting)
+      await read(`${path}/events`, signal, { after: shown.seq, limit: 1, wait: WAIT_SECONDS });
     /** @type {View} */
     const view = await read(path, signal);
     const after = Math.max(view.seq - RECALLED_EVENTS, shown?.seq ?? 1);
@@ -124,7 +126,9 @@ if (shown && waiting) await read(`${path}/events`, signal, { after: shown.seq, l
     narrator.arriveAt(view);
     useClockOf(view);
     show(view, narrator.scene, lines, events);
-    shown = view; inTouch = true; return view.status !== "closed";
+    shown = view;
+    inTouch = true;
+    return view.status !== "closed";
   };
   while (await persist(signal, step, refused));
 }
