@@ -18,7 +18,7 @@ HOUR = 3_600_000
 AUDITORS_BUTTONS = {
     *("14 days", "30 days", "90 days", "Rounds", "Wallet", "Changes of limits"),
     *("Open", "Stuck", "Closed", "Save as CSV", "Show more", "Audit", "Order an audit"),
-    *("Previous", "Next", "Share this round"),
+    *("Previous", "Next", "Restart", "Share this round"),
 }
 
 
@@ -157,6 +157,20 @@ def test_a_room_is_made_closed_and_deleted_and_never_made_over_another(desk, api
     row.get_by_role("button", name="Delete").click()
     desk.confirm("Delete the room", "Deleted parlour.")
     assert room_of(api, "parlour") is None
+
+
+def test_the_defaults_that_the_form_shows_are_the_services(door, api):
+    script = """async (room) => {
+        const { GROUPS, valueAt } = await import("./web/console/js/rooms/settings.js");
+        return Object.values(GROUPS).flat()
+            .filter((it) => "usual" in it && (it.game ?? room.game) === room.game)
+            .map((it) => [it.path, it.usual, valueAt(room, it.path) ?? false]);
+    }"""
+    for game in ("permanent_bank", "rotating_bank"):
+        room = api.call("PUT", "/v1/rooms/plain", body={"game": game}).ok()
+        shown = door.page.evaluate(script, room)
+        assert shown
+        assert [path for path, usual, real in shown if usual != real] == []
 
 
 def test_editing_a_room_keeps_what_is_not_shown_and_what_changed_meanwhile(desk, api):

@@ -53,6 +53,8 @@ export function ask({ title, body, verb, grave, check, send, explain = troubleWo
       sayDone(await send(key));
       unsure = false;
       const stillHere = dialog.isConnected;
+      // A quick answer closes this between the halves of a double click, and bares what was under it.
+      addEventListener("click", ignoreSecondClick, { capture: true, once: true });
       dialog.close();
       if (stillHere) after?.(true);
     } catch (error) {

@@ -5,7 +5,7 @@ import { newIdempotencyKey } from "../../../js/library.js";
 import { chips, count } from "../../../js/words/plain.js";
 import { address, go } from "../address.js";
 import { ask } from "../parts/asking.js";
-import { code, control, field, help, link, select } from "../parts/layout.js";
+import { banner, code, control, field, help, link, select } from "../parts/layout.js";
 import { daysOn, localDay, localTime } from "../parts/times.js";
 import { playerPath, refusal, write } from "../session.js";
 import { called, isBlocked } from "./naming.js";
@@ -26,7 +26,7 @@ const noteInput = (value, required) => el("input", { maxlength: 500, value, requ
 
 /**
  * @param {import("./naming.js").Named} player
- * @param {{ taking?: boolean, amount?: number, note?: string, reference?: string }} start
+ * @param {{ taking?: boolean, amount?: number, note?: string, reference?: string, caution?: string | false }} start
  * @param {() => unknown} [after]
  */
 export function askToAdjust(player, { taking = false, ...start }, after) {
@@ -45,6 +45,7 @@ export function askToAdjust(player, { taking = false, ...start }, after) {
     title: taking ? `Take chips from ${called(player)}?` : `Refund ${called(player)}?`,
     body: [
       help(`The chips ${taking ? "leave" : "go into"} the wallet of `, code(player.player_id), "."),
+      start.caution && banner("warn", start.caution),
       field("Chips", amount),
       field("Note", note),
       help("The note is kept for good, with your key's id. The player does not see it."),

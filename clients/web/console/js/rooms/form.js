@@ -127,13 +127,17 @@ function entryFor(setting, room) {
   const stored = valueAt(room, setting.path) ?? (room && setting.values ? false : "");
   const unbounded = setting.path === "buy_in.max";
   const first = unbounded && stored === MOST_CHIPS ? "" : String(stored);
+  const usual =
+    setting.usual === undefined
+      ? "Default"
+      : `Default: ${wordsFor(setting, String(setting.usual))}`;
   const input = setting.values
-    ? select(room ? setting.values : { "": "Default", ...setting.values }, first)
+    ? select(room ? setting.values : { "": usual, ...setting.values }, first)
     : el("input", {
         type: "number",
         min: 0,
         max: MOST_CHIPS,
-        placeholder: unbounded ? "No limit" : "Default",
+        placeholder: unbounded ? "No limit" : usual,
         value: first,
       });
   // A card room's chips are usually its players' own, though the service's default is otherwise.

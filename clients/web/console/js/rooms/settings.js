@@ -6,6 +6,7 @@ import { read, refusal } from "../session.js";
  * @typedef {object} Setting
  * @property {`options.${keyof Options}` | `buy_in.${keyof Room["buy_in"]}` | "bots" | "private"} path
  * @property {string} label
+ * @property {string | number | boolean} [usual] The service's default. It is shown, and never sent.
  * @property {Record<string, string>} [values] Their words. Without these it is a whole number.
  * @property {Room["game"]} [game] The only one that has it.
  * @property {boolean} [hosts] Whether the form offers it to the host of a friends' table.
@@ -17,59 +18,70 @@ const [CASINO, PRIVATE] = /** @type {const} */ (["permanent_bank", "rotating_ban
 /** @type {Record<string, Setting[]>} */
 export const GROUPS = {
   "Stakes and chips": [
-    { path: "options.min_stake", label: "Minimum stake", hosts: true },
-    { path: "options.max_stake", label: "Maximum stake", hosts: true },
+    { path: "options.min_stake", usual: 10, label: "Minimum stake", hosts: true },
+    { path: "options.max_stake", usual: 100, label: "Maximum stake", hosts: true },
     { path: "options.wallet", label: "Chips come from wallets", values: YES_NO },
     { path: "buy_in.min", label: "Minimum buy-in" },
     { path: "buy_in.default", label: "Usual buy-in" },
     { path: "buy_in.max", label: "Maximum buy-in" },
   ],
   "Seats and time": [
-    { path: "options.max_seats", label: "Seats" },
-    { path: "bots", label: "Bots", hosts: true },
+    { path: "options.max_seats", usual: 7, label: "Seats" },
+    { path: "bots", usual: 0, label: "Bots", hosts: true },
     {
       path: "private",
+      usual: false,
       label: "Who seats players",
       values: { false: "They join", true: "Only the operator" },
     },
-    { path: "options.decision_seconds", label: "Seconds to decide", hosts: true },
-    { path: "options.unseat_after_seconds", label: "Seconds that an idle seat is kept" },
+    { path: "options.decision_seconds", usual: 30, label: "Seconds to decide", hosts: true },
+    {
+      path: "options.unseat_after_seconds",
+      usual: 120,
+      label: "Seconds that an idle seat is kept",
+    },
   ],
   Rules: [
-    { path: "options.decks", label: "Packs in the shoe", game: CASINO },
+    { path: "options.decks", usual: 6, label: "Packs in the shoe", game: CASINO },
     {
       path: "options.natural_pays",
+      usual: "3:2",
       label: "A natural pays",
       game: CASINO,
       values: { "3:2": "3 to 2", "6:5": "6 to 5", "1:1": "1 to 1" },
     },
     {
       path: "options.dealer_hits_soft_17",
+      usual: false,
       label: "Dealer hits soft 17",
       game: CASINO,
       values: YES_NO,
     },
     {
       path: "options.double_on",
+      usual: "any",
       label: "Double down on",
       game: CASINO,
       values: { any: "Any two cards", "9-11": "9 to 11", "10-11": "10 or 11" },
     },
     {
       path: "options.surrender",
+      usual: "none",
       label: "Surrender",
       game: CASINO,
       values: { none: "No", late: "Late" },
     },
-    { path: "options.insurance", label: "Insurance", game: CASINO, values: YES_NO },
+    { path: "options.insurance", usual: true, label: "Insurance", game: CASINO, values: YES_NO },
     {
       path: "options.round_down",
+      usual: false,
       label: "Any whole stake, rounded down",
       game: CASINO,
       values: YES_NO,
     },
     {
       path: "options.bonus",
+      usual: "always",
       label: "Bonus for five cards",
       game: PRIVATE,
       hosts: true,
@@ -77,6 +89,7 @@ export const GROUPS = {
     },
     {
       path: "options.bank_sale",
+      usual: true,
       label: "The bank may be sold",
       game: PRIVATE,
       hosts: true,
@@ -84,15 +97,22 @@ export const GROUPS = {
     },
   ],
   "Fair play": [
-    { path: "options.signed_moves", label: "Players sign their moves", values: YES_NO },
+    {
+      path: "options.signed_moves",
+      usual: true,
+      label: "Players sign their moves",
+      values: YES_NO,
+    },
     {
       path: "options.joint_cut",
+      usual: true,
       label: "Players cut each shoe together",
       game: CASINO,
       values: YES_NO,
     },
     {
       path: "options.shuffle_every_round",
+      usual: true,
       label: "Shuffle every round",
       game: PRIVATE,
       values: YES_NO,

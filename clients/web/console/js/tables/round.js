@@ -70,7 +70,7 @@ export function roundScreen({ ids: [tableId, number], query, signal: screen }) {
 
     const replay = new Replay(tableId, steps, chosen()?.player_id, signal);
     const [verdict, others] = [el("div", { class: "loaded" }), row()];
-    const refund = button("Refund", () => askToRefund(tableId, round, chosen()));
+    const refund = button("Refund", () => askToRefund(opening, round, chosen()));
     const follow = () => {
       const as = chosen()?.player_id;
       replay.viewer = as;
@@ -151,16 +151,18 @@ function findings(round, { seats }, player) {
 }
 
 /**
- * @param {string} tableId
+ * @param {View} view
  * @param {Round} round
  * @param {SeatView | undefined} player
  */
-function askToRefund(tableId, round, player) {
+function askToRefund({ id: tableId, options }, round, player) {
   if (!player) return;
   const lost = -netOf(round, player.player_id);
   askToAdjust(player, {
     amount: lost > 0 ? lost : undefined,
     note: `Round ${round.round} at ${tableId}`,
+    caution:
+      !options.wallet && "This table's chips did not come from wallets, but a refund goes to one.",
     // So that a round is refunded once, even by two operators.
     reference: `refund:${tableId}:${round.round}`,
   });
