@@ -46,6 +46,7 @@ def test_every_list_says_so_when_an_app_has_nothing(door, service):
         "books/audits": "No audit was ordered",
         "books/webhooks": "There are no webhooks.",
         "rooms/lost/edit": "There is no room called lost.",
+        "players/nobody": "No player is listed with this id.",
         "players/..": "Nothing has the id",
         "%E0%A4": "No such screen",
     }.items():

@@ -23,6 +23,17 @@ export function playerLink({ player_id, name }, query) {
 }
 
 /**
+ * Unlike a player's own route, the list knows whether there is such a player.
+ * @param {string} id
+ * @param {AbortSignal} signal
+ */
+export async function findListed(id, signal) {
+  /** @type {Schemas["PlayerPage"]} */
+  const { players } = await read("/v1/players", signal, { q: id, limit: 5 });
+  return players.find(({ player_id }) => player_id === id);
+}
+
+/**
  * Links for records that have only ids. Each gains its name when that comes, and works without.
  * @param {AbortSignal} signal
  */
@@ -34,9 +45,7 @@ export function namingLinks(signal) {
   /** @param {string} id */
   const lookUp = async (id) => {
     try {
-      /** @type {Schemas["PlayerPage"]} */
-      const { players } = await read("/v1/players", signal, { q: id, limit: 5 });
-      return players.find(({ player_id }) => player_id === id);
+      return await findListed(id, signal);
     } catch (error) {
       if (!signal.aborted) failureOf(error);
     }

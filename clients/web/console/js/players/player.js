@@ -21,7 +21,7 @@ import { mayAct, playerPath, read } from "../session.js";
 import { askToRemove } from "../tables/orders.js";
 import { askToAdjust, askToErase, askToLimit, askToRename } from "./changes.js";
 import { limitChanges, roundsPlayed, walletEntries } from "./history.js";
-import { isBlocked, limitPills } from "./naming.js";
+import { findListed, isBlocked, limitPills } from "./naming.js";
 import { WhenField } from "./when-field.js";
 
 const LISTS = { rounds: "Rounds", wallet: "Wallet", limits: "Changes of limits" };
@@ -42,12 +42,16 @@ export function playerScreen(visit) {
       read(playerPath(id), signal),
       read(`${playerPath(id)}/wallet`, signal),
     ]);
+    const known =
+      player.name || player.chips || player.seats.length || (await findListed(id, signal));
     fill(title, quoted(player.name) || "No name");
     fill(below, code(id), ...limitPills(player.limits));
     if (mayAct())
       keepingFocus(controls, () => fill(controls, ...controlsFor(player, wallet, changed)));
     const { blocked_until } = player.limits;
     return [
+      !known &&
+        banner("warn", "No player is listed with this id. It may be mistyped, a bot's, or erased."),
       tiles(
         ["Wallet", chips(wallet.balance)],
         [
