@@ -107,6 +107,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`limit_reached`'
           content:
@@ -256,6 +262,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -356,6 +368,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`,
             `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
@@ -447,6 +465,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -553,6 +577,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -727,6 +757,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -799,6 +835,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1124,6 +1166,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`limit_reached`'
           content:
@@ -1230,6 +1278,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1308,6 +1362,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1378,6 +1438,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1467,6 +1533,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1583,6 +1655,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1687,6 +1765,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1757,6 +1841,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1894,6 +1984,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1986,6 +2082,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -2056,6 +2158,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2146,6 +2254,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2262,6 +2376,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`,
             `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
@@ -2361,6 +2481,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2548,6 +2674,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`illegal_action`, `table_closed`'
           content:
@@ -2675,6 +2807,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`log_diverged`'
           content:
@@ -2769,6 +2907,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -2814,6 +2958,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/SigningKeyList'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: '`unavailable`'
           content:
@@ -2904,6 +3054,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3042,6 +3198,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`log_diverged`'
           content:
@@ -3139,6 +3301,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3218,6 +3386,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3345,6 +3519,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3462,6 +3642,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3549,6 +3735,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3646,6 +3838,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3733,6 +3931,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3812,6 +4016,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3910,6 +4120,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3980,6 +4196,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4063,6 +4285,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4151,6 +4379,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4270,6 +4504,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -4340,6 +4580,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4487,6 +4733,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -4629,6 +4881,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -4679,7 +4937,9 @@ components:
           minimum: 1
           maximum: 10
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5048,7 +5308,9 @@ components:
           minimum: 1
           maximum: 1000000000000
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5170,7 +5432,9 @@ components:
           enum:
           - buy_in
         player_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
         amount:
           type: integer
@@ -5707,11 +5971,15 @@ components:
           maximum: 415
           description: 'Default: `null`.'
         entropy:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{0,64}$
           description: 'Default: `""`.'
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5910,7 +6178,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6000,7 +6270,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6042,7 +6314,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6974,7 +7248,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -7147,7 +7423,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -7267,7 +7545,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -7905,13 +8185,17 @@ components:
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: Your id for it. It counts once for this player.
         note:
-          type: string
+          type:
+          - string
+          - 'null'
           minLength: 1
           maxLength: 500
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
           description: Why. It is kept for good, and the player does not see it.
         existing_only:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Answer 404 for an unknown player, and make no wallet.
       required:
       - amount
@@ -7925,14 +8209,20 @@ components:
       type: object
       properties:
         since:
-          type: string
+          type:
+          - string
+          - 'null'
           description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
         until:
-          type: string
+          type:
+          - string
+          - 'null'
           description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
             offset.
         table_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^tbl_[0-9a-f]{20}$
       additionalProperties: false
       description: 'What to audit: one table, or every table that was open in a period, by default all
@@ -7944,17 +8234,23 @@ components:
       type: object
       properties:
         min:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default the least that covers a stake.
         max:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default 10^12.
         default:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default `starting_chips`, or ten times `min_stake`.
@@ -7996,7 +8292,9 @@ components:
           maximum: 1000000000000
           description: The most that a UTC day's debits may pass its cash-outs and refunds.
         note:
-          type: string
+          type:
+          - string
+          - 'null'
           minLength: 1
           maxLength: 500
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
@@ -8049,34 +8347,48 @@ components:
         buy_in:
           $ref: '#/components/schemas/NewBuyInRange'
         bots:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9
           description: How many sit at each table.
         private:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only the operator seats players, and only keys see the room.
         open:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'False: it takes no joins, and its tables close when their rounds end.'
         host_may_set:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 50
           description: The options, and `bots`, that a join with `new_table` may give.
           items:
             type: string
             pattern: ^[A-Za-z0-9_.:-]{1,64}$
         name:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,63}$
           description: So that a listed room can be put back. It must be the path's.
         tables:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9007199254740991
           description: So that a listed room can be put back. It is ignored.
         players:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9007199254740991
           description: So that a listed room can be put back. It is ignored.
@@ -8094,7 +8406,9 @@ components:
       type: object
       properties:
         player_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: With an operator key, who joins. A player token joins itself.
         name:
@@ -8104,30 +8418,40 @@ components:
           minLength: 1
           maxLength: 64
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
-          description: Replaces the player's name, if a seat is taken.
+          description: Replaces the player's name.
         buy_in:
           type:
           - integer
           - 'null'
           minimum: 0
           maximum: 1000000000000
-          description: A player may choose it only in a `wallet` room.
+          description: Paid only if a seat is taken. A player may choose it only in a `wallet` room.
         resume_only:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Give the seat that the player has, and never take or move one.
         move_only:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Give the seat that the player has, or move it if it waits alone. Never take a first.
         new_table:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Open a table that matching passes over, for friends.
         table_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^tbl_[0-9a-f]{20}$
         options:
           $ref: '#/components/schemas/NewTableOptions'
         bots:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9
           description: With `new_table`, if the room's `host_may_set` lists it.
@@ -8222,17 +8546,23 @@ components:
         game, and to `joint_cut` in the casino game if its other options allow that.
       properties:
         min_stake:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 1000000000
           description: 'The least opening stake. Default: `10`.'
         max_stake:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 1000000000
           description: 'The most; doubling may exceed it. Default: `100`.'
         max_seats:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 10
           description: 'From 2 to 10 at `rotating_bank`, and 1 to 7 at `permanent_bank`. Default: `7`.'
@@ -8244,7 +8574,9 @@ components:
           maximum: 1000000000000
           description: 'How far below zero a seat may go. Null: no limit. Default: `null`.'
         starting_chips:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: 'The buy-in of guests, and of seats that name none. Default: `0`.'
@@ -8256,18 +8588,26 @@ components:
           maximum: 86400
           description: 'Time for each decision. Null: no limit. Default: `30`.'
         idle_close_seconds:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 31536000
           description: 'Close after this long without a request. Default: `86400`.'
         auto_cut:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'The table cuts, instead of a player. Default: `false`.'
         shuffle_every_round:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Retire the pack after each round. Advised between strangers. Default: `false`.'
         stacked_packs:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 100
           description: 'Sandbox only: the top cards of each shuffle. Default: `[]`.'
           items:
@@ -8294,12 +8634,16 @@ components:
           description: Cash out a seat that has sat out, or been unable to stake, for this long. Off unless
             set. A table that sets it has `rules_version` 2 or later.
         wallet:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
         signed_moves:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: A seat may set a key, which must then sign each of its answers. Off unless set.
             A table that sets it has `rules_version` 3 or later.
         bonus:
@@ -8311,22 +8655,30 @@ components:
           description: 'Only at `rotating_bank`. When five or more cards, or three sevens, win more than
             the stake. Default: `"always"`.'
         bank_sale:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `rotating_bank`. Whether a bank won with a natural may be sold. Default:
             `true`.'
         decks:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 8
           description: 'Only at `permanent_bank`. Packs of 52 in the shoe. Default: `6`.'
         penetration:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 25
           maximum: 85
           description: 'Only at `permanent_bank`. Per cent of the shoe dealt before it is retired. Default:
             `75`.'
         dealer_hits_soft_17:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether the dealer draws to a 17 in which an ace counts
             11. Default: `false`.'
         natural_pays:
@@ -8345,18 +8697,26 @@ components:
           description: 'Only at `permanent_bank`. The totals of two cards that may double down. Default:
             `"any"`.'
         double_after_split:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether a split hand may double down. Default: `true`.'
         max_hands:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 4
           description: 'Only at `permanent_bank`. The hands that one seat may split into. Default: `4`.'
         resplit_aces:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether split aces may split again. Default: `false`.'
         hit_split_aces:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether split aces may hit and double down. Default:
             `false`.'
         surrender:
@@ -8367,23 +8727,33 @@ components:
           description: 'Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs
             `hole_card`. Default: `"none"`.'
         insurance:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether it is offered against an ace. Default: `true`.'
         next_round_seconds:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 60
           description: 'Only at `permanent_bank`. How long a finished round stays in view. Default: `3`.'
         hole_card:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. False: the dealer''s second card comes after the players
             have drawn. Default: `true`.'
         round_down:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only at `permanent_bank`. Allow any whole stake. Fractions of a chip go to the
             house. Off unless set. A table that sets it has `rules_version` 2 or later.
         joint_cut:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only at `permanent_bank`. Each round has a new shoe, cut by all who pledge, in
             which no seat can change another's cards. Needs 4 `decks` or more and `decision_seconds`,
             and neither `auto_cut` nor `stacked_packs`. Off unless set. A table that sets it has `rules_version`
@@ -8408,7 +8778,9 @@ components:
           type: string
           pattern: ^[!-~]{1,2000}$
         types:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 100
           description: The types of event to send; by default all.
           items:
@@ -8690,7 +9062,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -9524,7 +9898,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -10556,7 +10932,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -11036,7 +11414,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -11088,7 +11468,9 @@ components:
           pattern: ^[0-9a-f]{64}$
           description: 'Default: `null`.'
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -11251,7 +11633,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -11399,7 +11783,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:

@@ -13,7 +13,7 @@ class AcceptBidAction(TypedDict):
     type: Literal["accept_bid"]
     prompt_id: int
     seat: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class AcceptBidCause(TypedDict):
@@ -97,7 +97,7 @@ class BidAction(TypedDict):
     type: Literal["bid"]
     prompt_id: int
     amount: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class BidCause(TypedDict):
@@ -148,7 +148,7 @@ class BuyInAction(TypedDict):
     """
 
     type: Literal["buy_in"]
-    player_id: NotRequired[str]
+    player_id: NotRequired[str | None]
     amount: int
     reference: NotRequired[str | None]
 
@@ -288,8 +288,8 @@ class CutAction(TypedDict):
     type: Literal["cut"]
     prompt_id: int
     position: NotRequired[int | None]
-    entropy: NotRequired[str]
-    signature: NotRequired[str]
+    entropy: NotRequired[str | None]
+    signature: NotRequired[str | None]
 
 
 class CutCause(TypedDict):
@@ -366,7 +366,7 @@ class DealAction(TypedDict):
 
     type: Literal["deal"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class DealCause(TypedDict):
@@ -409,7 +409,7 @@ class DoubleAction(TypedDict):
 
     type: Literal["double"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class DoubleCause(TypedDict):
@@ -429,7 +429,7 @@ class DoubleDownAction(TypedDict):
 
     type: Literal["double_down"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class DoubleDownCause(TypedDict):
@@ -698,7 +698,7 @@ class HitAction(TypedDict):
 
     type: Literal["hit"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class HitCause(TypedDict):
@@ -762,7 +762,7 @@ class InsureAction(TypedDict):
 
     type: Literal["insure"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class InsureCause(TypedDict):
@@ -810,7 +810,7 @@ class KeepBankAction(TypedDict):
 
     type: Literal["keep_bank"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class KeepBankCause(TypedDict):
@@ -1007,8 +1007,8 @@ class NewAdjustment(TypedDict):
 
     amount: int
     reference: str
-    note: NotRequired[str]
-    existing_only: NotRequired[bool]
+    note: NotRequired[str | None]
+    existing_only: NotRequired[bool | None]
 
 
 class NewAudit(TypedDict):
@@ -1016,9 +1016,9 @@ class NewAudit(TypedDict):
     What to audit: one table, or every table that was open in a period, by default all time.
     """
 
-    since: NotRequired[str]
-    until: NotRequired[str]
-    table_id: NotRequired[str]
+    since: NotRequired[str | None]
+    until: NotRequired[str | None]
+    table_id: NotRequired[str | None]
 
 
 class NewBuyInRange(TypedDict):
@@ -1026,9 +1026,9 @@ class NewBuyInRange(TypedDict):
     What a join may buy in for. `max` also bounds the balance to which a seat tops itself up.
     """
 
-    min: NotRequired[int]
-    max: NotRequired[int]
-    default: NotRequired[int]
+    min: NotRequired[int | None]
+    max: NotRequired[int | None]
+    default: NotRequired[int | None]
 
 
 class NewGuest(TypedDict):
@@ -1046,7 +1046,7 @@ class NewLimits(TypedDict):
 
     blocked_until: NotRequired[str | None]
     daily_loss_limit: NotRequired[int | None]
-    note: NotRequired[str]
+    note: NotRequired[str | None]
 
 
 class NewName(TypedDict):
@@ -1092,37 +1092,37 @@ class NewTableOptions(TypedDict):
     The options to set, each of which must be one that the `game` has. The defaults here are a table's. A room also defaults to `signed_moves`, to `shuffle_every_round` in the private game, and to `joint_cut` in the casino game if its other options allow that.
     """
 
-    min_stake: NotRequired[int]
-    max_stake: NotRequired[int]
-    max_seats: NotRequired[int]
+    min_stake: NotRequired[int | None]
+    max_stake: NotRequired[int | None]
+    max_seats: NotRequired[int | None]
     credit_limit: NotRequired[int | None]
-    starting_chips: NotRequired[int]
+    starting_chips: NotRequired[int | None]
     decision_seconds: NotRequired[int | None]
-    idle_close_seconds: NotRequired[int]
-    auto_cut: NotRequired[bool]
-    shuffle_every_round: NotRequired[bool]
-    stacked_packs: NotRequired[list[StackedPack2]]
+    idle_close_seconds: NotRequired[int | None]
+    auto_cut: NotRequired[bool | None]
+    shuffle_every_round: NotRequired[bool | None]
+    stacked_packs: NotRequired[list[StackedPack2] | None]
     max_rounds: NotRequired[int | None]
     unseat_after_seconds: NotRequired[int | None]
-    wallet: NotRequired[bool]
-    signed_moves: NotRequired[bool]
+    wallet: NotRequired[bool | None]
+    signed_moves: NotRequired[bool | None]
     bonus: NotRequired[Literal["always", "never", "winning_hands"]]
-    bank_sale: NotRequired[bool]
-    decks: NotRequired[int]
-    penetration: NotRequired[int]
-    dealer_hits_soft_17: NotRequired[bool]
+    bank_sale: NotRequired[bool | None]
+    decks: NotRequired[int | None]
+    penetration: NotRequired[int | None]
+    dealer_hits_soft_17: NotRequired[bool | None]
     natural_pays: NotRequired[Literal["1:1", "3:2", "6:5"]]
     double_on: NotRequired[Literal["10-11", "9-11", "any"]]
-    double_after_split: NotRequired[bool]
-    max_hands: NotRequired[int]
-    resplit_aces: NotRequired[bool]
-    hit_split_aces: NotRequired[bool]
+    double_after_split: NotRequired[bool | None]
+    max_hands: NotRequired[int | None]
+    resplit_aces: NotRequired[bool | None]
+    hit_split_aces: NotRequired[bool | None]
     surrender: NotRequired[Literal["late", "none"]]
-    insurance: NotRequired[bool]
-    next_round_seconds: NotRequired[int]
-    hole_card: NotRequired[bool]
-    round_down: NotRequired[bool]
-    joint_cut: NotRequired[bool]
+    insurance: NotRequired[bool | None]
+    next_round_seconds: NotRequired[int | None]
+    hole_card: NotRequired[bool | None]
+    round_down: NotRequired[bool | None]
+    joint_cut: NotRequired[bool | None]
 
 
 class NewToken(TypedDict):
@@ -1198,6 +1198,7 @@ class NewWebhook(TypedDict):
                 "bank_kept",
             ]
         ]
+        | None
     ]
 
 
@@ -1279,7 +1280,7 @@ class PassAction(TypedDict):
 
     type: Literal["pass"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class PassCause(TypedDict):
@@ -1507,7 +1508,7 @@ class RedoubleAction(TypedDict):
 
     type: Literal["redouble"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class RedoubleCause(TypedDict):
@@ -1879,7 +1880,7 @@ class SellBankAction(TypedDict):
 
     type: Literal["sell_bank"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class SellBankCause(TypedDict):
@@ -2031,7 +2032,7 @@ class SplitAction(TypedDict):
 
     type: Literal["split"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class SplitCause(TypedDict):
@@ -2053,7 +2054,7 @@ class StakeAction(TypedDict):
     prompt_id: int
     amount: int
     pledge: NotRequired[str | None]
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class StakeCause(TypedDict):
@@ -2106,7 +2107,7 @@ class StandAction(TypedDict):
 
     type: Literal["stand"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class StandCause(TypedDict):
@@ -2171,7 +2172,7 @@ class SurrenderAction(TypedDict):
 
     type: Literal["surrender"]
     prompt_id: int
-    signature: NotRequired[str]
+    signature: NotRequired[str | None]
 
 
 class SurrenderCause(TypedDict):
@@ -2543,13 +2544,13 @@ class NewRoom(TypedDict):
     game: Literal["permanent_bank", "rotating_bank"]
     options: NotRequired[NewTableOptions]
     buy_in: NotRequired[NewBuyInRange]
-    bots: NotRequired[int]
-    private: NotRequired[bool]
-    open: NotRequired[bool]
-    host_may_set: NotRequired[list[HostMaySetItem]]
-    name: NotRequired[str]
-    tables: NotRequired[int]
-    players: NotRequired[int]
+    bots: NotRequired[int | None]
+    private: NotRequired[bool | None]
+    open: NotRequired[bool | None]
+    host_may_set: NotRequired[list[HostMaySetItem] | None]
+    name: NotRequired[str | None]
+    tables: NotRequired[int | None]
+    players: NotRequired[int | None]
 
 
 class NewRoomSeat(TypedDict):
@@ -2557,15 +2558,15 @@ class NewRoomSeat(TypedDict):
     A join.
     """
 
-    player_id: NotRequired[str]
+    player_id: NotRequired[str | None]
     name: NotRequired[str | None]
     buy_in: NotRequired[int | None]
-    resume_only: NotRequired[bool]
-    move_only: NotRequired[bool]
-    new_table: NotRequired[bool]
-    table_id: NotRequired[str]
+    resume_only: NotRequired[bool | None]
+    move_only: NotRequired[bool | None]
+    new_table: NotRequired[bool | None]
+    table_id: NotRequired[str | None]
     options: NotRequired[NewTableOptions]
-    bots: NotRequired[int]
+    bots: NotRequired[int | None]
 
 
 class NewTable(TypedDict):
