@@ -50,11 +50,12 @@ class Guests:
         token = self._tokens.issued_before(partition, idempotency_key) if idempotency_key else None
         if token is None:
             self._admit(key, idempotency_key)
-            token = self._tokens.issue(_new_owner(key.app.name, partition), idempotency_key, True)
+            new = _new_owner(key.app.name, partition)
+            token = self._tokens.issue(new, idempotency_key, guest=True).token
         owner = owner_of(token)
         assert owner is not None
         # For a repeat too, since the first request may have stopped just here.
-        if name and self._players.name(owner) is None:
+        if name and not (self._players.name(owner) or self._players.was_erased(owner)):
             self._players.set_name(owner, name, None)
         if key.guest_chips:
             self._wallets.adjust(owner, Change("adjustment", key.guest_chips, GUEST_CHIPS))

@@ -26,6 +26,8 @@ class Noted(NamedTuple):
     name: str | None
     unranked: bool
     blocked: bool
+    # Whether a name of theirs has ever been erased.
+    erased: bool
 
 
 class Players:
@@ -41,9 +43,12 @@ class Players:
         self._erase = client.register_script(listing_script("erase.lua"))
         self._end_token = client.register_script(_END_TOKEN)
 
+    def is_known(self, owner: Owner) -> bool:
+        """Whether a player has a wallet, a token or a past seat, and has not been erased since."""
+        return bool(self._batched("HEXISTS", keys.player(*owner), WORDS))
+
     def require_known(self, owner: Owner) -> None:
-        """Refuse a player who has no wallet, token or past seat, or who has been erased."""
-        if not self._batched("HEXISTS", keys.player(*owner), WORDS):
+        if not self.is_known(owner):
             detail = "No player has this id. To find one by name, use GET /v1/players?q=NAME."
             raise Refusal("not_found", detail)
 
@@ -100,12 +105,19 @@ class Players:
     def erase_name(self, owner: Owner) -> None:
         self.set_name(owner, "", None)
 
-    def note_sighting(self, owner: Owner, at: int, played: bool, seat_name: str | None) -> Noted:
+    def was_erased(self, owner: Owner) -> bool:
+        """Whether a name of theirs has ever been erased, which a repeated request must not undo."""
+        return bool(self._batched("HEXISTS", keys.player(*owner), "erased_at"))
+
+    def note_sighting(
+        self, owner: Owner, at: int, played: bool, seat_name: str | None, in_room: bool = False
+    ) -> Noted:
         """List a player who sat down or played at that time."""
-        values = (owner.player_id, at, int(played), seat_name or "", words_text(seat_name))
-        name, unranked, blocked_until = self._note_sighting(listing_keys(owner), values)
+        seat = (seat_name or "", words_text(seat_name), int(in_room))
+        reply = self._note_sighting(listing_keys(owner), (owner.player_id, at, int(played), *seat))
+        name, unranked, blocked_until, erased_at = reply
         blocked = int(blocked_until or 0) > clock.now()
-        return Noted(name.decode() if name else None, bool(unranked), blocked)
+        return Noted(name.decode() if name else None, bool(unranked), blocked, bool(erased_at))
 
     def erase(self, owner: Owner, found: StoredWallet) -> bool:
         """Erase a player's name and token, and unlist them. False if the wallet has changed."""

@@ -3,6 +3,7 @@
 import hmac
 import re
 import secrets
+from typing import NamedTuple
 
 from service.auth.api_keys import digest_of
 from service.auth.credentials import PlayerToken
@@ -23,6 +24,13 @@ def owner_of(token: str) -> Owner | None:
     return Owner(*(bytes.fromhex(part).decode() for part in match.groups())) if match else None
 
 
+class Issued(NamedTuple):
+    """A token, and whether an earlier request with the same idempotency key made it."""
+
+    token: str
+    is_repeat: bool
+
+
 class PlayerTokens:
     """Issues and checks player tokens."""
 
@@ -39,7 +47,7 @@ class PlayerTokens:
 
     def issue(
         self, owner: Owner, idempotency_key: IdempotencyKey | None, guest: bool = False
-    ) -> str:
+    ) -> Issued:
         """A new token, which ends the last. A repeat gets the first request's, and ends nothing."""
         check_player_id(owner.player_id)
         parts = (*(part.encode().hex() for part in owner), secrets.token_hex(24))
@@ -47,9 +55,9 @@ class PlayerTokens:
         sealed = self._sealer.seal(token.encode())
         first = self._players.set_token(owner, digest_of(token), sealed, guest, idempotency_key)
         if first != sealed:
-            return self._unseal_first(first)
+            return Issued(self._unseal_first(first), is_repeat=True)
         self._players.confirm_token(owner, digest_of(token))
-        return token
+        return Issued(token, is_repeat=False)
 
     def issued_before(self, partition: int, idempotency_key: IdempotencyKey) -> str | None:
         sealed = self._players.first_token(partition, idempotency_key)

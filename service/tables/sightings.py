@@ -4,7 +4,7 @@ from service.players.profiles import Players
 from service.players.wallet_state import Owner
 from service.players.wallets import SeatChips, Wallets
 from service.store.events.follow_ups import Played, SatDown
-from service.store.events.streams import Streams, name_field
+from service.store.events.streams import ROOM, Streams, name_field
 from service.tables.player_seats import PlayerSeats
 
 
@@ -21,12 +21,12 @@ class Sightings:
 
     def sat_down(self, it: SatDown) -> None:
         owner = Owner(it.app, it.player_id)
-        [name] = self._streams.metadata(it.table_id, [name_field(it.player_id)])
-        noted = self._players.note_sighting(owner, it.at, False, name)
-        # A block or a new name that came while they were being seated has missed this table.
+        name, room = self._streams.metadata(it.table_id, [name_field(it.player_id), ROOM])
+        noted = self._players.note_sighting(owner, it.at, False, name, bool(room))
+        # A block, a new name or an erasure that came while they were seated has missed this table.
         if noted.blocked:
             self._seats.remove_at(it.table_id, owner)
-        if noted.name not in (None, name):
+        if room and noted.name != name and (noted.name or noted.erased):
             self._seats.rename_at(it.table_id, owner)
 
     def played(self, it: Played) -> None:

@@ -55,10 +55,11 @@ def create_player_token(call: Call, player_id: str) -> PlayerPass:
 
     Needs an operator key. The player's last one stops working. Their seats' tokens do not.
     """
-    owner, name = _of_operator(call, player_id), call.body.get("name")
-    token = call.service.player_tokens.issue(owner, call.idempotency_key())
-    if name:
-        call.service.player_changes.rename(owner, name)
+    service, owner, name = call.service, _of_operator(call, player_id), call.body.get("name")
+    token, is_repeat = service.player_tokens.issue(owner, call.idempotency_key())
+    # For a repeat too, since the first request may have stopped just here.
+    if name and not (is_repeat and service.players.was_erased(owner)):
+        service.player_changes.rename(owner, name)
     return PlayerPass(token)
 
 

@@ -1,6 +1,7 @@
 """Finding players, and erasing one."""
 
 import random
+import uuid
 from urllib.parse import quote
 
 import pytest
@@ -8,7 +9,16 @@ import pytest
 from service.auth.api_keys import create_public_key
 from service.players.listing import words_of
 from service.players.wallet_state import Owner
-from tests.support.rooms import Player, audited, play_round, put_stacked_room, work
+from service.rooms.seating import Seater
+from tests.support.rooms import (
+    Player,
+    audited,
+    before,
+    play_round,
+    put_room,
+    put_stacked_room,
+    work,
+)
 from tests.support.services import api_of, project
 
 
@@ -157,3 +167,31 @@ def test_play_that_is_swept_after_an_erasure_does_not_list_a_guest_again(api, se
     api.call("DELETE", f"/v1/players/{guest['player_id']}").ok()
     work(service)
     assert found(api) == []
+
+
+def test_a_join_that_races_with_an_erasure_keeps_no_name(api, service, wind, monkeypatch):
+    def erase():
+        api.call("DELETE", "/v1/players/ann/name").ok()
+        wind(0.01)
+
+    put_room(api)
+    ann = Player.new(api, "ann", name="Ann Lee")
+    before(monkeypatch, Seater, "seat", erase)
+    table = ann.sit()
+    work(service)
+    assert (found(api, "lee"), table.view()["seats"][0]["name"]) == ([], None)
+    ann.sit(name="Ann Ray")
+    assert (found(api, "ray"), table.view()["seats"][0]["name"]) == (["ann"], "Ann Ray")
+
+
+@pytest.mark.parametrize("erased", ["", "/name"])
+@pytest.mark.parametrize("path", ["/v1/guests", "/v1/players/gus/token"])
+def test_a_repeated_request_does_not_undo_an_erasure(api, service, path, erased):
+    who = create_public_key(service.apps, "test", True, 0) if "guests" in path else None
+    once = str(uuid.uuid4())
+    api.post(path, {"name": "Gus"}, who, idempotency_key=once).ok()
+    [player_id] = found(api, "gus")
+    api.call("DELETE", f"/v1/players/{player_id}{erased}").ok()
+    api.post(path, {"name": "Gus"}, who, idempotency_key=once).ok()
+    names = [it["name"] for it in api.get("/v1/players").ok()["players"]]
+    assert names == ([None] if erased else [])
