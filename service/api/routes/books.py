@@ -11,6 +11,7 @@ from service.books.ledger_view import LedgerView, ledger_view
 from service.books.posting_index import Span
 from service.books.sittings import Sitting
 from service.books.statements import EntryFilter, EntryPage, LedgerEntry, Statement, StatementRound
+from service.players.wallet_state import Owner
 from service.rules.refusals import Refusal
 from service.store.archive.blob_store import BlobStoreAway
 
@@ -70,7 +71,7 @@ def list_entries(call: Call) -> EntryPage | Response:
     if wanted.table_id:
         service.reader.viewer(call.who, wanted.table_id)
     if wanted.player_id:
-        service.statements.refuse_an_account(app, wanted.player_id)
+        _refuse_an_account(call, wanted.player_id)
     if call.wants("application/json", "text/csv") == "application/json":
         return service.statements.page(app, wanted, limit)
     entries = service.statements.all_entries(app, wanted)
@@ -98,7 +99,7 @@ def get_statement(call: Call, player_id: str) -> Statement | Response:
     span = Span(query.get("since", 0), query.get("until"), query.get("cursor"), newest_first)
     as_json = call.wants("application/json", "text/csv") == "application/json"
     if not isinstance(call.caller, PlayerToken):
-        statements.refuse_an_account(*owner)
+        _refuse_an_account(call, owner.player_id)
     try:
         if as_json:
             return statements.statement(*owner, span, query["limit"])
@@ -110,3 +111,9 @@ def get_statement(call: Call, player_id: str) -> Statement | Response:
         # The reason may name another player's table, whose id is all that a join there needs.
         detail = "The app's books cannot be read now. If this lasts, tell the operator."
         raise Refusal(code, detail, retry_after=10) from None
+
+
+def _refuse_an_account(call: Call, player_id: str) -> None:
+    """A player who has a wallet or a token, and has never sat down, is not in the books."""
+    if not call.service.players.is_known(Owner(call.app, player_id)):
+        call.service.statements.refuse_an_account(call.app, player_id)

@@ -96,3 +96,10 @@ def test_a_player_whose_id_looks_like_an_account_has_only_their_own(api, redis, 
     entries = api.get(f"/v1/ledger/entries?player_id={player_id}").ok()["entries"]
     assert [it["to"] for it in entries] == [f"player:{player_id}"]
     assert api.get(f"/v1/players/{player_id}/statement").ok()["totals"]["bought_in"] == 7
+
+
+@pytest.mark.parametrize("player_id", ["cashier", "player:42"])
+def test_such_a_player_who_has_never_sat_down_has_empty_books(api, player_id):
+    api.post(f"/v1/players/{player_id}/token", {}).ok()
+    assert api.get(f"/v1/ledger/entries?player_id={player_id}").ok()["entries"] == []
+    assert api.get(f"/v1/players/{player_id}/statement").ok()["rounds"] == []
