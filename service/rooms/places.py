@@ -30,6 +30,8 @@ ANY_TABLE, NEW_TABLE, EMPTY_TABLE = "any", "new", "empty"
 MOVE_MILLIS = 3000
 # For a move. Tables that will not do are put last, so the next try looks at others.
 _MOST_LOOKED_AT = 10
+# How long a room remembers that someone waits at a full table. The libraries ask more often.
+_SHUT_IN_MILLIS = 5000
 
 # What a join learned of a table at which it did not sit: that it will not do for this player, for
 # anyone just now, or for anyone ever.
@@ -99,7 +101,7 @@ class Wanted(NamedTuple):
 
 
 class Prospects(NamedTuple):
-    """Where a waiting player might move, and whether their own table takes no more joins."""
+    """Where a waiting player might move, and whether even an empty table would be better."""
 
     stranded: bool
     table_ids: list[str]
@@ -217,7 +219,9 @@ class Places:
 
     def prospects(self, holder: Holder, room: RoomRecord, place: Place) -> Prospects | None:
         """None at a friends' table, from which nobody is moved."""
-        reply = self._prospects(_keys(holder), (place.table_id, _rules(room), _MOST_LOOKED_AT))
+        names = (*_keys(holder), keys.room_shut_in(holder.app, holder.room))
+        values = (place.table_id, _rules(room), _MOST_LOOKED_AT, _SHUT_IN_MILLIS)
+        reply = self._prospects(names, values)
         return Prospects(bool(reply[0]), [it.decode() for it in reply[1:]]) if reply else None
 
     def plan_move(

@@ -219,6 +219,10 @@ def room_tables_left(app: str, room: str, player_id: str) -> str:
     return f"{_of_name('room_tables_left', app, room)}/{player_id}"
 
 
+def room_shut_in(app: str, room: str) -> str:
+    return _of_name("room_shut_in", app, room)
+
+
 def room_vacancies(app: str, room: str) -> str:
     return _of_name("room_vacancies", app, room)
 

@@ -138,6 +138,29 @@ def test_one_whose_only_opponent_sits_out_moves(api, wind):
     assert (b.sit().id, a.sit().id) == (sitter.id, other.id)
 
 
+def test_two_at_tables_that_are_full_of_idle_seats_come_together(api, wind):
+    put(api)
+    a, b, c, d = players = [Player.new(api, name) for name in "abcd"]
+    for player in players:
+        player.sit()
+    for idler in (b, d):
+        idler.sit().act("me", "sit_out").ok()
+    statuses = [it.join(move_only=True).status for it in (a, a, c, a, c, a)]
+    assert statuses == [200, 200, 201, 201, 200, 200]
+    assert chips(a.sit()) == {"a": 100, "c": 100}
+
+
+def test_asking_again_writes_nothing_so_a_full_redis_still_gives_the_seat(api, service):
+    put(api)
+    ann = Player.new(api, "ann")
+    table = ann.sit()
+    service.client.config_set("maxmemory", 1)
+    try:
+        assert ann.sit().id == table.id
+    finally:
+        service.client.config_set("maxmemory", 0)
+
+
 @pytest.mark.parametrize("moves", range(5))
 @pytest.mark.parametrize("leaver", [1, 2])
 def test_one_whose_opponent_leaves_at_any_point_is_moved(api, service, wind, moves, leaver):
