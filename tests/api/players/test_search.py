@@ -181,6 +181,7 @@ def test_a_join_that_races_with_an_erasure_keeps_no_name(api, service, wind, mon
     work(service)
     assert (found(api, "lee"), table.view()["seats"][0]["name"]) == ([], None)
     ann.sit(name="Ann Ray")
+    work(service)
     assert (found(api, "ray"), table.view()["seats"][0]["name"]) == (["ann"], "Ann Ray")
 
 

@@ -13,6 +13,7 @@ from tests.api.books.figures import in_room, report
 from tests.support.api import Api
 from tests.support.commands import vingtun
 from tests.support.processes import SECRET, eventually, free_port
+from tests.support.rooms import Player, audited, play_round, put_room, put_stacked_room, work
 from tests.support.servers import TCP_OPTIONS, Cluster
 from tests.support.services import api_of, new_service, project
 from tests.system.scale.traffic import traffic
@@ -117,6 +118,32 @@ def test_the_daily_report_and_a_rooms_lobby_span_the_masters(cluster):
         project(client)
         assert sum(it["bought_in"] for it in report(api)) == 40
         assert len(api.get("/v1/tables?room=main&status=waiting,paused").ok()["tables"]) == 8
+
+
+def test_players_their_limits_and_their_moves_span_the_masters(cluster):
+    eventually(cluster.is_whole)
+    service = new_service(cluster.url)
+    api = api_of(service, "card-room")
+    put_stacked_room(api, "T T | 9 8")
+    put_room(api, "duel", {"max_seats": 2}, game="rotating_bank").ok()
+    a, b, c, d = players = [Player.new(api, it, name=f"Sam {it}") for it in "abcd"]
+    for player in players:
+        player.sit("duel")
+    for idler in (b, d):
+        idler.sit("duel").act("me", "sit_out").ok()
+    assert [it.join("duel", move_only=True).status for it in (a, c, a)] == [200, 201, 201]
+
+    play_round(b, service)
+    assert eventually(lambda: work(service) or b.get("/wallet")["in_play"] == 210)
+    assert api.get("/v1/players?q=sam").ok()["players"][0]["player_id"] == "b"
+    api.call("PUT", "/v1/players/d/limits", body={"blocked_until": "2100-01-01"}).ok()
+    d.adjust(-1000, "paid-out").ok()
+    project(service.client)
+    api.call("DELETE", "/v1/players/d").ok()
+    assert [it["rank"] for it in api.get("/v1/leaderboard").ok()["players"]] == [1, 2, 2]
+    assert len(api.get("/v1/wallets/entries?reason=adjustment").ok()["entries"]) == 5
+    audit = audited(api, service)
+    assert (audit["wallets"]["mismatches"], api.get("/v1/audits").ok()["audits"]) == (0, [audit])
 
 
 def test_a_process_that_gets_only_probes_is_ready_again_after_a_failover(cluster):
