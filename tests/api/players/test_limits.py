@@ -194,12 +194,13 @@ def test_a_join_over_the_limit_opens_no_table(ann, service):
     assert (ann.join().problem, service.client.keys("*}:log:*")) == (LIMITED, [])
 
 
-def test_a_waiting_player_whose_limit_forbids_a_new_buy_in_is_not_moved(api, ann):
+def test_a_waiting_player_whose_limit_forbids_a_new_buy_in_is_not_moved(api, service, ann):
     put_room(api, "pair", game="rotating_bank", options={"max_seats": 2}).ok()
     others = [Player.new(api, name) for name in "bcd"]
     own, left, kept, left_too = (it.sit("pair") for it in (ann, *others))
     for table in (left, left_too):
         table.post("/actions", {"type": "leave"}, "me").ok()
+    work(service)
     limit(ann, daily_loss_limit=5).ok()
     assert ann.join("pair").ok()["table_id"] == own.id != kept.id
     limit(ann, daily_loss_limit=100).ok()
