@@ -30,7 +30,7 @@ from service.store.events.feeds import Feeds
 from service.store.events.follow_ups import Played, member
 from service.store.events.streams import APP, PAGE, Streams, name_field
 
-_GATHERED = "migrating_players"
+_GATHERED, _SEAT_NAMES = "migrating_players", "migrating_seat_names"
 _GUEST_ID = re.compile("plr_[0-9a-f]{16}")
 _OF_PEOPLE = ("seat_taken", "hand_settled", "chips_moved")
 
@@ -39,7 +39,7 @@ def list_players(
     client: Client, streams: Streams, read_models: ReadModels, skipped: set[str], progress: Progress
 ) -> None:
     """Safe to repeat, even if the earlier release has run meanwhile."""
-    kinds = (_GATHERED, "players", "player_words", "leaderboard")
+    kinds = (_GATHERED, _SEAT_NAMES, "players", "player_words", "leaderboard")
     delete_starting_with(
         client, *(keys.all_of(it, kind) for it in keys.PARTITIONS for kind in kinds)
     )
@@ -54,6 +54,7 @@ def list_players(
             progress.add(head.seq)
         pipe.execute()
     for partition in keys.PARTITIONS:
+        _keep_last_seat_names(client, partition)
         while found := client.zpopmin(keys.all_of(partition, _GATHERED), PAGE):
             owners = {Owner(*name.decode().split(":", 1)): int(score) for name, score in found}
             _list(client, partition, owners)
@@ -79,16 +80,29 @@ def _gather_stored(client: Client) -> None:
 
 def _gather_seated(pipe: Client, streams: Streams, app: str, table_id: str, last_seq: int) -> None:
     scores: dict[str, int] = {}
+    seated_at: dict[str, int] = {}
     for commit in streams.commits(table_id, 0, last_seq):
         for event in (read_event(it) for it in commit.bodies if it.type in _OF_PEOPLE):
             if isinstance(event, SeatTaken) and not event.bot:
                 scores.setdefault(event.player_id, NEVER_PLAYED + commit.at)
+                seated_at[event.player_id] = commit.at
             scores |= {it: commit.at for it in _who_played(event) if it in scores}
     names = streams.metadata(table_id, list(map(name_field, scores))) if scores else []
     for (player_id, score), name in zip(scores.items(), names, strict=True):
         _gather(pipe, Owner(app, player_id), score)
         if name:
+            key = keys.all_of(keys.partition_for(app, player_id), _SEAT_NAMES)
+            pipe.zadd(key, {f"{app} {player_id} {name}": seated_at[player_id]}, gt=True)
+
+
+def _keep_last_seat_names(client: Client, partition: int) -> None:
+    """They come oldest first, so a player's last replaces the others."""
+    while found := client.zpopmin(keys.all_of(partition, _SEAT_NAMES), PAGE):
+        pipe = client.pipeline(transaction=False)
+        for row, _ in found:
+            app, player_id, name = row.decode().split(" ", 2)
             pipe.hset(keys.player(app, player_id), SEAT_NAME, name)
+        pipe.execute()
 
 
 def _who_played(event: object) -> list[str]:
