@@ -1606,6 +1606,16 @@ paths:
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
         example: p2
       - in: query
+        name: order
+        description: Which come first. Send the same with each `cursor`.
+        schema:
+          type: string
+          default: oldest
+          enum:
+          - oldest
+          - newest
+        required: false
+      - in: query
         name: cursor
         description: The last `next_cursor`.
         schema:
@@ -3599,7 +3609,7 @@ paths:
         required: false
       - in: query
         name: order
-        description: Which rounds come first. Send the same with each `cursor`.
+        description: Which come first. Send the same with each `cursor`.
         schema:
           type: string
           default: oldest
@@ -12493,7 +12503,7 @@ components:
       - note
       - key_id
     WalletEntryPage:
-      description: Entries, oldest first.
+      description: Entries, oldest first unless the other `order` was asked for.
       type: object
       properties:
         entries:

@@ -4963,7 +4963,7 @@ export interface components {
             note: string | null;
             key_id: string | null;
         };
-        /** @description Entries, oldest first. */
+        /** @description Entries, oldest first unless the other `order` was asked for. */
         WalletEntryPage: {
             entries: components["schemas"]["WalletEntry"][];
             next_cursor: string | null;
@@ -6851,6 +6851,8 @@ export interface operations {
     list_wallet_entries: {
         parameters: {
             query?: {
+                /** @description Which come first. Send the same with each `cursor`. */
+                order?: "oldest" | "newest";
                 /** @description The last `next_cursor`. */
                 cursor?: string;
                 limit?: number;
@@ -8947,7 +8949,7 @@ export interface operations {
                 /** @description The last `next_cursor`. */
                 cursor?: string;
                 limit?: number;
-                /** @description Which rounds come first. Send the same with each `cursor`. */
+                /** @description Which come first. Send the same with each `cursor`. */
                 order?: "oldest" | "newest";
             };
             header?: never;

@@ -3,7 +3,7 @@
 from marshmallow import Schema, fields, validate
 
 from service.api.fields import Matches, WholeNumber, field_for
-from service.api.query_strings import Period, Time, page_limit
+from service.api.query_strings import Period, Time, order_field, page_limit
 from service.api.schemas import display_name
 from service.players.wallet_state import WalletReason
 from service.rules.terms import MAX_AMOUNT, AmountOrZero, Label
@@ -98,8 +98,9 @@ class LimitChangesQuery(Schema):
 
 
 class WalletEntriesQuery(Schema):
-    """The paging of a wallet's entries."""
+    """The order and paging of a wallet's entries."""
 
+    order = order_field()
     cursor = _cursor("[0-9]{1,15}", "this wallet")
     limit = page_limit(200, 1000)
 

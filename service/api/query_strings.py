@@ -64,6 +64,14 @@ def page_limit(default: int, most: int) -> fields.Integer:
     return QueryNumber(load_default=default, validate=validate.Range(1, most))
 
 
+def order_field() -> fields.String:
+    return fields.String(
+        load_default="oldest",
+        validate=validate.OneOf(["oldest", "newest"]),
+        metadata={"description": "Which come first. Send the same with each `cursor`."},
+    )
+
+
 def wait_seconds() -> fields.Float:
     return fields.Float(
         load_default=0,
@@ -276,11 +284,7 @@ class _BooksQuery(Period):
 class StatementQuery(_BooksQuery):
     """The period, order and paging of a player's statement."""
 
-    order = fields.String(
-        load_default="oldest",
-        validate=validate.OneOf(["oldest", "newest"]),
-        metadata={"description": "Which rounds come first. Send the same with each `cursor`."},
-    )
+    order = order_field()
 
 
 class EntriesQuery(_BooksQuery):

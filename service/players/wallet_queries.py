@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -57,10 +58,19 @@ class WalletEntry(Struct):
 
 
 class WalletEntryPage(Struct):
-    """Entries, oldest first."""
+    """Entries, oldest first unless the other `order` was asked for."""
 
     entries: list[WalletEntry]
     next_cursor: str | None
+
+
+class Reading(NamedTuple):
+    """Which of a wallet's entries are wanted, and by whom. `last_read` is a seq, or 0 for none."""
+
+    owner: Owner
+    last_read: int
+    newest_first: bool
+    for_key: bool
 
 
 class WalletQueries:
@@ -78,13 +88,18 @@ class WalletQueries:
             return WalletView(*WalletView.fields_of(owner, self._wallets.settle(owner)))
         return WalletView(*WalletView.fields_of(owner, self._streams.read(owner)))
 
-    def page(self, owner: Owner, after: int, limit: int, for_key: bool) -> WalletEntryPage:
-        found = list(islice(self._streams.entries(owner, after, limit + 1), limit + 1))
-        cursor = str(found[limit - 1].seq) if len(found) > limit else None
-        return WalletEntryPage([_entry(owner, each, for_key) for each in found[:limit]], cursor)
+    def page(self, reading: Reading, limit: int) -> WalletEntryPage:
+        found = list(islice(self.all_entries(reading, limit + 1), limit + 1))
+        cursor = found[limit - 1].id.rpartition(":")[2] if len(found) > limit else None
+        return WalletEntryPage(found[:limit], cursor)
 
-    def all_entries(self, owner: Owner, after: int, for_key: bool) -> Iterator[WalletEntry]:
-        return (_entry(owner, each, for_key) for each in self._streams.entries(owner, after))
+    def all_entries(self, reading: Reading, at_once: int = PAGE) -> Iterator[WalletEntry]:
+        owner, last_read, newest_first, for_key = reading
+        if newest_first:
+            stored = self._streams.entries_before(owner, last_read or None, at_once)
+        else:
+            stored = self._streams.entries(owner, last_read, at_once)
+        return (_entry(owner, each, for_key) for each in stored)
 
     def page_of_app(
         self,

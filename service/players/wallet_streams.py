@@ -172,6 +172,13 @@ class WalletStreams:
             yield from (_read_entry(fields[b"e"]) for _, fields in page)
             after = int(page[-1][0].partition(b"-")[0])
 
+    def entries_before(self, owner: Owner, seq: int | None, count: int) -> Iterator[StoredEntry]:
+        """As `entries`, but newest first."""
+        key = keys.wallet_stream(*owner)
+        while page := self._client.xrevrange(key, "+" if seq is None else f"({seq}-0", count=count):
+            yield from (_read_entry(fields[b"e"]) for _, fields in page)
+            seq = int(page[-1][0].partition(b"-")[0])
+
 
 def entries_at(
     client: Client, app: str, places: Sequence[EntryPlace]

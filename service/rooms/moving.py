@@ -103,6 +103,9 @@ def _room_that_would_seat(
     stack = Stack(table.id, place.id, max(seat.balance, 0), bool(table.options.wallet))
     buy_in = stack.buy_in(room) if join.buy_in is None else join.buy_in
     more = buy_in - (stack.chips if stack.wallet else 0)
+    # The libraries send `move_only` unasked, so it must not reach further into a wallet.
+    if room.wallet and more > 0 and join.move_only:
+        return None
     over_limit = state.limits.over_loss_limit(state.wallet.day_loss, more)
     cannot_pay = room.wallet and (more > state.wallet.wallet.balance or over_limit)
     return None if buy_in > MAX_AMOUNT or cannot_pay else room

@@ -61,7 +61,10 @@ def record_store(folder, redis):
         die_at(patch, service.writer, "execute")
         stuck.join()
     hosted = {"game": "rotating_bank", "host_may_set": ["bots", "max_stake"]}
-    put_room(api, "hosted", {"wallet": False}, **hosted).ok(), put_room(api, "shut", open=False).ok()
+    (
+        put_room(api, "hosted", {"wallet": False}, **hosted).ok(),
+        put_room(api, "shut", open=False).ok(),
+    )
     Player.new(api, "host", name="Hé").sit("hosted", new_table=True, options={"max_stake": 20})
     refund = {"amount": 5, "reference": "sorry", "note": "A refund"}
     api.post("/v1/players/host/wallet/adjustments", refund).ok()

@@ -2333,7 +2333,7 @@ class WalletEntry(TypedDict):
 
 class WalletEntryPage(TypedDict):
     """
-    Entries, oldest first.
+    Entries, oldest first unless the other `order` was asked for.
     """
 
     entries: list[WalletEntry]

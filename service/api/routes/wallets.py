@@ -11,7 +11,13 @@ from service.api.spreadsheets import csv_download
 from service.auth.apps import KeyRecord
 from service.auth.credentials import PlayerToken
 from service.players.wallet_index import EntryPlace
-from service.players.wallet_queries import AdjustedWallet, WalletEntry, WalletEntryPage, WalletView
+from service.players.wallet_queries import (
+    AdjustedWallet,
+    Reading,
+    WalletEntry,
+    WalletEntryPage,
+    WalletView,
+)
 from service.players.wallet_state import Change
 from service.store.ranges import Period
 
@@ -67,10 +73,11 @@ def list_wallet_entries(call: Call, player_id: str) -> WalletEntryPage | Respons
     Needs a key, or the player's own token. Each sitting ends in one `cash_out`, which may be of 0.
     """
     queries, owner = call.service.wallet_queries, call.player(player_id)
-    after, for_key = int(call.query.get("cursor", 0)), isinstance(call.caller, KeyRecord)
+    last_read, newest_first = int(call.query.get("cursor", 0)), call.query["order"] == "newest"
+    reading = Reading(owner, last_read, newest_first, isinstance(call.caller, KeyRecord))
     if call.wants("application/json", "text/csv") == "application/json":
-        return queries.page(owner, after, call.query["limit"], for_key)
-    return _spreadsheet("wallet", queries.all_entries(owner, after, for_key))
+        return queries.page(reading, call.query["limit"])
+    return _spreadsheet("wallet", queries.all_entries(reading))
 
 
 @routes.add(

@@ -45,6 +45,17 @@ def test_existing_only_makes_no_wallet_for_a_display_name(api, service):
     assert adjust(api, "plr_1", existing_only=True).ok()["balance"] == 5
 
 
+def test_a_wallet_is_read_newest_first(api):
+    ann, ids, cursor = Player.new(api, "a:b", 0), [], ""
+    for number in range(5):
+        ann.adjust(1, f"r{number}").ok()
+    while cursor is not None:
+        page = ann.get(f"/wallet/entries?order=newest&limit=2{cursor}")
+        ids += [it["id"] for it in page["entries"]]
+        cursor = page["next_cursor"] and f"&cursor={page['next_cursor']}"
+    assert ids == [f"a:b:{seq}" for seq in (5, 4, 3, 2, 1)]
+
+
 def test_all_entries_are_paged_in_order_by_period_and_reason(api, service, wind):
     put_room(api).ok()
     players, times = [Player.new(api, name, 0) for name in ("a", "a.b", "b:c", "z")], []

@@ -212,6 +212,7 @@ def test_one_who_could_not_pay_for_the_new_table_stays(api, apart):
 def test_free_chips_never_become_a_wallets(api, apart):
     a, _, _, _ = apart({"wallet": False})
     put(api)
+    assert (a.join(move_only=True).status, a.wallet()) == (200, (1000, 0))
     assert (chips(a.sit()), a.wallet()) == ({"a": 100}, (900, 100))
 
 

@@ -4,12 +4,10 @@ import { chips, count, spelled } from "../../../js/words/plain.js";
 import { gameName } from "../../../js/words/rules.js";
 import { address } from "../address.js";
 import { walletColumns } from "../books/entries.js";
-import { Grid, pagedGrid, pageOf, slices } from "../parts/grid.js";
+import { Grid, pagedGrid, pageOf } from "../parts/grid.js";
 import { code, empty, gain, help, link, pill, quoted, row, twoLines } from "../parts/layout.js";
 import { exactTime, lengthOf, localTime, MINUTE } from "../parts/times.js";
 import { playerPath, read } from "../session.js";
-
-const MOST_ENTRIES = 20_000;
 
 /** @typedef {Schemas["StatementRound"]} Played */
 
@@ -92,20 +90,15 @@ const roundColumns = (id, nearest) => [
  * @param {AbortSignal} signal
  */
 export async function walletEntries(id, signal) {
-  /** @type {Schemas["WalletEntry"][]} */
-  const all = [];
-  /** @type {string | undefined} */
-  let cursor;
-  do {
-    const page = await read(`${playerPath(id)}/wallet/entries`, signal, { cursor, limit: 1000 });
-    all.push(...page.entries);
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor && all.length < MOST_ENTRIES);
-  if (!all.length) return [empty("Their wallet has no entries.")];
-  return [
-    cursor && help(`These are the first ${chips(MOST_ENTRIES)}. Books has the later ones, by day.`),
-    pagedGrid("Wallet entries", walletColumns(), slices(all.reverse()), signal),
-  ];
+  /** @type {import("../parts/grid.js").Page<Schemas["WalletEntry"]>} */
+  const page = await pageOf(
+    (cursor, later) =>
+      read(`${playerPath(id)}/wallet/entries`, later, { cursor, order: "newest", limit: 25 }),
+    "entries",
+    signal,
+  );
+  if (!page.records.length) return [empty("Their wallet has no entries.")];
+  return [pagedGrid("Wallet entries", walletColumns(), page, signal)];
 }
 
 /**
