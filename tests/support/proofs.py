@@ -14,6 +14,7 @@ from service.auth.signing import private_key
 from service.log.commits import Head
 from tests.support.casino import casino, shoe
 from tests.support.felt import Felt, played, staked
+from tests.support.false_rounds import FALSE_LOGS
 from tests.support.forgeries import TABLES, altered
 from tests.support.joint_cut import entropy, joint_table, pledge
 from tests.support.logs import (
@@ -345,6 +346,9 @@ def _false():
         find(forged, "share_given")["cause"]["action"] = action
         yield Case(f"false: a move {name}", signed_anyway(log, forged, 1), "unsound")
     yield Case("false: the dealer stands on a soft 17", _under_other_options(), "unsound")
+    for forge in FALSE_LOGS:
+        log = [json.loads(line) for line in rehashed(forge())]
+        yield Case(f"false: {forge.__name__}", proof_of(log, 1), "unsound")
 
 
 def _with_a_move(log, number, **action):

@@ -73,6 +73,14 @@ export class PrivateGame {
         return this.#move(type === "hand_hit", data);
       case "hand_settled":
         return this.#settle(data, seq);
+      case "round_voided":
+        this.#round = new Round(0, []);
+        return;
+      case "round_ended":
+        // Otherwise a house that had seen the first cards could call the round off, with no mark.
+        for (const seat of this.#round.players)
+          must(this.hands.seats.get(seat)?.[0].outcome, `seat ${seat}'s hand was never settled.`);
+        return;
       case "seat_passed":
         return must(data.kind !== "stake", "every player stakes in this game.");
       case "hand_doubled":

@@ -32,6 +32,8 @@ export class Seats {
   #withheld;
   /** @type {Map<number, Prompt>} Those that are open, by seat. */
   #prompts = new Map();
+  /** Whether a prompt of the round was withdrawn, after which it may only end. */
+  #abandoned = false;
   /** Whether the latest event closed a prompt. */
   answered = false;
 
@@ -62,7 +64,7 @@ export class Seats {
       for (const seat of data.seats) this.#checkSeat(seat, {});
       this.#inRound = data.seats;
     }
-    if (type === "round_ended") this.#inRound = [];
+    this.#followRound(type);
     if (type === "seat_sat_out" && !cause) {
       const absent = !this.#inRound.length || this.#withheld === data.seat;
       must(absent && data.reason === "absent", "nobody asked for it.");
@@ -78,6 +80,19 @@ export class Seats {
       this.taken.delete(data.seat);
     }
     if (type === "table_closed") must(!this.taken.size, "a seat is still taken.");
+  }
+
+  /** @param {LogEvent["type"]} type */
+  #followRound(type) {
+    if (type === "bank_passed") must(!this.#inRound.length, "the round has not ended.");
+    // A house that could ask again could drop an answer, and take the second choice.
+    if (type === "prompt_opened" || type === "card_dealt")
+      must(!this.#abandoned, "a prompt was withdrawn, so the round may only end.");
+    if (type === "prompt_withdrawn") this.#abandoned = this.#inRound.length > 0;
+    if (type === "round_ended") {
+      must(!this.#prompts.size, "a seat has yet to answer.");
+      [this.#inRound, this.#abandoned] = [[], false];
+    }
   }
 
   /**

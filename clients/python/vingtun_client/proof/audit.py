@@ -16,6 +16,9 @@ def check_created(event: Json) -> None:
     require(event["type"] == "table_created", "rules", "A log begins with `table_created`.")
     if event["data"]["game"] not in _GAMES or event["data"]["rules_version"] > _LATEST_RULES:
         raise NeedsNewerRelease("format", "This table's rules need a newer vingtun-client.")
+    may_stack = event["data"]["sandbox"] or not event["data"]["options"]["stacked_packs"]
+    if not may_stack:
+        raise Fault("rules", "Only a sandbox may stack a pack.", event["seq"])
 
 
 class Audit:

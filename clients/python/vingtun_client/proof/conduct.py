@@ -13,6 +13,8 @@ def check_conduct(table: Table, event: Json) -> None:
     number = table.round + (kind == "round_opened")
     in_line = event["round"] == data.get("round", number) == number
     require(in_line, "conduct", f"`round` should be {number}.")
+    # Python would count from the last hand.
+    require((data.get("hand") or 0) >= 0, "format", "Hands are numbered from 0.")
     if kind == "seat_taken":
         held = any(seat.player_id == data["player_id"] for seat in table.seats.values())
         require(not held and data["seat"] not in table.seats, "rules", "This seating is a second.")
