@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sqlite3
 import sys
 import time
@@ -58,10 +59,17 @@ def download(url: str, folder: Path, since: date, until: date) -> None:
             manifest = day.download(remote, days, folder, progress)
     except DownloadError as error:
         raise click.ClickException(plain(str(error))) from None
+    except KeyboardInterrupt:
+        raise click.ClickException("Stopped. Run the same command to go on from here.") from None
     except (OSError, sqlite3.OperationalError) as error:
         raise click.ClickException(f"The download cannot be saved: {error}") from None
     logs = f"{len(manifest.logs):,} log{'s' * (len(manifest.logs) != 1)}"
-    click.echo(f"Saved {logs} and the wallet entries. Check them with `vingtun verify {folder}`.")
+    click.echo(f"Saved {logs} and the wallet entries of the app {manifest.app}.")
+    if manifest.logs:
+        check = f"vingtun verify {shlex.quote(str(folder))} --key SIGNING_KEY"
+        click.echo(f"Check them with `{check}`, using the house's key as you first got it.")
+    else:
+        click.echo("None of its tables was open then. A key sees only its own app's.")
     if not manifest.whole_days:
         click.echo("The period has not ended. Run this again once it has, for the rest.")
 

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from pathlib import Path
 
-import msgspec
-
 from service.day import folder as f
 from service.day.logs import LogFile
 from service.day.report import Problem, Tally
@@ -23,6 +21,8 @@ class Contents:
         self.logs: list[LogFile] = []
         # The tables whose logs were saved, and are gone.
         self.missing: list[str] = []
+        # Whether the wallets' files are those of a finished download. Others could accuse anyone.
+        self.has_wallets = False
         paths = sorted(it for it in folder.iterdir() if not it.name.startswith("."))
         receipts = self._superseded(paths)
         for path in paths:
@@ -38,7 +38,7 @@ class Contents:
     def _manifest(self, folder: Path) -> f.Manifest | None:
         try:
             manifest = f.read_manifest(folder)
-        except (OSError, msgspec.DecodeError) as error:
+        except (OSError, ValueError) as error:
             self.complain(f.MANIFEST, f"It is damaged, or from a newer Vingtun: {error}.")
             return None
         if manifest and not manifest.finished:
@@ -54,11 +54,11 @@ class Contents:
                 if signature := f.signature_of(path):
                     receipts[path.name.partition(".")[0]].append(signature.receipt)
                 else:
-                    self.complain(path.name, "It does not end with a signature.")
+                    self.complain(f.name_of(path), "It does not end with a signature.")
         return receipts
 
     def _sort(self, path: Path, receipts: list[Receipt]) -> None:
-        name, manifest = path.name, self.manifest
+        name, manifest = f.name_of(path), self.manifest
         if name in (f.MANIFEST, *_OF_A_DOWNLOAD) or path.suffix == f.SUPERSEDED_SUFFIX:
             return
         if path.suffix == f.PART_SUFFIX:
@@ -80,8 +80,12 @@ class Contents:
             if not (folder / (name := table_id + f.LOG_SUFFIX)).is_file():
                 self.missing.append(table_id)
                 self.complain(name, f"It is missing. {_AGAIN}")
+        intact = set()
         for name in manifest.other_files:
             if not (folder / name).is_file():
                 self.complain(name, f"It is missing. {_AGAIN}")
             elif f.digest_of(folder / name) != manifest.digests.get(name):
-                self.complain(name, "It has changed since it was downloaded.")
+                self.complain(name, f"It has changed since it was downloaded. {_AGAIN}")
+            else:
+                intact.add(name)
+        self.has_wallets = intact >= {f.ENTRIES, f.EDGES}

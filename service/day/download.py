@@ -121,7 +121,7 @@ def _take_over(folder: Path, manifest: f.Manifest) -> None:
     """Mark the folder as an unfinished download, unless it holds anything else."""
     try:
         earlier = f.read_manifest(folder)
-    except msgspec.DecodeError as error:
+    except ValueError as error:
         raise DownloadError(f"The folder's {f.MANIFEST} cannot be read: {error}.") from None
     if earlier:
         _require_same(earlier, manifest)

@@ -49,7 +49,7 @@ _HEADINGS = (
 
 def findings(report: FolderReport) -> Iterator[str]:
     # Names of files, and whatever is quoted from them, could hold anything.
-    return (plain(line).encode(errors="backslashreplace").decode() for line in _lines(report))
+    return map(plain, _lines(report))
 
 
 def _lines(report: FolderReport) -> Iterator[str]:
@@ -81,6 +81,7 @@ def _logs(logs: Logs) -> Iterator[str]:
         lacking = f"{logs.shuffles_without_entropy:,} without a player's entropy"
         yield _row("Shuffles", f"{logs.shuffles:,}, {lacking}")
         yield _row("Marks", f"{logs.marks:,}")
+        yield from _listed("Logs with marks", logs.marked, str)
         yield _row("Signatures", _SIGNATURES[logs.signature])
 
 
@@ -100,7 +101,7 @@ def _books(report: FolderReport) -> Iterator[str]:
             lambda it: f"{it.player_id}{f' at {it.table_id}' * bool(it.table_id)}: {it.detail}",
         )
     else:
-        yield _row("Wallet entries", "not checked, which needs a finished download")
+        yield _row("Wallet entries", "not checked, which needs a finished download, unchanged")
     if report.differences and report.differences.count:
         yield from _listed("Daily report differences", report.differences, str)
     else:

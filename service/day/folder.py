@@ -7,13 +7,14 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, BinaryIO, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from service.log.ndjson import MAX_LINE, lines_of
 from service.log.signature_line import SignatureLine, is_signature, read_signature
+from service.rules.instants import to_millis
 from service.rules.terms import Label, RoomName
 
 MANIFEST = "download.json"
@@ -32,6 +33,7 @@ TableId = Annotated[str, Meta(pattern=r"^tbl_[0-9a-f]{20}\Z")]
 Instant = Annotated[str, Meta(pattern=r"(?a)^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z\Z")]
 _Date = Annotated[str, Meta(pattern=r"(?a)^\d{4}-\d\d-\d\d\Z")]
 _Chips = Annotated[int, Meta(gt=-(2**53), lt=2**53)]
+_T = TypeVar("_T")
 
 
 class WalletEntry(Struct, gc=False):
@@ -76,6 +78,10 @@ class Manifest(Struct, kw_only=True):
     digests: dict[str, str] = {}
     logs: dict[TableId, SavedLog] = {}
 
+    def __post_init__(self) -> None:
+        if to_millis(self.began_at) < 0:
+            raise ValueError("`began_at` is before 1970")
+
     @property
     def other_files(self) -> list[str]:
         return [ENTRIES, EDGES, DAILY_REPORT] if self.whole_days else [ENTRIES, EDGES]
@@ -87,9 +93,9 @@ def is_label(text: str) -> bool:
 
 
 def read_manifest(folder: Path) -> Manifest | None:
-    """None if there is none. May raise `msgspec.DecodeError`."""
+    """None if there is none. May raise `ValueError`."""
     path = folder / MANIFEST
-    return msgspec.json.decode(text_of(path), type=Manifest) if path.exists() else None
+    return read_json(path, Manifest) if path.is_file() else None
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -97,8 +103,17 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
 
-def text_of(path: Path) -> bytes:
-    return path.read_bytes().removeprefix(BOM_UTF8)
+def read_json(path: Path, kind: type[_T]) -> _T:
+    """Raises `ValueError` for whatever is wrong with the file's content."""
+    try:
+        return msgspec.json.decode(path.read_bytes().removeprefix(BOM_UTF8), type=kind)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def name_of(path: Path) -> str:
+    """A file's name for a report, which can hold only Unicode."""
+    return os.fsencode(path.name).decode(errors="backslashreplace")
 
 
 def lines_in(path: Path) -> Iterator[bytes]:

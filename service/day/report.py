@@ -41,7 +41,8 @@ class FaultyLog(Struct):
 
 
 class Logs(Struct):
-    """The logs by verdict, and sums over those with no fault. `signature` is the weakest."""
+    """The logs by verdict, and sums over those with no fault. `marked` are those of them that have
+    the `marks`, and `signature` is the weakest."""
 
     sound: int = 0
     incomplete: Tally[str] = field(default_factory=Tally)
@@ -49,6 +50,7 @@ class Logs(Struct):
     unreadable: Tally[FaultyLog] = field(default_factory=Tally)
     events: int = 0
     marks: int = 0
+    marked: Tally[str] = field(default_factory=Tally)
     shuffles: int = 0
     shuffles_without_entropy: int = 0
     signature: Signature | None = None

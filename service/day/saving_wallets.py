@@ -47,7 +47,7 @@ def _keep_what_is_whole(part: Path) -> tuple[int, str | None]:
     if not part.exists():
         return 0, None
     last_time, kept, kept_bytes, read_bytes = None, 0, 0, 0
-    with part.open("rb") as file, suppress(ValueError):
+    with part.open("rb") as file, suppress(ValueError, RecursionError):
         for number, line in enumerate(file):
             if (at := f.read_entry(line).at) != last_time:
                 last_time, kept, kept_bytes = at, number, read_bytes

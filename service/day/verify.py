@@ -50,7 +50,7 @@ class _Audit:
         self._files_of_tables: dict[str, str] = {}
         self._wallets: Reconciliation | None = None
         manifest = self._manifest
-        if manifest and manifest.finished and (folder / f.ENTRIES).is_file():
+        if manifest and contents.has_wallets:
             self._wallets = stack.enter_context(closing(Reconciliation(manifest)))
             self._wallets.add_entries(self._entries(f.ENTRIES))
             self._wallets.add_edges(self._entries(f.EDGES))
@@ -58,15 +58,14 @@ class _Audit:
                 self._wallets.pass_over(table_id)
 
     def _entries(self, name: str) -> Iterator[f.WalletEntry]:
-        path = self._folder / name
-        for number, line in enumerate(f.lines_in(path) if path.is_file() else (), 1):
+        for number, line in enumerate(f.lines_in(self._folder / name), 1):
             try:
                 yield f.read_entry(line)
             except (ValueError, RecursionError) as error:
                 self._contents.complain(name, f"Entry {number:,} cannot be read: {error}.")
 
     def add(self, checked: Checked) -> None:
-        name, report = checked.file.path.name, checked.report
+        name, report = f.name_of(checked.file.path), checked.report
         table_id = name.removesuffix(f.LOG_SUFFIX)
         saved = self._manifest.logs.get(table_id) if self._manifest else None
         if report is None:
@@ -78,7 +77,8 @@ class _Audit:
             detail = "It is not the log that was downloaded. Run `vingtun download` again."
             self._contents.complain(name, detail)
         elif (other := self._files_of_tables.setdefault(str(report.table_id), name)) != name:
-            self._contents.complain(name, f"It is the same table's log as {other}. Keep one.")
+            detail = f"It is the same table's log as {other}. Move one out, and check it by itself."
+            self._contents.complain(name, detail)
         else:
             self._count(name, report)
             self._sum(checked, report, saved.room or "" if saved else "")
@@ -93,7 +93,9 @@ class _Audit:
         else:
             logs.incomplete.add(name)
         logs.events += report.events
-        logs.marks += report.marks.count if report.marks else 0
+        if report.marks and report.marks.count:
+            logs.marks += report.marks.count
+            logs.marked.add(name)
         logs.shuffles += report.shuffles
         logs.shuffles_without_entropy += report.shuffles_without_entropy.count
         logs.signature = min(logs.signature or "pinned", report.signature, key=_WEAKEST_FIRST.index)
@@ -136,8 +138,8 @@ class _Audit:
         if lacking or not (manifest and manifest.whole_days):
             return None
         try:
-            theirs = msgspec.json.decode(f.text_of(self._folder / f.DAILY_REPORT), type=DailyReport)
-        except msgspec.DecodeError as error:
+            theirs = f.read_json(self._folder / f.DAILY_REPORT, DailyReport)
+        except ValueError as error:
             self._contents.complain(f.DAILY_REPORT, f"It cannot be read: {error}.")
             return None
         found = Tally[str]()
@@ -178,6 +180,6 @@ def _verdict(report: FolderReport) -> tuple[FolderVerdict, str]:
     for verdict, each in reasons.items():
         if summary := " ".join(reason for reason, applies in each.items() if applies):
             return verdict, summary
-    if not logs.sound:
-        return "sound", "No table was open in the period, and no fault was found."
+    if report.source and not logs.sound:
+        return "sound", f"No table of the app {report.source.app} was open in the period."
     return "sound", "Every table is closed, and no fault was found."

@@ -243,3 +243,18 @@ def test_mistakes_are_named_and_make_no_folder(house, tmp_path):
         "download", house.url, "--since", SINCE, "--until", UNTIL, tmp_path, VINGTUN_KEY=None
     )
     assert "VINGTUN_KEY is not set" in unset.stderr
+
+
+def test_ctrl_c_says_how_to_go_on_and_the_end_gives_a_command_to_paste(
+    house, whole, tmp_path, monkeypatch
+):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    folder = tmp_path / "my day"
+    with monkeypatch.context() as patch:
+        patch.setattr(download, "save_edges", interrupt)
+        stopped = house.download(folder)
+    assert (stopped.exit_code, "Run the same command" in stopped.stderr) == (1, True)
+    assert f"vingtun verify '{folder}' --key" in house.download(folder).stdout
+    assert contents(folder) == whole

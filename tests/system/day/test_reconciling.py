@@ -6,6 +6,7 @@ import shutil
 import pytest
 from werkzeug import Response
 
+from service.day.folder import EDGES, ENTRIES
 from tests.support.folders import problems, run, verified
 from tests.system.day.house import SINCE, UNTIL
 
@@ -56,8 +57,8 @@ def test_the_figures_are_the_daily_reports(house, tmp_path, since, until):
 
 
 def test_a_day_with_no_play_is_sound_and_says_so(house, tmp_path):
-    house.download(tmp_path, "2026-06-01", "2026-06-02")
-    assert run("verify", tmp_path).stdout.startswith("sound: No table was open in the period")
+    assert "only its own app's" in house.download(tmp_path, "2026-06-01", "2026-06-02").stdout
+    assert run("verify", tmp_path).stdout.startswith("sound: No table of the app test was open")
 
 
 def lying(house, tmp_path, route, change):
@@ -162,12 +163,23 @@ def _without_last_lines(path, count):
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-count]))
 
 
+def _replacing(old, new):
+    return lambda path, log: path.write_bytes(path.read_bytes().replace(old, new))
+
+
 SPOILS = {
     "extra log": ("extra.ndjson", lambda path, log: shutil.copy(log, path), "not part of"),
     "half a file": ("x.ndjson.part", lambda path, log: path.touch(), "did not finish"),
     "no manifest": ("download.json", lambda path, log: path.unlink(), "is missing"),
     "bad manifest": ("download.json", lambda path, log: path.write_text("{"), "is damaged"),
     "no entries": ("wallet_entries.ndjson", lambda path, log: path.unlink(), "is missing"),
+    "fewer entries": (ENTRIES, lambda path, log: _without_last_lines(path, 9), "has changed"),
+    "garbled entries": (ENTRIES, _replacing(b"cash_out", b"\xff"), "has changed"),
+    "no edges": (EDGES, lambda path, log: path.unlink(), "is missing"),
+    "empty edges": (EDGES, lambda path, log: path.write_text(""), "has changed"),
+    "no such time": ("download.json", _replacing(b"-06T03", b"-66T03"), "is damaged"),
+    "too early": ("download.json", _replacing(b"2027-01-06T03", b"0001-01-01T00"), "is damaged"),
+    "too deep": ("download.json", _replacing(b'"v":', b'"x":' + b"[" * 10**5), "is damaged"),
     "no report": ("daily_report.json", lambda path, log: path.unlink(), "is missing"),
     "bad report": ("daily_report.json", lambda path, log: path.write_text("1"), "has changed"),
     "shorter log": (None, lambda path, log: _without_last_lines(path, 2), "not the log that"),
@@ -187,7 +199,8 @@ def test_an_edited_entry_shows_even_where_nothing_contradicts_it(folder):
     path = folder / "wallet_entries.ndjson"
     path.write_text(path.read_text().replace("bonus25", "bonus26"))
     code, report = verified(folder)
-    assert (code, problems(report)) == (2, {path.name: "It has changed since it was downloaded."})
+    changed = "It has changed since it was downloaded. Run `vingtun download` again."
+    assert (code, problems(report)) == (2, {path.name: changed})
 
 
 def test_a_folder_saved_on_windows_reads_the_same(folder):

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.folders import run, verified
 from tests.support.processes import losing_writes
-from tests.support.rooms import Player
-from tests.support.services import api_of, new_service
+from tests.support.rooms import Player, put_room, work
+from tests.support.services import api_of, new_service, project
 from tests.system.day.house import close, open_house
 
 
@@ -83,3 +83,36 @@ def test_a_log_that_the_house_has_rewritten_is_kept_as_proof(house, tmp_path):
     assert [it.read_bytes() for it in tmp_path.glob("*.superseded")] == [first]
     code, report = verified(tmp_path, "--key", house.service.signer.key)
     assert (code, report["logs"]["unsound"]["first"][0]["fault"]["check"]) == (1, "fork")
+
+
+def test_a_day_of_rooms_passes_with_players_moved_blocked_and_erased(house, tmp_path):
+    api, two = house.api, {"max_seats": 2}
+    put_room(api, options=two, game="rotating_bank").ok()
+    put_room(api, "free", {"wallet": False}, game="rotating_bank", bots=2).ok()
+    put_room(api, "casino", host_may_set=["min_stake"]).ok()
+    a, b, c, d, host = (Player.new(api, name) for name in ("a", "b", "c", "d", "host"))
+    for name in "abcd":
+        api.post("/v1/rooms/main/seats", {"player_id": name}).ok()
+    tables = [it.sit(resume_only=True) for it in (a, b, c, d)]
+    for table in tables[1::2]:
+        table.act("me", "leave").ok()
+    work(house.service)
+    assert a.sit().id == tables[2].id
+    b.sit("free")
+    own = host.sit("casino", new_table=True, options={"min_stake": 100}, buy_in=100)
+    for _ in range(40):
+        house.now += 20_000
+        work(house.service)
+        if own.view()["waiting_on"]:
+            house.play(own, 1)
+    api.call("PUT", "/v1/players/c/limits", body={"blocked_until": "2027-02-01T00:00:00Z"}).ok()
+    d.adjust(-1000, "closing").ok()
+    project(house.service.client)
+    api.call("DELETE", "/v1/players/d").ok()
+    work(house.service)
+    house.set_clock("2027-01-06T00:01")
+    work(house.service)
+    assert house.download(tmp_path).exit_code == 0
+    code, report = verified(tmp_path)
+    assert (code, report["differences"]["first"]) == (3, []), report["summary"]
+    assert {it["room"] for it in report["days"]} == {None, "main", "free", "casino"}

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -92,3 +93,19 @@ def test_every_kind_of_event_is_followed_and_strict_minds_marks(tmp_path, felt):
 def test_options_for_a_single_log_are_refused(tmp_path, option):
     result = run("verify", tmp_path, *option)
     assert (result.exit_code, "are for a single log" in result.stderr) == (2, True)
+
+
+def test_the_logs_that_have_marks_are_named(tmp_path):
+    Game(1).play(2).save(tmp_path)
+    (tmp_path / "voided.ndjson").write_bytes(b"\n".join(logs.lines(logs.eventful())))
+    assert verified(tmp_path)[1]["logs"]["marked"] == {"count": 1, "first": ["voided.ndjson"]}
+    assert "\n    voided.ndjson\n" in run("verify", tmp_path).stdout
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="A Mac refuses such names.")
+def test_a_name_that_is_not_unicode_is_spelled_out(tmp_path):
+    Game(1).play(1).save(tmp_path, close=False).rename(tmp_path / "caf\udce9.ndjson")
+    (tmp_path / "caf\udce9.txt").touch()
+    code, report = verified(tmp_path)
+    assert (code, report["logs"]["incomplete"]["first"]) == (3, [r"caf\xe9.ndjson"])
+    assert r"caf\xe9.txt" in run("verify", tmp_path).stdout
