@@ -20,7 +20,7 @@ MAX_BODY = 100_000
 MAX_INFLATED = 2**20
 MAX_EVENTS = 5_000
 
-_ADDED_IN_PASSING = re.compile(r"[\s>\u00ad\u200b-\u200d\u2060\ufeff]")
+_ADDED_IN_PASSING = re.compile(r"[\s>\\\u00ad\u200b-\u200d\u2060\ufeff]")
 _START = r"vtp([0-9]+)-(?:([0-9]+)-([A-Za-z0-9_-]*))?"
 _IN_A_LINK, _ANYWHERE = re.compile(f"proof(?:=|%3[Dd]){_START}"), re.compile(_START)
 _SIGNS = re.compile(r'vtp[0-9]+-|proof(=|%3[Dd]|")|/#(p|$)|^\W*https?://')

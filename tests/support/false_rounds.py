@@ -45,16 +45,9 @@ def stacked_outside_a_sandbox():
     return log
 
 
-def dealt_to_a_hand_below_zero():
-    log = _stands()
-    find(log, "card_dealt")["data"]["hand"] = -1
-    return log
-
-
 FALSE_LOGS = (
     called_off_with_no_void,
     the_bank_passes_in_mid_round,
     asked_again_after_an_answer_was_dropped,
     stacked_outside_a_sandbox,
-    dealt_to_a_hand_below_zero,
 )

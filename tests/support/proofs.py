@@ -13,8 +13,8 @@ from typing import NamedTuple
 from service.auth.signing import private_key
 from service.log.commits import Head
 from tests.support.casino import casino, shoe
-from tests.support.felt import Felt, played, staked
 from tests.support.false_rounds import FALSE_LOGS
+from tests.support.felt import Felt, played, staked
 from tests.support.forgeries import TABLES, altered
 from tests.support.joint_cut import entropy, joint_table, pledge
 from tests.support.logs import (
@@ -222,6 +222,7 @@ def _as_pasted():
         "a link": link,
         "among words": f"Look at this ({link}). Fair?",
         "wrapped and quoted": "".join(f"> {line}\r\n" for line in wrapped),
+        "escaped for Markdown": link.replace("_", r"\_").replace("-", r"\-"),
         "with invisible breaks": "\ufeff" + "\u200b".join(wrapped),
         "in another link": "https://mail.example/?to=" + link.replace("#proof=", "%23proof%3D"),
         "at a host named like a proof": f"https://vtp1-2-ab.example/#proof={text}",

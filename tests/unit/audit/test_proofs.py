@@ -248,6 +248,12 @@ def test_a_house_that_gives_a_card_to_the_wrong_hand_is_unsound():
     assert agreed(proof_of([json.loads(it) for it in rehashed(log)], 2))["verdict"] == "unsound"
 
 
+def test_a_hand_with_a_negative_number_is_not_the_last_hand():
+    log = deepcopy(carried_shoe())
+    find(round_of(log, 2), "card_dealt")["data"]["hand"] = -1
+    assert agreed(proof_of([json.loads(it) for it in rehashed(log)], 2))["verdict"] == "unsound"
+
+
 def test_a_carried_cut_that_ignores_its_seats_entropy_is_unsound():
     log = deepcopy(short_packs())
     [cut] = needed(log, 2)["the cut"]

@@ -15,7 +15,7 @@ MOST_BYTES = 2**20
 _LONGEST_BODY = 100_000
 _MOST_EVENTS = 5_000
 
-_ADDED_IN_PASSING = re.compile(r"[\s>\u00ad\u200b-\u200d\u2060\ufeff]")
+_ADDED_IN_PASSING = re.compile(r"[\s>\\\u00ad\u200b-\u200d\u2060\ufeff]")
 _START = r"vtp([0-9]+)-(?:([0-9]+)-([A-Za-z0-9_-]*))?"
 _FIELDS = ("at", "round", "type", "data", "cause")
 _COPY_AGAIN = "That says nothing about the round. Copy all of it again, or ask for it as a file."

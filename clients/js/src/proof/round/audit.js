@@ -1,25 +1,23 @@
 // The checks of a whole log, begun at one round with only what a proof tells of its past.
 
-import { Audit } from "../audit.js";
 import { Causes } from "../causes.js";
 import { checkStep } from "../chain.js";
 import { atEvent, must } from "../faults.js";
 import { positionOf } from "./parts.js";
 
+/** @typedef {import("../audit.js").Audit} Audit */
 /** @typedef {import("./parts.js").Parts} Parts */
 
 /**
  * Throws a Fault if the round is false.
+ * @param {Audit} audit New from event 1.
  * @param {Parts} parts
- * @param {import("../../../types.js").ProofOptions} given
+ * @param {string | undefined} playerId
  * @returns The parts of the report on a sound round.
  */
-export async function auditRound(parts, { playerId, playerKeys = [] }) {
-  const { first, round, names } = parts;
+export async function auditRound(audit, parts, playerId) {
+  const { round, names } = parts;
   const seat = [...names].find(([, name]) => name === playerId)?.[0];
-  const audit = await atEvent(1, "rules", () => {
-    return new Audit(first.data, playerId, playerKeys, false);
-  });
   await recall(audit, parts, seat);
   for (const [index, event] of round.entries()) {
     if (index) await atEvent(event.seq, "conduct", () => checkStep(round[index - 1], event));

@@ -7,8 +7,8 @@ import { KEY, parseReceipt } from "../receipts.js";
 
 const VERSION = "1";
 const MOST = { text: 2 ** 20, body: 100_000, json: 2 ** 20, events: 5000, depth: 20 };
-// Wrapping and quoting add these.
-const ADDED = /[\s>\u00ad\u200b-\u200d\u2060]/g;
+// Wrapping, quoting and Markdown's escapes add these.
+const ADDED = /[\s>\\\u00ad\u200b-\u200d\u2060]/g;
 const NO_START = "It stops before its proof begins, or is not the link of a round.";
 
 /** @typedef {{ prev: string, receipt: string, events: LogEvent[] }} Run Its events have no hashes yet. */

@@ -1,5 +1,6 @@
 // Verifying the proof of one round, in the steps of docs/log-format.md.
 
+import { Audit } from "../audit.js";
 import { whyNoSignatures } from "../ed25519.js";
 import { atEvent, Fault, notTheHouse, Unreadable } from "../faults.js";
 import { checkForm } from "../forms.js";
@@ -64,11 +65,13 @@ async function judge(text, given, report) {
   for (const event of events) await atEvent(event.seq, "format", () => checkForm(event));
   const [first] = events;
   if (first.type !== "table_created") throw new Fault("Event 1 creates no table.", "rules", 1);
+  const { playerId, playerKeys = [] } = given;
+  const audit = await atEvent(1, "rules", () => new Audit(first.data, playerId, playerKeys, false));
   Object.assign(report, { game: first.data.game, sandbox: first.data.sandbox });
   const parts = new Parts(proof);
   await parts.complete();
   const receipts = compareReceipts(parts, given);
-  const figures = await auditRound(parts, given);
+  const figures = await auditRound(audit, parts, playerId);
   const summary = `Round ${proof.round} passed every check. ${gist(parts.round)}`;
   Object.assign(report, figures, receipts, { verdict: "sound", summary });
 }
