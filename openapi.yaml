@@ -25,9 +25,7 @@ tags:
 - name: rooms
   description: Named kinds of table, which the service opens, fills, starts and closes.
 - name: players
-  description: Players who last beyond one table.
-- name: wallets
-  description: Players' chips, apart from any table.
+  description: Players who last beyond one table, and their wallets.
 - name: tables
   description: Create, list and view tables.
 - name: play
@@ -45,7 +43,7 @@ tags:
 - name: webhooks
   description: Have an app's events posted to it.
 - name: operations
-  description: Health checks, metrics, and what a key is.
+  description: Health checks and metrics, which belong to no app.
 paths:
   /v1/rooms/{name}:
     put:
@@ -101,6 +99,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -254,6 +258,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -343,7 +353,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`, `player_blocked`'
+          description: '`forbidden`'
           content:
             application/problem+json:
               schema:
@@ -354,9 +364,15 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`,
-            `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
+            `insufficient_funds`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -445,6 +461,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -551,6 +573,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -666,99 +694,12 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/players:
-    get:
-      operationId: list_players
-      tags:
-      - players
-      summary: Find players
-      description: |-
-        Needs a key. It has everyone with a wallet, a token or a past seat, but no bots. A seat counts
-        within a second or two.
-      parameters:
-      - in: query
-        name: q
-        description: An id; or the starts of words of a name, whatever their case or accents. Without
-          it, everyone.
-        schema:
-          type: string
-          default: ''
-          maxLength: 100
-        required: false
-      - in: query
-        name: cursor
-        description: The last `next_cursor`.
-        schema:
-          type: string
-          pattern: ^-?[0-9]{1,14}~[A-Za-z0-9_.:-]{1,64}$
-        required: false
-      - in: query
-        name: limit
-        schema:
-          type: integer
-          default: 20
-          minimum: 1
-          maximum: 200
-        required: false
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/PlayerPage'
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
   /v1/players/{player_id}:
     get:
       operationId: get_player
       tags:
       - players
-      summary: Read a player, and find their seats
+      summary: Find a player's seats
       description: |-
         Needs a key, or the player's own token, for which `me` stands for their id. A join with
         `resume_only` then gives the token of a seat in a room.
@@ -801,6 +742,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -829,516 +776,11 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-    delete:
-      operationId: erase_player
-      tags:
-      - players
-      summary: Erase a player
-      description: |-
-        Needs an operator key. For one with no seat and no chips, it erases their names, ends their
-        token, and takes them off the list of players and the leaderboard. Logs, wallet entries and
-        limits stay, with their notes. After a 503, send it again.
-      parameters:
-      - name: player_id
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_.:-]{1,64}$
-        example: p2
-      responses:
-        '204':
-          description: No Content
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '404':
-          description: '`not_found`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '409':
-          description: '`player_in_use`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-  /v1/players/{player_id}/name:
-    put:
-      operationId: set_name
-      tags:
-      - players
-      summary: Change a player's name
-      description: |-
-        Needs an operator key, or the player's own token if they are not blocked. Their seats in rooms
-        have it at once, and a stream shows it with the table's next event.
-      parameters:
-      - name: player_id
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_.:-]{1,64}$
-        example: p2
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewName'
-      responses:
-        '204':
-          description: No Content
-        '400':
-          description: '`bad_request`, `invalid_json`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`, `player_blocked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '404':
-          description: '`not_found`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '413':
-          description: '`body_too_large`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '415':
-          description: '`unsupported_media_type`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-    delete:
-      operationId: erase_name
-      tags:
-      - players
-      summary: Erase a player's display names
-      description: |-
-        Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
-        wallets never held them, and so stay sound.
-      parameters:
-      - name: player_id
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_.:-]{1,64}$
-        example: p2
-      responses:
-        '204':
-          description: No Content
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '404':
-          description: '`not_found`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-  /v1/players/{player_id}/limits:
-    put:
-      operationId: set_limits
-      tags:
-      - players
-      summary: Block a player, or limit their losses
-      description: |-
-        An operator key sets any limit. The player's own token can only tighten one, and gets 403
-        otherwise. A blocked player leaves each table when its round ends, and can still read.
-      parameters:
-      - name: player_id
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_.:-]{1,64}$
-        example: p2
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewLimits'
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Limits'
-        '400':
-          description: '`bad_request`, `invalid_json`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '404':
-          description: '`not_found`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '409':
-          description: '`limit_reached`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '413':
-          description: '`body_too_large`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '415':
-          description: '`unsupported_media_type`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-    get:
-      operationId: get_limits
-      tags:
-      - players
-      summary: Read a player's limits, and who changed them
-      description: Needs a key, or the player's own token.
-      parameters:
-      - name: player_id
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_.:-]{1,64}$
-        example: p2
-      - in: query
-        name: cursor
-        description: The last `next_cursor`.
-        schema:
-          type: string
-          pattern: ^[0-9]{1,15}$
-        required: false
-      - in: query
-        name: limit
-        schema:
-          type: integer
-          default: 50
-          minimum: 1
-          maximum: 200
-        required: false
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/LimitHistory'
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '404':
-          description: '`not_found`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-  /v1/leaderboard:
-    get:
-      operationId: get_leaderboard
-      tags:
-      - players
-      summary: Rank the app's wallets
-      description: |-
-        Needs a key or a player token. A seat's chips count as of a moment ago. A guest is listed once
-        they have played.
-      parameters:
-      - in: query
-        name: cursor
-        description: The last `next_cursor`.
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_-]{1,500}$
-        required: false
-      - in: query
-        name: limit
-        schema:
-          type: integer
-          default: 20
-          minimum: 1
-          maximum: 200
-        required: false
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Leaderboard'
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
   /v1/players/{player_id}/wallet:
     get:
       operationId: get_wallet
       tags:
-      - wallets
+      - players
       summary: Read a wallet
       description: Needs a key, or the player's own token. An unknown player has 0.
       parameters:
@@ -1380,6 +822,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1412,11 +860,11 @@ paths:
     post:
       operationId: adjust_wallet
       tags:
-      - wallets
+      - players
       summary: Add chips to a wallet, or take them
       description: |-
-        Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds, changes
-        nothing and has `applied` false. So a daily bonus is the reference `daily:2027-01-05`.
+        Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds and
+        changes nothing. So a daily bonus is the reference `daily:2027-01-05`.
       parameters:
       - name: player_id
         in: path
@@ -1444,7 +892,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/AdjustedWallet'
+                $ref: '#/components/schemas/WalletView'
         '400':
           description: '`bad_request`, `invalid_json`'
           content:
@@ -1465,6 +913,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1519,7 +973,7 @@ paths:
     get:
       operationId: list_wallet_entries
       tags:
-      - wallets
+      - players
       summary: Read a wallet's entries
       description: Needs a key, or the player's own token. Each sitting ends in one `cash_out`, which
         may be of 0.
@@ -1581,6 +1035,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1609,52 +1069,29 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/wallets/entries:
+  /v1/leaderboard:
     get:
-      operationId: list_all_wallet_entries
+      operationId: get_leaderboard
       tags:
-      - wallets
-      summary: Read the entries of all the app's wallets
-      description: Needs a key. An entry can land a moment after its `at`, so read a period once it has
-        ended.
+      - players
+      summary: Rank the app's wallets
+      description: Needs a key or a player token. What a seat has won or lost counts once it is cashed
+        out.
       parameters:
-      - in: query
-        name: since
-        description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: until
-        description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
-          offset.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: reason
-        schema:
-          type: string
-          enum:
-          - adjustment
-          - buy_in
-          - cash_out
-          - refund
-        required: false
       - in: query
         name: cursor
         description: The last `next_cursor`.
         schema:
           type: string
-          pattern: ^[0-9]{13}~[A-Za-z0-9_.:-]{1,64}~[0-9]{10}$
+          pattern: ^[A-Za-z0-9_-]{1,500}$
         required: false
       - in: query
         name: limit
         schema:
           type: integer
-          default: 200
+          default: 20
           minimum: 1
-          maximum: 1000
+          maximum: 200
         required: false
       responses:
         '200':
@@ -1662,11 +1099,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/WalletEntryPage'
-            text/csv:
-              schema:
-                type: string
-                description: All the entries, whatever `limit` is, under a header row.
+                $ref: '#/components/schemas/Leaderboard'
         '400':
           description: '`bad_request`'
           content:
@@ -1681,6 +1114,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -1759,6 +1198,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: '`body_too_large`'
           content:
@@ -1805,24 +1250,9 @@ paths:
       - tables
       summary: List the app's tables
       description: |-
-        Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
-        were open at any time in that period. Waits up to a second for the projector, so that a table
-        which was just created is there.
+        Needs a key. Newest first. Waits up to a second for the projector, so that a table which
+        was just created is there.
       parameters:
-      - in: query
-        name: since
-        description: Only tables that were open at this time or later. RFC 3339, or a date; UTC unless
-          it gives an offset.
-        schema:
-          type: string
-        required: false
-      - in: query
-        name: until
-        description: Only tables that were created before this time. RFC 3339, or a date; UTC unless it
-          gives an offset.
-        schema:
-          type: string
-        required: false
       - in: query
         name: status
         description: One status, or several with commas.
@@ -1892,6 +1322,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -1926,10 +1362,7 @@ paths:
       tags:
       - tables
       summary: View a table
-      description: |-
-        Only a seat's token shows that seat's face-down cards and its choices. The player token of
-        someone who has sat here gets a spectator's view, and with `at` their own, once that round has
-        ended.
+      description: Only a seat's token shows that seat's face-down cards and its choices.
       parameters:
       - name: table_id
         in: path
@@ -1980,6 +1413,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`, `player_not_seated`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2054,6 +1493,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2137,7 +1582,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`, `player_blocked`'
+          description: '`forbidden`'
           content:
             application/problem+json:
               schema:
@@ -2148,9 +1593,15 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`illegal_action`, `table_full`, `seat_taken`, `already_seated`, `table_closed`,
-            `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
+            `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -2249,7 +1700,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`, `player_blocked`'
+          description: '`forbidden`'
           content:
             application/problem+json:
               schema:
@@ -2260,9 +1711,15 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`,
-            `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
+            `reference_conflict`, `insufficient_funds`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -2359,6 +1816,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -2546,6 +2009,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`illegal_action`, `table_closed`'
           content:
@@ -2598,9 +2067,8 @@ paths:
       tags:
       - events
       summary: Read a table's events
-      description: |-
-        With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
-        The player token of someone who has sat here gets a spectator's events.
+      description: With `wait` this is a long poll. A seat's token adds `private` to its own face-down
+        cards.
       parameters:
       - name: table_id
         in: path
@@ -2673,6 +2141,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`log_diverged`'
           content:
@@ -2713,9 +2187,7 @@ paths:
       tags:
       - events
       summary: Download a table's whole log
-      description: |-
-        The same bytes for every viewer, with no `private`. A player token may ask, if that player has
-        sat here.
+      description: The same bytes for every viewer, with no `private`.
       parameters:
       - name: table_id
         in: path
@@ -2767,6 +2239,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -2812,6 +2290,12 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/SigningKeyList'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '503':
           description: '`unavailable`'
           content:
@@ -2902,6 +2386,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3040,6 +2530,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`log_diverged`'
           content:
@@ -3088,8 +2584,7 @@ paths:
       summary: Read a table's ledger
       description: |-
         Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-        included, and it still answers after the table has closed. A player token may ask, if that
-        player has sat here.
+        included, and it still answers after the table has closed.
       parameters:
       - name: table_id
         in: path
@@ -3133,6 +2628,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3216,6 +2717,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3343,6 +2850,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3379,7 +2892,7 @@ paths:
       summary: Read a player's statement
       description: |-
         Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-        first unless `order` is `newest`.
+        first.
       parameters:
       - name: player_id
         in: path
@@ -3415,16 +2928,6 @@ paths:
           minimum: 1
           maximum: 1000
         required: false
-      - in: query
-        name: order
-        description: Which rounds come first. Send the same with each `cursor`.
-        schema:
-          type: string
-          default: oldest
-          enum:
-          - oldest
-          - newest
-        required: false
       responses:
         '200':
           description: OK
@@ -3432,10 +2935,84 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Statement'
-            text/csv:
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
               schema:
-                type: string
-                description: All the period's `rounds`, whatever `limit` is, under a header row.
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/players/{player_id}/name:
+    delete:
+      operationId: erase_name
+      tags:
+      - books
+      summary: Erase a player's display names
+      description: |-
+        Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
+        wallets never held them, and so stay sound.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      responses:
+        '204':
+          description: No Content
         '400':
           description: '`bad_request`'
           content:
@@ -3512,16 +3089,6 @@ paths:
         schema:
           type: string
         required: false
-      - in: query
-        name: rows
-        description: Which of the two lists a CSV has. JSON always has both.
-        schema:
-          type: string
-          default: days
-          enum:
-          - days
-          - totals
-        required: false
       responses:
         '200':
           description: OK
@@ -3532,7 +3099,7 @@ paths:
             text/csv:
               schema:
                 type: string
-                description: The `days`, or with `rows=totals` the `totals`, under a header row.
+                description: The `days`, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -3547,6 +3114,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3585,9 +3158,7 @@ paths:
       tags:
       - audits
       summary: List a table's rounds
-      description: |-
-        Oldest first, including the one being played. A player token may ask, if that player has sat
-        here.
+      description: Oldest first, including the one being played.
       parameters:
       - name: table_id
         in: path
@@ -3644,6 +3215,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -3680,7 +3257,7 @@ paths:
       summary: Read one round
       description: |-
         Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-        so a card that is still face down is null. A player token may ask, if that player has sat here.
+        so a card that is still face down is null.
       parameters:
       - name: table_id
         in: path
@@ -3727,6 +3304,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -3814,6 +3397,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '409':
           description: '`limit_reached`'
           content:
@@ -3834,82 +3423,6 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`, `idempotency_key_reused`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-    get:
-      operationId: list_audits
-      tags:
-      - audits
-      summary: List the app's audits
-      description: 'Needs a key. Newest first: the unfinished, and those that finished in the last 90
-        days.'
-      parameters:
-      - in: query
-        name: cursor
-        description: The last `next_cursor`.
-        schema:
-          type: string
-          pattern: ^[0-9]{13}\.aud_[0-9a-f]{20}$
-        required: false
-      - in: query
-        name: limit
-        schema:
-          type: integer
-          default: 20
-          minimum: 1
-          maximum: 100
-        required: false
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/AuditPage'
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
           content:
             application/problem+json:
               schema:
@@ -3978,6 +3491,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4060,6 +3579,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4179,6 +3704,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -4249,6 +3780,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4396,6 +3933,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: '`invalid_request`'
           content:
@@ -4505,67 +4048,6 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/keys/me:
-    get:
-      operationId: get_key
-      tags:
-      - operations
-      summary: Whose key is this?
-      description: Needs a key, and gives its app and role.
-      parameters: []
-      responses:
-        '200':
-          description: OK
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/KeyDescription'
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
 components:
   securitySchemes:
     bearer:
@@ -4588,7 +4070,9 @@ components:
           minimum: 1
           maximum: 10
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -4699,34 +4183,11 @@ components:
       required:
       - events
       - table
-    AdjustedWallet:
-      description: |-
-        A wallet. `applied` is false if an earlier request had used the reference. A retry with the
-        same Idempotency-Key is the same request.
-      type: object
-      properties:
-        player_id:
-          type: string
-        balance:
-          type: integer
-        at_tables:
-          type: integer
-        in_play:
-          type: integer
-        applied:
-          type: boolean
-      required:
-      - player_id
-      - balance
-      - at_tables
-      - in_play
-      - applied
     Audit:
       description: |-
         `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-        means that a table is still open. `tables` has the one that was asked for, or else up to 100
-        of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
-        `marks` is the sum of every table's, and null until it has finished.
+        means that a table is still open. `tables` has the one that was asked for, or else the first
+        100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
         So is `wallets`, where any mismatch makes the verdict `unsound`.
       type: object
       properties:
@@ -4812,21 +4273,6 @@ components:
           type: integer
           description: 'Default: `0`.'
       required: []
-    AuditPage:
-      description: Audits, newest first.
-      type: object
-      properties:
-        audits:
-          type: array
-          items:
-            $ref: '#/components/schemas/Audit'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - audits
-      - next_cursor
     Balance:
       description: An account's chips at the table. All balances sum to zero.
       type: object
@@ -4957,7 +4403,9 @@ components:
           minimum: 1
           maximum: 1000000000000
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5051,26 +4499,6 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/BidWithdrawnData'
-    BotFigures:
-      description: A line's figures for its bots. A round that people and bots played counts for both.
-      type: object
-      properties:
-        rounds:
-          type: integer
-        staked:
-          type: integer
-        house_net:
-          type: integer
-        bought_in:
-          type: integer
-        cashed_out:
-          type: integer
-      required:
-      - rounds
-      - staked
-      - house_net
-      - bought_in
-      - cashed_out
     BuyInAction:
       type: object
       properties:
@@ -5079,7 +4507,9 @@ components:
           enum:
           - buy_in
         player_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
         amount:
           type: integer
@@ -5616,11 +5046,15 @@ components:
           maximum: 415
           description: 'Default: `null`.'
         entropy:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{0,64}$
           description: 'Default: `""`.'
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5669,8 +5103,8 @@ components:
       - prompt_id
     DailyReport:
       description: |-
-        The days from `since` up to, but not including, `until`. `days` has them by day, game and
-        room, and leaves out a line whose figures would all be 0. `totals` has every day.
+        The days from `since` up to, but not including, `until`, by day, game and room. A line whose
+        figures would all be 0 is left out.
       type: object
       properties:
         since:
@@ -5683,40 +5117,17 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DayFigures'
-        totals:
-          type: array
-          items:
-            $ref: '#/components/schemas/DayTotals'
       required:
       - since
       - until
       - days
-      - totals
-    DayAdjustments:
-      description: |-
-        How many adjustments of wallets a day had, guests' first chips included, and the chips that
-        they gave and took.
-      type: object
-      properties:
-        count:
-          type: integer
-        given:
-          type: integer
-        taken:
-          type: integer
-      required:
-      - count
-      - given
-      - taken
     DayFigures:
       description: |-
-        People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
-        null for tables made by hand.
+        One game in one room on one UTC day. `room` is null for tables made by hand.
 
         `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-        those that ended that day, were not voided and settled a stake, and in which a person staked or
-        banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
-        people who sat down, bought in, or played such a round.
+        those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
+        with doubles, splits and insurance.
       type: object
       properties:
         day:
@@ -5742,10 +5153,6 @@ components:
           type: integer
         cashed_out:
           type: integer
-        players:
-          type: integer
-        bots:
-          $ref: '#/components/schemas/BotFigures'
       required:
       - day
       - game
@@ -5755,24 +5162,6 @@ components:
       - house_net
       - bought_in
       - cashed_out
-      - players
-      - bots
-    DayTotals:
-      description: One UTC day of the whole app. A player counts once, however many rooms they played
-        in.
-      type: object
-      properties:
-        day:
-          format: date
-          type: string
-        players:
-          type: integer
-        adjustments:
-          $ref: '#/components/schemas/DayAdjustments'
-      required:
-      - day
-      - players
-      - adjustments
     DeadlineExtendedData:
       description: After an outage, the prompt has a new deadline.
       type: object
@@ -5819,7 +5208,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5909,7 +5300,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -5951,7 +5344,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -6883,7 +6278,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -7056,7 +6453,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -7176,7 +6575,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -7206,26 +6607,6 @@ components:
       required:
       - type
       - prompt_id
-    KeyDescription:
-      description: A key, by the `id` that `vingtun keys list` shows.
-      type: object
-      properties:
-        id:
-          type: string
-        app:
-          type: string
-        role:
-          enum:
-          - auditor
-          - operator
-          type: string
-        sandbox:
-          type: boolean
-      required:
-      - id
-      - app
-      - role
-      - sandbox
     KeySetData:
       description: 'For the rest of the sitting, this key must sign the seat''s answers. Null: none need
         be.'
@@ -7280,7 +6661,7 @@ components:
       - count
       - first
     Leaderboard:
-      description: Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4.
+      description: Wallets, the richest first. Equal ones take consecutive ranks.
       type: object
       properties:
         players:
@@ -7433,114 +6814,6 @@ components:
         - from: p1
           to: p2
           amount: 20
-    LimitChange:
-      description: The limits after a change. To a player token, an operator's `key_id` and `note` are
-        null.
-      type: object
-      properties:
-        at:
-          format: date-time
-          type: string
-        by:
-          enum:
-          - operator
-          - player
-          type: string
-        key_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-        note:
-          anyOf:
-          - type: string
-          - type: 'null'
-        blocked_until:
-          anyOf:
-          - format: date-time
-            type: string
-          - type: 'null'
-        daily_loss_limit:
-          anyOf:
-          - type: integer
-          - type: 'null'
-      required:
-      - at
-      - by
-      - key_id
-      - note
-      - blocked_until
-      - daily_loss_limit
-    LimitHistory:
-      description: A player's limits as they stand, and their `changes`, newest first.
-      type: object
-      properties:
-        blocked_until:
-          anyOf:
-          - format: date-time
-            type: string
-          - type: 'null'
-        daily_loss_limit:
-          anyOf:
-          - type: integer
-          - type: 'null'
-        changes:
-          type: array
-          items:
-            $ref: '#/components/schemas/LimitChange'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - blocked_until
-      - daily_loss_limit
-      - changes
-      - next_cursor
-    Limits:
-      description: |-
-        Until `blocked_until`, which may have passed, the player can take no seat and buy no chips.
-        `daily_loss_limit` bounds a UTC day's debits, less its cash-outs and refunds. Null is none.
-      type: object
-      properties:
-        blocked_until:
-          anyOf:
-          - format: date-time
-            type: string
-          - type: 'null'
-        daily_loss_limit:
-          anyOf:
-          - type: integer
-          - type: 'null'
-      required:
-      - blocked_until
-      - daily_loss_limit
-    ListedPlayer:
-      description: |-
-        `name` is the player's own, or else the last that they were seated under. `chips` is their
-        wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied.
-      type: object
-      properties:
-        player_id:
-          type: string
-        name:
-          anyOf:
-          - type: string
-          - type: 'null'
-        chips:
-          type: integer
-        last_played_at:
-          anyOf:
-          - format: date-time
-            type: string
-          - type: 'null'
-        limits:
-          $ref: '#/components/schemas/Limits'
-      required:
-      - player_id
-      - name
-      - chips
-      - last_played_at
-      - limits
     Lobby:
       description: |-
         Tables, newest first. `up_to_date` is false if the projector has fallen behind, or a
@@ -7813,15 +7086,6 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: Your id for it. It counts once for this player.
-        note:
-          type: string
-          minLength: 1
-          maxLength: 500
-          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
-          description: Why. It is kept for good, and the player does not see it.
-        existing_only:
-          type: boolean
-          description: Answer 404 for an unknown player, and make no wallet.
       required:
       - amount
       - reference
@@ -7834,14 +7098,20 @@ components:
       type: object
       properties:
         since:
-          type: string
+          type:
+          - string
+          - 'null'
           description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
         until:
-          type: string
+          type:
+          - string
+          - 'null'
           description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
             offset.
         table_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^tbl_[0-9a-f]{20}$
       additionalProperties: false
       description: 'What to audit: one table, or every table that was open in a period, by default all
@@ -7853,17 +7123,23 @@ components:
       type: object
       properties:
         min:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default the least that covers a stake.
         max:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default 10^12.
         default:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: By default `starting_chips`, or ten times `min_stake`.
@@ -7887,48 +7163,6 @@ components:
           description: Shown at tables and on the leaderboard.
       additionalProperties: false
       description: A guest to make.
-      examples:
-      - name: East
-    NewLimits:
-      type: object
-      properties:
-        blocked_until:
-          type:
-          - string
-          - 'null'
-          description: No seat or buy-in until then. RFC 3339, or a date; UTC unless it gives an offset.
-        daily_loss_limit:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          maximum: 1000000000000
-          description: The most that a UTC day's debits may pass its cash-outs and refunds.
-        note:
-          type: string
-          minLength: 1
-          maxLength: 500
-          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
-          description: Why. A player does not see an operator's.
-      additionalProperties: false
-      description: Limits to set. Null lifts a limit, and one that is left out stays as it is.
-      examples:
-      - blocked_until: '2027-02-01'
-        daily_loss_limit: 500
-        note: At their wish
-    NewName:
-      type: object
-      properties:
-        name:
-          type: string
-          minLength: 1
-          maxLength: 64
-          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
-          description: Shown at rooms' tables and on the leaderboard.
-      required:
-      - name
-      additionalProperties: false
-      description: A player's new name.
       examples:
       - name: East
     NewPlayerToken:
@@ -7955,38 +7189,56 @@ components:
           - permanent_bank
           - rotating_bank
         options:
-          $ref: '#/components/schemas/NewTableOptions'
+          anyOf:
+          - $ref: '#/components/schemas/NewTableOptions'
+          - type: 'null'
         buy_in:
-          $ref: '#/components/schemas/NewBuyInRange'
+          anyOf:
+          - $ref: '#/components/schemas/NewBuyInRange'
+          - type: 'null'
         bots:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9
           description: How many sit at each table.
         private:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only the operator seats players, and only keys see the room.
         open:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'False: it takes no joins, and its tables close when their rounds end.'
         host_may_set:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 50
           description: The options, and `bots`, that a join with `new_table` may give.
           items:
             type: string
             pattern: ^[A-Za-z0-9_.:-]{1,64}$
         name:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,63}$
           description: So that a listed room can be put back. It must be the path's.
         tables:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9007199254740991
           description: So that a listed room can be put back. It is ignored.
         players:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9007199254740991
           description: So that a listed room can be put back. It is ignored.
@@ -8004,7 +7256,9 @@ components:
       type: object
       properties:
         player_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: With an operator key, who joins. A player token joins itself.
         name:
@@ -8021,23 +7275,35 @@ components:
           - 'null'
           minimum: 0
           maximum: 1000000000000
-          description: A player may choose it only in a `wallet` room.
+          description: Paid only if a seat is taken. A player may choose it only in a `wallet` room.
         resume_only:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Give the seat that the player has, and never take or move one.
         move_only:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Give the seat that the player has, or move it if it waits alone. Never take a first.
         new_table:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Open a table that matching passes over, for friends.
         table_id:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^tbl_[0-9a-f]{20}$
         options:
-          $ref: '#/components/schemas/NewTableOptions'
+          anyOf:
+          - $ref: '#/components/schemas/NewTableOptions'
+          - type: 'null'
         bots:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 9
           description: With `new_table`, if the room's `host_may_set` lists it.
@@ -8085,10 +7351,13 @@ components:
           description: Your id for the buy-in, accepted once at a table. The table must have been created
             with `credit_limit`, even if null, or with `wallet`.
         bot:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - basic
           - random
+          - null
           description: Seat a bot with this strategy.
       additionalProperties: false
       description: A seat to take. A guest may send only `name` and `seat`.
@@ -8106,7 +7375,9 @@ components:
           - permanent_bank
           - rotating_bank
         options:
-          $ref: '#/components/schemas/NewTableOptions'
+          anyOf:
+          - $ref: '#/components/schemas/NewTableOptions'
+          - type: 'null'
         name:
           type:
           - string
@@ -8132,17 +7403,23 @@ components:
         game, and to `joint_cut` in the casino game if its other options allow that.
       properties:
         min_stake:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 1000000000
           description: 'The least opening stake. Default: `10`.'
         max_stake:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 1000000000
           description: 'The most; doubling may exceed it. Default: `100`.'
         max_seats:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 10
           description: 'From 2 to 10 at `rotating_bank`, and 1 to 7 at `permanent_bank`. Default: `7`.'
@@ -8154,7 +7431,9 @@ components:
           maximum: 1000000000000
           description: 'How far below zero a seat may go. Null: no limit. Default: `null`.'
         starting_chips:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 1000000000000
           description: 'The buy-in of guests, and of seats that name none. Default: `0`.'
@@ -8166,18 +7445,26 @@ components:
           maximum: 86400
           description: 'Time for each decision. Null: no limit. Default: `30`.'
         idle_close_seconds:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 31536000
           description: 'Close after this long without a request. Default: `86400`.'
         auto_cut:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'The table cuts, instead of a player. Default: `false`.'
         shuffle_every_round:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Retire the pack after each round. Advised between strangers. Default: `false`.'
         stacked_packs:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 100
           description: 'Sandbox only: the top cards of each shuffle. Default: `[]`.'
           items:
@@ -8204,96 +7491,138 @@ components:
           description: Cash out a seat that has sat out, or been unable to stake, for this long. Off unless
             set. A table that sets it has `rules_version` 2 or later.
         wallet:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Every buy-in comes from the player's wallet, and every cash-out goes back to it.
             `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets
             it has `rules_version` 2 or later.
         signed_moves:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: A seat may set a key, which must then sign each of its answers. Off unless set.
             A table that sets it has `rules_version` 3 or later.
         bonus:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - always
           - never
           - winning_hands
+          - null
           description: 'Only at `rotating_bank`. When five or more cards, or three sevens, win more than
             the stake. Default: `"always"`.'
         bank_sale:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `rotating_bank`. Whether a bank won with a natural may be sold. Default:
             `true`.'
         decks:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 8
           description: 'Only at `permanent_bank`. Packs of 52 in the shoe. Default: `6`.'
         penetration:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 25
           maximum: 85
           description: 'Only at `permanent_bank`. Per cent of the shoe dealt before it is retired. Default:
             `75`.'
         dealer_hits_soft_17:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether the dealer draws to a 17 in which an ace counts
             11. Default: `false`.'
         natural_pays:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - '1:1'
           - '3:2'
           - '6:5'
+          - null
           description: 'Only at `permanent_bank`. The odds paid on a player''s natural. Default: `"3:2"`.'
         double_on:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - 10-11
           - 9-11
           - any
+          - null
           description: 'Only at `permanent_bank`. The totals of two cards that may double down. Default:
             `"any"`.'
         double_after_split:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether a split hand may double down. Default: `true`.'
         max_hands:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 1
           maximum: 4
           description: 'Only at `permanent_bank`. The hands that one seat may split into. Default: `4`.'
         resplit_aces:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether split aces may split again. Default: `false`.'
         hit_split_aces:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether split aces may hit and double down. Default:
             `false`.'
         surrender:
-          type: string
+          type:
+          - string
+          - 'null'
           enum:
           - late
           - none
+          - null
           description: 'Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs
             `hole_card`. Default: `"none"`.'
         insurance:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. Whether it is offered against an ace. Default: `true`.'
         next_round_seconds:
-          type: integer
+          type:
+          - integer
+          - 'null'
           minimum: 0
           maximum: 60
           description: 'Only at `permanent_bank`. How long a finished round stays in view. Default: `3`.'
         hole_card:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: 'Only at `permanent_bank`. False: the dealer''s second card comes after the players
             have drawn. Default: `true`.'
         round_down:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only at `permanent_bank`. Allow any whole stake. Fractions of a chip go to the
             house. Off unless set. A table that sets it has `rules_version` 2 or later.
         joint_cut:
-          type: boolean
+          type:
+          - boolean
+          - 'null'
           description: Only at `permanent_bank`. Each round has a new shoe, cut by all who pledge, in
             which no seat can change another's cards. Needs 4 `decks` or more and `decision_seconds`,
             and neither `auto_cut` nor `stacked_packs`. Off unless set. A table that sets it has `rules_version`
@@ -8318,7 +7647,9 @@ components:
           type: string
           pattern: ^[!-~]{1,2000}$
         types:
-          type: array
+          type:
+          - array
+          - 'null'
           maxItems: 100
           description: The types of event to send; by default all.
           items:
@@ -8401,26 +7732,16 @@ components:
       - count
       - first
     Occupant:
-      description: Who has a seat. `bot` names a bot's strategy, and is null for a person.
+      description: Who has a seat.
       type: object
       properties:
         seat:
           type: integer
         player_id:
           type: string
-        name:
-          anyOf:
-          - type: string
-          - type: 'null'
-        bot:
-          anyOf:
-          - type: string
-          - type: 'null'
       required:
       - seat
       - player_id
-      - name
-      - bot
     Offer:
       description: |-
         An action that may be sent now. `min` and `max` bound its `amount`, or a cut's `position`.
@@ -8600,7 +7921,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -8863,9 +8186,7 @@ components:
           data:
             $ref: '#/components/schemas/PhaseEnteredData'
     Player:
-      description: |-
-        A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
-        if they are not on the leaderboard. The rest is as in the list of players.
+      description: A player, and their seats at the app's newest 200 tables where they have one.
       type: object
       properties:
         player_id:
@@ -8878,42 +8199,10 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/PlayerSeat'
-        chips:
-          type: integer
-        rank:
-          anyOf:
-          - type: integer
-          - type: 'null'
-        last_played_at:
-          anyOf:
-          - format: date-time
-            type: string
-          - type: 'null'
-        limits:
-          $ref: '#/components/schemas/Limits'
       required:
       - player_id
       - name
       - seats
-      - chips
-      - rank
-      - last_played_at
-      - limits
-    PlayerPage:
-      description: Players, the latest to play first; and then those who never have, the newest first.
-      type: object
-      properties:
-        players:
-          type: array
-          items:
-            $ref: '#/components/schemas/ListedPlayer'
-        next_cursor:
-          anyOf:
-          - type: string
-          - type: 'null'
-      required:
-      - players
-      - next_cursor
     PlayerPass:
       description: A player token. It cannot be read again.
       type: object
@@ -8989,7 +8278,6 @@ components:
           - unauthorized
           - token_revoked
           - forbidden
-          - player_blocked
           - not_found
           - player_not_seated
           - method_not_allowed
@@ -9006,8 +8294,6 @@ components:
           - duplicate_reference
           - reference_conflict
           - insufficient_funds
-          - loss_limit_reached
-          - player_in_use
           - log_diverged
           - limit_reached
           - cursor_expired
@@ -9041,7 +8327,7 @@ components:
           type: string
         retry_at:
           format: date-time
-          description: 'With a block or a limit that has an end: when.'
+          description: 'With a public key''s `limit_reached`: when it ends.'
           type: string
       required:
       - type
@@ -9202,7 +8488,7 @@ components:
             $ref: '#/components/schemas/PromptWithdrawnData'
     RankedPlayer:
       description: |-
-        `chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
+        `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
         every row but its own.
       type: object
       properties:
@@ -9270,7 +8556,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -10294,7 +9582,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -10774,7 +10064,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -10826,7 +10118,9 @@ components:
           pattern: ^[0-9a-f]{64}$
           description: 'Default: `null`.'
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -10989,7 +10283,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -11137,7 +10433,9 @@ components:
           minimum: 1
           maximum: 9007199254740991
         signature:
-          type: string
+          type:
+          - string
+          - 'null'
           pattern: ^[A-Za-z0-9+/]{85}[AQgw]==$
           description: 'Needed exactly when the seat has a key: see `set_key`.'
       required:
@@ -11317,11 +10615,7 @@ components:
           data:
             $ref: '#/components/schemas/TableResumedData'
     TableSummary:
-      description: |-
-        A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
-
-        `players` counts the people seated, without bots. `next_deadline` is when the clock will next
-        act if nobody else does, if only to close an idle table. It is null once the table has closed.
+      description: A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
       type: object
       properties:
         id:
@@ -11359,16 +10653,6 @@ components:
         created_at:
           format: date-time
           type: string
-        last_event_at:
-          format: date-time
-          type: string
-        next_deadline:
-          anyOf:
-          - format: date-time
-            type: string
-          - type: 'null'
-        players:
-          type: integer
         seats:
           type: array
           items:
@@ -11384,9 +10668,6 @@ components:
       - round
       - seq
       - created_at
-      - last_event_at
-      - next_deadline
-      - players
       - seats
     TableView:
       description: |-
@@ -11797,8 +11078,7 @@ components:
     WalletEntry:
       description: |-
         Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-        Except in an adjustment, `reference` is that of the buy-in in the table's ledger. `key_id` is
-        the key that made an adjustment. To a player token, it and `note` are null.
+        Except in an adjustment, `reference` is that of the buy-in in the table's ledger.
       type: object
       properties:
         id:
@@ -11823,16 +11103,6 @@ components:
           anyOf:
           - type: string
           - type: 'null'
-        player_id:
-          type: string
-        note:
-          anyOf:
-          - type: string
-          - type: 'null'
-        key_id:
-          anyOf:
-          - type: string
-          - type: 'null'
       required:
       - id
       - at
@@ -11841,9 +11111,6 @@ components:
       - reason
       - reference
       - table_id
-      - player_id
-      - note
-      - key_id
     WalletEntryPage:
       description: Entries, oldest first.
       type: object
@@ -11876,9 +11143,7 @@ components:
       - table_id
       - detail
     WalletView:
-      description: |-
-        `at_tables` is what was bought in at seats that are not yet cashed out. `in_play` is that
-        with what those seats have won or lost, as of a moment ago.
+      description: '`at_tables` is what was bought in at seats that are not yet cashed out.'
       type: object
       properties:
         player_id:
@@ -11887,13 +11152,10 @@ components:
           type: integer
         at_tables:
           type: integer
-        in_play:
-          type: integer
       required:
       - player_id
       - balance
       - at_tables
-      - in_play
     WatchPass:
       description: A token with which anyone can watch a table.
       type: object
