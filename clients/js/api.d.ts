@@ -15,8 +15,7 @@ export interface paths {
         /**
          * Set a room up, or change it
          * @description Needs an operator key. Tables keep the options that they were opened with. After a change of
-         *     `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones. With
-         *     `open: false` they close, each when its round ends.
+         *     `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones.
          *
          *     Unless `options` says false, the private game has `shuffle_every_round`, and the casino game has
          *     `joint_cut` if its other options allow that.
@@ -65,12 +64,9 @@ export interface paths {
         /**
          * Join a room
          * @description Needs a player token, or an operator key and `player_id`. Takes a seat at the fullest table that
-         *     has one free and can play, or opens a table. Play starts by itself. A player token that has
-         *     opened too many tables in this hour gets 429, unless a table that is open has a seat for it.
-         *
-         *     A player has at most one seat in a room. A repeated join gives that one, or 409 if it asks for
-         *     something else. If the seat waits alone and another table would play, the join moves it there
-         *     with its chips, and answers 201 with a new token.
+         *     has one free, or opens a table. Play starts by itself. A player has at most one seat in a room,
+         *     and every join gives them that one. A player token that has opened too many tables in this hour
+         *     gets 429, unless a table that is open has a seat for it.
          */
         post: operations["join_room"];
         delete?: never;
@@ -720,6 +716,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/tables/{table_id}/rounds/{round}/proof": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the proof of one round
+         * @description A few signed runs of the log, with which anyone can check the round offline. Until the round has
+         *     ended and its seed is revealed, this is `seed_sealed`, whose `detail` says when to come back.
+         */
+        get: operations["get_proof"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/webhooks": {
         parameters: {
             query?: never;
@@ -873,7 +890,7 @@ export interface components {
             prompt_id: number;
             seat: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Sell the bank to this seat, at its bid. */
         AcceptBidCause: {
@@ -1025,7 +1042,7 @@ export interface components {
             prompt_id: number;
             amount: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Bid for the bank. */
         BidCause: {
@@ -1101,7 +1118,7 @@ export interface components {
              * @enum {string}
              */
             type: "buy_in";
-            player_id?: string | null;
+            player_id?: string;
             amount: number;
             /** @description Default: `null`. */
             reference?: string | null;
@@ -1377,9 +1394,9 @@ export interface components {
             /** @description Default: `null`. */
             position?: number | null;
             /** @description Default: `""`. */
-            entropy?: string | null;
+            entropy?: string;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /**
          * @description Cut the pack, by default in half. Send fresh random text as `entropy`. After a `pledge`,
@@ -1470,7 +1487,7 @@ export interface components {
             type: "deal";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description As banker, open the next round. */
         DealCause: {
@@ -1515,7 +1532,7 @@ export interface components {
             type: "double";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description As banker, double every stake. */
         DoubleCause: {
@@ -1543,7 +1560,7 @@ export interface components {
             type: "double_down";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Double this hand's stake, and take exactly one more card. */
         DoubleDownCause: {
@@ -1967,7 +1984,7 @@ export interface components {
             type: "hit";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Take a card. */
         HitCause: {
@@ -2091,7 +2108,7 @@ export interface components {
             type: "insure";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Bet half your stake, at 2 to 1, that the dealer has a natural. */
         InsureCause: {
@@ -2179,7 +2196,7 @@ export interface components {
             type: "keep_bank";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Turn down every bid. */
         KeepBankCause: {
@@ -2460,10 +2477,10 @@ export interface components {
          */
         NewAudit: {
             /** @description From this time. RFC 3339, or a date; UTC unless it gives an offset. */
-            since?: string | null;
+            since?: string;
             /** @description Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an offset. */
-            until?: string | null;
-            table_id?: string | null;
+            until?: string;
+            table_id?: string;
         };
         /**
          * @description What a join may buy in for. `max` also bounds the balance to which a seat tops itself up.
@@ -2475,11 +2492,11 @@ export interface components {
          */
         NewBuyInRange: {
             /** @description By default the least that covers a stake. */
-            min?: number | null;
+            min?: number;
             /** @description By default 10^12. */
-            max?: number | null;
+            max?: number;
             /** @description By default `starting_chips`, or ten times `min_stake`. */
-            default?: number | null;
+            default?: number;
         };
         /**
          * @description A guest to make.
@@ -2516,22 +2533,12 @@ export interface components {
         NewRoom: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"] | null;
-            buy_in?: components["schemas"]["NewBuyInRange"] | null;
+            options?: components["schemas"]["NewTableOptions"];
+            buy_in?: components["schemas"]["NewBuyInRange"];
             /** @description How many sit at each table. */
-            bots?: number | null;
+            bots?: number;
             /** @description Only the operator seats players, and only keys see the room. */
-            private?: boolean | null;
-            /** @description False: it takes no joins, and its tables close when their rounds end. */
-            open?: boolean | null;
-            /** @description The options, and `bots`, that a join with `new_table` may give. */
-            host_may_set?: string[] | null;
-            /** @description So that a listed room can be put back. It must be the path's. */
-            name?: string | null;
-            /** @description So that a listed room can be put back. It is ignored. */
-            tables?: number | null;
-            /** @description So that a listed room can be put back. It is ignored. */
-            players?: number | null;
+            private?: boolean;
         };
         /**
          * @description A join.
@@ -2542,21 +2549,16 @@ export interface components {
          */
         NewRoomSeat: {
             /** @description With an operator key, who joins. A player token joins itself. */
-            player_id?: string | null;
+            player_id?: string;
             /** @description Replaces the player's name, if a seat is taken. */
             name?: string | null;
-            /** @description Paid only if a seat is taken. A player may choose it only in a `wallet` room. */
+            /** @description A player may choose it only in a `wallet` room. */
             buy_in?: number | null;
-            /** @description Give the seat that the player has, and never take or move one. */
-            resume_only?: boolean | null;
-            /** @description Give the seat that the player has, or move it if it waits alone. Never take a first. */
-            move_only?: boolean | null;
+            /** @description Give the seat that the player has, and never take one. */
+            resume_only?: boolean;
             /** @description Open a table that matching passes over, for friends. */
-            new_table?: boolean | null;
-            table_id?: string | null;
-            options?: components["schemas"]["NewTableOptions"] | null;
-            /** @description With `new_table`, if the room's `host_may_set` lists it. */
-            bots?: number | null;
+            new_table?: boolean;
+            table_id?: string;
         };
         /**
          * @description A seat to take. A guest may send only `name` and `seat`.
@@ -2580,9 +2582,9 @@ export interface components {
             reference?: string | null;
             /**
              * @description Seat a bot with this strategy.
-             * @enum {string|null}
+             * @enum {string}
              */
-            bot?: "basic" | "random" | null;
+            bot?: "basic" | "random";
         };
         /**
          * @description A table to create. Options left out take their defaults.
@@ -2598,7 +2600,7 @@ export interface components {
         NewTable: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"] | null;
+            options?: components["schemas"]["NewTableOptions"];
             /** @description Shown in the lobby, and kept out of the log. */
             name?: string | null;
         };
@@ -2610,79 +2612,79 @@ export interface components {
          */
         NewTableOptions: {
             /** @description The least opening stake. Default: `10`. */
-            min_stake?: number | null;
+            min_stake?: number;
             /** @description The most; doubling may exceed it. Default: `100`. */
-            max_stake?: number | null;
+            max_stake?: number;
             /** @description From 2 to 10 at `rotating_bank`, and 1 to 7 at `permanent_bank`. Default: `7`. */
-            max_seats?: number | null;
+            max_seats?: number;
             /** @description How far below zero a seat may go. Null: no limit. Default: `null`. */
             credit_limit?: number | null;
             /** @description The buy-in of guests, and of seats that name none. Default: `0`. */
-            starting_chips?: number | null;
+            starting_chips?: number;
             /** @description Time for each decision. Null: no limit. Default: `30`. */
             decision_seconds?: number | null;
             /** @description Close after this long without a request. Default: `86400`. */
-            idle_close_seconds?: number | null;
+            idle_close_seconds?: number;
             /** @description The table cuts, instead of a player. Default: `false`. */
-            auto_cut?: boolean | null;
+            auto_cut?: boolean;
             /** @description Retire the pack after each round. Advised between strangers. Default: `false`. */
-            shuffle_every_round?: boolean | null;
+            shuffle_every_round?: boolean;
             /** @description Sandbox only: the top cards of each shuffle. Default: `[]`. */
-            stacked_packs?: string[][] | null;
+            stacked_packs?: string[][];
             /** @description Close after this many rounds in which something was staked, unless voided. Off unless set. A table that sets it has `rules_version` 2 or later. */
             max_rounds?: number | null;
             /** @description Cash out a seat that has sat out, or been unable to stake, for this long. Off unless set. A table that sets it has `rules_version` 2 or later. */
             unseat_after_seconds?: number | null;
             /** @description Every buy-in comes from the player's wallet, and every cash-out goes back to it. `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            wallet?: boolean | null;
+            wallet?: boolean;
             /** @description A seat may set a key, which must then sign each of its answers. Off unless set. A table that sets it has `rules_version` 3 or later. */
-            signed_moves?: boolean | null;
+            signed_moves?: boolean;
             /**
              * @description Only at `rotating_bank`. When five or more cards, or three sevens, win more than the stake. Default: `"always"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            bonus?: "always" | "never" | "winning_hands" | null;
+            bonus?: "always" | "never" | "winning_hands";
             /** @description Only at `rotating_bank`. Whether a bank won with a natural may be sold. Default: `true`. */
-            bank_sale?: boolean | null;
+            bank_sale?: boolean;
             /** @description Only at `permanent_bank`. Packs of 52 in the shoe. Default: `6`. */
-            decks?: number | null;
+            decks?: number;
             /** @description Only at `permanent_bank`. Per cent of the shoe dealt before it is retired. Default: `75`. */
-            penetration?: number | null;
+            penetration?: number;
             /** @description Only at `permanent_bank`. Whether the dealer draws to a 17 in which an ace counts 11. Default: `false`. */
-            dealer_hits_soft_17?: boolean | null;
+            dealer_hits_soft_17?: boolean;
             /**
              * @description Only at `permanent_bank`. The odds paid on a player's natural. Default: `"3:2"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            natural_pays?: "1:1" | "3:2" | "6:5" | null;
+            natural_pays?: "1:1" | "3:2" | "6:5";
             /**
              * @description Only at `permanent_bank`. The totals of two cards that may double down. Default: `"any"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            double_on?: "10-11" | "9-11" | "any" | null;
+            double_on?: "10-11" | "9-11" | "any";
             /** @description Only at `permanent_bank`. Whether a split hand may double down. Default: `true`. */
-            double_after_split?: boolean | null;
+            double_after_split?: boolean;
             /** @description Only at `permanent_bank`. The hands that one seat may split into. Default: `4`. */
-            max_hands?: number | null;
+            max_hands?: number;
             /** @description Only at `permanent_bank`. Whether split aces may split again. Default: `false`. */
-            resplit_aces?: boolean | null;
+            resplit_aces?: boolean;
             /** @description Only at `permanent_bank`. Whether split aces may hit and double down. Default: `false`. */
-            hit_split_aces?: boolean | null;
+            hit_split_aces?: boolean;
             /**
              * @description Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs `hole_card`. Default: `"none"`.
-             * @enum {string|null}
+             * @enum {string}
              */
-            surrender?: "late" | "none" | null;
+            surrender?: "late" | "none";
             /** @description Only at `permanent_bank`. Whether it is offered against an ace. Default: `true`. */
-            insurance?: boolean | null;
+            insurance?: boolean;
             /** @description Only at `permanent_bank`. How long a finished round stays in view. Default: `3`. */
-            next_round_seconds?: number | null;
+            next_round_seconds?: number;
             /** @description Only at `permanent_bank`. False: the dealer's second card comes after the players have drawn. Default: `true`. */
-            hole_card?: boolean | null;
+            hole_card?: boolean;
             /** @description Only at `permanent_bank`. Allow any whole stake. Fractions of a chip go to the house. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            round_down?: boolean | null;
+            round_down?: boolean;
             /** @description Only at `permanent_bank`. Each round has a new shoe, cut by all who pledge, in which no seat can change another's cards. Needs 4 `decks` or more and `decision_seconds`, and neither `auto_cut` nor `stacked_packs`. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            joint_cut?: boolean | null;
+            joint_cut?: boolean;
         };
         /**
          * @description A seat's new token.
@@ -2706,7 +2708,7 @@ export interface components {
         NewWebhook: {
             url: string;
             /** @description The types of event to send; by default all. */
-            types?: ("shuffle_committed" | "card_burned" | "card_turned" | "card_dealt" | "card_shown" | "pack_retired" | "shuffle_revealed" | "bank_passed" | "hole_card_checked" | "insurance_settled" | "hand_settled" | "round_voided" | "round_ended" | "intermission_began" | "bid_withdrawn" | "sale_lapsed" | "table_created" | "phase_entered" | "table_paused" | "table_resumed" | "close_ordered" | "idle_extended" | "table_closed" | "invite_opened" | "invite_ended" | "seat_taken" | "token_reissued" | "key_set" | "seat_sat_out" | "seat_sat_in" | "leave_announced" | "seat_left" | "chips_moved" | "prompt_opened" | "prompt_withdrawn" | "deadline_extended" | "share_given" | "share_withheld" | "pack_cut" | "round_opened" | "stake_placed" | "stakes_doubled" | "stake_redoubled" | "seat_passed" | "hand_hit" | "hand_stood" | "hand_doubled" | "hand_split" | "hand_surrendered" | "insurance_taken" | "sale_opened" | "bid_placed" | "bid_accepted" | "bank_kept")[] | null;
+            types?: ("shuffle_committed" | "card_burned" | "card_turned" | "card_dealt" | "card_shown" | "pack_retired" | "shuffle_revealed" | "bank_passed" | "hole_card_checked" | "insurance_settled" | "hand_settled" | "round_voided" | "round_ended" | "intermission_began" | "bid_withdrawn" | "sale_lapsed" | "table_created" | "phase_entered" | "table_paused" | "table_resumed" | "close_ordered" | "idle_extended" | "table_closed" | "invite_opened" | "invite_ended" | "seat_taken" | "token_reissued" | "key_set" | "seat_sat_out" | "seat_sat_in" | "leave_announced" | "seat_left" | "chips_moved" | "prompt_opened" | "prompt_withdrawn" | "deadline_extended" | "share_given" | "share_withheld" | "pack_cut" | "round_opened" | "stake_placed" | "stakes_doubled" | "stake_redoubled" | "seat_passed" | "hand_hit" | "hand_stood" | "hand_doubled" | "hand_split" | "hand_surrendered" | "insurance_taken" | "sale_opened" | "bid_placed" | "bid_accepted" | "bank_kept")[];
         };
         /** @description How many rounds or shuffles there are of some kind, and the numbers of the first 100. */
         NumberTally: {
@@ -2817,7 +2819,7 @@ export interface components {
             type: "pass";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Decline to double, redouble, bid or insure. Against the house, also to stake. */
         PassCause: {
@@ -2996,7 +2998,7 @@ export interface components {
             title: string;
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_acceptable" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "room_closed" | "seat_leaving" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
+            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "seed_sealed" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
             detail: string;
             /** @description With `invalid_request`. */
             errors?: components["schemas"]["FieldError"][];
@@ -3087,6 +3089,80 @@ export interface components {
              */
             type: "prompt_withdrawn";
         };
+        /** @description Why a proof failed. Only an unsound one has the `seq` of a bad event. */
+        ProofFault: {
+            /** @enum {string} */
+            check: "cards" | "chips" | "conduct" | "cut_short" | "fork" | "format" | "rules" | "runs" | "signature";
+            seq: number | null;
+            detail: string;
+        };
+        /**
+         * @description The check of one round's proof.
+         *
+         *     `sound` means that every check passed, and `unsound` that whoever holds `signing_key` has signed
+         *     something false. An `unreadable` proof shows nothing for or against anyone: it was cut short,
+         *     changed, or lacks what its round rests on. Show the `caveats` with every verdict.
+         *
+         *     `signature` is `pinned` if the reader gave that key. The fields after `signing_key` are empty
+         *     unless it is sound. `short_payments` are the seqs of hands that were paid less than they were
+         *     owed. `receipts_unchecked` are for events outside the proof. With `--player`, `marks` has only
+         *     those that could have touched `player_id`, whose round is `protected` if it was played at a
+         *     `joint_cut` table and has none.
+         */
+        ProofReport: {
+            /** @enum {string} */
+            verdict: "sound" | "unreadable" | "unsound";
+            summary: string;
+            fault: components["schemas"]["ProofFault"] | null;
+            caveats?: string[];
+            /** @description Default: `null`. */
+            table_id?: string | null;
+            /** @description Default: `null`. */
+            game?: string | null;
+            /** @description Default: `null`. */
+            sandbox?: boolean | null;
+            /** @description Default: `null`. */
+            round?: number | null;
+            /** @description Default: `0`. */
+            events?: number;
+            /**
+             * @description Default: `"none"`.
+             * @enum {string}
+             */
+            signature?: "none" | "pinned" | "unpinned";
+            /** @description Default: `null`. */
+            signing_key?: string | null;
+            /** @description Default: `false`. */
+            voided?: boolean;
+            /** @description Default: `[]`. */
+            seats?: components["schemas"]["ProvenSeat"][];
+            /** @description Default: `[]`. */
+            short_payments?: number[];
+            /** @description Default: `[]`. */
+            shuffles_without_entropy?: number[];
+            /** @description Default: `[]`. */
+            stacked_shuffles?: number[];
+            marks?: components["schemas"]["MarkTally"];
+            /** @description Default: `0`. */
+            receipts_matched?: number;
+            /** @description Default: `0`. */
+            receipts_unchecked?: number;
+            /** @description Default: `null`. */
+            player_id?: string | null;
+            /** @description Default: `null`. */
+            protected?: boolean | null;
+        };
+        /**
+         * @description A seat of the round. `player_id` is null if the round does not name it. `net` is its gain,
+         *     `keys` signed its answers, and `unsigned_answers` are those that no key signed.
+         */
+        ProvenSeat: {
+            seat: number;
+            player_id: string | null;
+            net: number;
+            keys: string[];
+            unsigned_answers: number;
+        };
         /**
          * @description `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
          *     every row but its own.
@@ -3124,7 +3200,7 @@ export interface components {
             type: "redouble";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Double your own stake again, after the banker's double. */
         RedoubleCause: {
@@ -3235,8 +3311,6 @@ export interface components {
             buy_in: components["schemas"]["BuyInRange"];
             bots: number;
             private: boolean;
-            open: boolean;
-            host_may_set: string[];
             tables: number;
             players: number;
         };
@@ -3426,6 +3500,10 @@ export interface components {
         RoundPlayer: {
             seat: number;
             player_id: string;
+        };
+        /** @description A round's proof, for `vingtun verify`, the libraries, or the link `/#proof=TEXT`. */
+        RoundProof: {
+            proof: string;
         };
         /** @description A seat that was dealt in, and the chips that it gained in it. */
         RoundResult: {
@@ -3683,7 +3761,7 @@ export interface components {
             type: "sell_bank";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Invite bids for a bank just won with a natural. */
         SellBankCause: {
@@ -3985,7 +4063,7 @@ export interface components {
             type: "split";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Make two hands of a pair, each with the same stake. */
         SplitCause: {
@@ -4017,7 +4095,7 @@ export interface components {
             /** @description Default: `null`. */
             pledge?: string | null;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Place the opening stake. At a `joint_cut` table, a `pledge` gets you a share in the cut. */
         StakeCause: {
@@ -4130,7 +4208,7 @@ export interface components {
             type: "stand";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Take no more cards. */
         StandCause: {
@@ -4214,7 +4292,7 @@ export interface components {
             type: "surrender";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string | null;
+            signature?: string;
         };
         /** @description Give up the hand, and lose half its stake. */
         SurrenderCause: {
@@ -4727,15 +4805,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `limit_reached` */
             409: {
                 headers: {
@@ -4929,15 +4998,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5044,16 +5104,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`, `insufficient_funds`, `limit_reached` */
+            /** @description `table_full`, `table_closed`, `insufficient_funds`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5158,15 +5209,6 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5291,15 +5333,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5503,15 +5536,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5595,15 +5619,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5701,15 +5716,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5839,15 +5845,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5923,15 +5920,6 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6028,15 +6016,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -6115,15 +6094,6 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6244,15 +6214,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -6336,15 +6297,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6442,15 +6394,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6582,15 +6525,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached` */
             409: {
                 headers: {
@@ -6704,15 +6638,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6939,15 +6864,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `illegal_action`, `table_closed` */
             409: {
                 headers: {
@@ -7073,15 +6989,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `log_diverged` */
             409: {
                 headers: {
@@ -7185,15 +7092,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7243,15 +7141,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SigningKeyList"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
                 };
             };
             /** @description `unavailable` */
@@ -7334,15 +7223,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7484,15 +7364,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `log_diverged` */
             409: {
                 headers: {
@@ -7604,15 +7475,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7698,15 +7560,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7814,15 +7667,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7914,15 +7758,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8102,15 +7937,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8198,15 +8024,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8307,15 +8124,6 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8403,15 +8211,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8536,8 +8335,100 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_acceptable` */
-            406: {
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_proof: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example tbl_5d41402abc4b2a76b971 */
+                table_id: string;
+                /** @example 3 */
+                round: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoundProof"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `limit_reached`, `seed_sealed` */
+            409: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8565,7 +8456,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `unavailable`, `needs_newer_release` */
+            /** @description `unavailable`, `projection_behind`, `needs_newer_release` */
             503: {
                 headers: {
                     /** @description Seconds to wait. */
@@ -8616,15 +8507,6 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8719,15 +8601,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8845,15 +8718,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -9032,15 +8896,6 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_acceptable` */
-            406: {
                 headers: {
                     [name: string]: unknown;
                 };

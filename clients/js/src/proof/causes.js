@@ -73,17 +73,29 @@ const NEVER_UNASKED = [
   ...["table_paused", "table_resumed", "invite_opened", "invite_ended", "key_set"],
 ];
 
+const NEVER_BY_DEFAULT = [
+  ...["share_given", "stakes_doubled", "stake_redoubled", "insurance_taken"],
+  ...["sale_opened", "bid_placed", "bid_accepted"],
+];
+
 export class Causes {
   /** @type {Set<string>} */
   #references = new Set();
   /** @type {string} */
   #action = "";
-  #inviting = false;
+  #inviting;
+
+  /** @param {boolean} whole Otherwise an invite may be open from the start. */
+  constructor(whole) {
+    this.#inviting = !whole;
+  }
 
   /** @param {LogEvent} event */
   follow(event) {
     if (event.cause) this.#asked(event, event.cause);
     else this.#unasked(event);
+    if (NEVER_BY_DEFAULT.includes(event.type))
+      must(!decisionIn(event)?.by_default, "that is not the move made by default.");
     if (event.type.startsWith("invite_")) this.#inviting = event.type === "invite_opened";
   }
 

@@ -32,12 +32,16 @@ export class Marks {
   tally = { count: 0, first: [] };
   /** @type {Schemas["KeyTally"]} */
   ownKeys = { count: 0, first: [] };
+  /** @type {(string | null)[]} Who had the seat of each listed mark. */
+  players = [];
   results = new Results();
   played = 0;
   ownCuts = 0;
   wasSeated = false;
   /** @type {number | null} */
   #seat = null;
+  /** @type {Map<number | null, string>} The last player in each seat. */
+  #sitters = new Map();
   /** @type {Set<number>} The shuffles to which the player gave entropy. */
   #ownShuffles = new Set();
   /** @type {Map<number, string>} The kind of each seat's open prompt. */
@@ -56,6 +60,27 @@ export class Marks {
     this.joint = Boolean(options.joint_cut);
     this.player = player;
     this.playerKeys = playerKeys;
+  }
+
+  /** Whether the log stops in a round, or short of a receipt. */
+  get endsUnfinished() {
+    return this.#round.marks.has("unfinished");
+  }
+
+  get latestIsProtected() {
+    return this.joint && this.#round.played && !this.#round.marks.size;
+  }
+
+  /**
+   * Begin at a round's opening.
+   * @param {{ data: Schemas["RoundOpenedData"] }} opening
+   * @param {number | null} seat The player's.
+   * @param {Map<number, string | null>} keys By seat.
+   * @param {number[]} carried Shuffles from before it, whose cutter is unknown.
+   */
+  joinAt({ data }, seat, keys, carried) {
+    [this.#seat, this.#keys, this.#ownShuffles] = [seat, new Map(keys), new Set(carried)];
+    if (data.seat) this.#asked.set(data.seat, "deal");
   }
 
   /** @param {LogEvent} event */
@@ -80,6 +105,7 @@ export class Marks {
       const account = `player:${this.player}`;
       round.net += data.amount * (Number(data.to === account) - Number(data.from === account));
     }
+    if (type === "seat_taken") this.#sitters.set(data.seat, data.player_id);
     if (type === "seat_taken" && data.player_id === this.player)
       [this.#seat, this.wasSeated] = [data.seat, true];
     if (!("seat" in data) || data.seat !== this.#seat) return;
@@ -204,7 +230,8 @@ export class Marks {
    */
   #add(kind, seat = null) {
     this.#round.marks.add(kind);
-    if (++this.tally.count <= MOST_LISTED)
-      this.tally.first.push({ round: this.#round.number, seat, kind });
+    if (++this.tally.count > MOST_LISTED) return;
+    this.tally.first.push({ round: this.#round.number, seat, kind });
+    this.players.push(this.#sitters.get(seat) ?? null);
   }
 }
