@@ -25,7 +25,9 @@ tags:
 - name: rooms
   description: Named kinds of table, which the service opens, fills, starts and closes.
 - name: players
-  description: Players who last beyond one table, and their wallets.
+  description: Players who last beyond one table.
+- name: wallets
+  description: Players' chips, apart from any table.
 - name: tables
   description: Create, list and view tables.
 - name: play
@@ -45,7 +47,7 @@ tags:
 - name: webhooks
   description: Have an app's events posted to it.
 - name: operations
-  description: Health checks and metrics, which belong to no app.
+  description: Health checks, metrics, and what a key is.
 paths:
   /v1/rooms/{name}:
     put:
@@ -355,7 +357,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`'
+          description: '`forbidden`, `player_blocked`'
           content:
             application/problem+json:
               schema:
@@ -374,7 +376,7 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: '`table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`,
-            `insufficient_funds`, `limit_reached`'
+            `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -696,12 +698,105 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/players:
+    get:
+      operationId: list_players
+      tags:
+      - players
+      summary: Find players
+      description: |-
+        Needs a key. It has everyone with a wallet, a token or a past seat, but no bots. A seat counts
+        within a second or two.
+      parameters:
+      - in: query
+        name: q
+        description: An id; or the starts of words of a name, whatever their case or accents. Without
+          it, everyone.
+        schema:
+          type: string
+          default: ''
+          maxLength: 100
+        required: false
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^-?[0-9]{1,14}~[A-Za-z0-9_.:-]{1,64}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 200
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PlayerPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/players/{player_id}:
     get:
       operationId: get_player
       tags:
       - players
-      summary: Find a player's seats
+      summary: Read a player, and find their seats
       description: |-
         Needs a key, or the player's own token, for which `me` stands for their id. A join with
         `resume_only` then gives the token of a seat in a room.
@@ -778,11 +873,534 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+    delete:
+      operationId: erase_player
+      tags:
+      - players
+      summary: Erase a player
+      description: |-
+        Needs an operator key. For one with no seat and no chips, it erases their names, ends their
+        token, and takes them off the list of players and the leaderboard. Logs, wallet entries and
+        limits stay, with their notes. After a 503, send it again.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`player_in_use`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/players/{player_id}/name:
+    put:
+      operationId: set_name
+      tags:
+      - players
+      summary: Change a player's name
+      description: |-
+        Needs an operator key, or the player's own token if they are not blocked. Their seats in rooms
+        have it at once, and a stream shows it with the table's next event.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewName'
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`, `invalid_json`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`, `player_blocked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '`body_too_large`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: '`unsupported_media_type`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    delete:
+      operationId: erase_name
+      tags:
+      - players
+      summary: Erase a player's display names
+      description: |-
+        Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
+        wallets never held them, and so stay sound.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      responses:
+        '204':
+          description: No Content
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/players/{player_id}/limits:
+    put:
+      operationId: set_limits
+      tags:
+      - players
+      summary: Block a player, or limit their losses
+      description: |-
+        An operator key sets any limit. The player's own token can only tighten one, and gets 403
+        otherwise. A blocked player leaves each table when its round ends, and can still read.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewLimits'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Limits'
+        '400':
+          description: '`bad_request`, `invalid_json`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: '`limit_reached`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: '`body_too_large`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: '`unsupported_media_type`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+    get:
+      operationId: get_limits
+      tags:
+      - players
+      summary: Read a player's limits, and who changed them
+      description: Needs a key, or the player's own token.
+      parameters:
+      - name: player_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_.:-]{1,64}$
+        example: p2
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^[0-9]{1,15}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 50
+          minimum: 1
+          maximum: 200
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LimitHistory'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+  /v1/leaderboard:
+    get:
+      operationId: get_leaderboard
+      tags:
+      - players
+      summary: Rank the app's wallets
+      description: |-
+        Needs a key or a player token. A seat's chips count as of a moment ago. A guest is listed once
+        they have played.
+      parameters:
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_-]{1,500}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 200
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Leaderboard'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/players/{player_id}/wallet:
     get:
       operationId: get_wallet
       tags:
-      - players
+      - wallets
       summary: Read a wallet
       description: Needs a key, or the player's own token. An unknown player has 0.
       parameters:
@@ -862,11 +1480,11 @@ paths:
     post:
       operationId: adjust_wallet
       tags:
-      - players
+      - wallets
       summary: Add chips to a wallet, or take them
       description: |-
-        Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds and
-        changes nothing. So a daily bonus is the reference `daily:2027-01-05`.
+        Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds, changes
+        nothing and has `applied` false. So a daily bonus is the reference `daily:2027-01-05`.
       parameters:
       - name: player_id
         in: path
@@ -894,7 +1512,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/WalletView'
+                $ref: '#/components/schemas/AdjustedWallet'
         '400':
           description: '`bad_request`, `invalid_json`'
           content:
@@ -975,7 +1593,7 @@ paths:
     get:
       operationId: list_wallet_entries
       tags:
-      - players
+      - wallets
       summary: Read a wallet's entries
       description: Needs a key, or the player's own token. Each sitting ends in one `cash_out`, which
         may be of 0.
@@ -1071,29 +1689,52 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/leaderboard:
+  /v1/wallets/entries:
     get:
-      operationId: get_leaderboard
+      operationId: list_all_wallet_entries
       tags:
-      - players
-      summary: Rank the app's wallets
-      description: Needs a key or a player token. What a seat has won or lost counts once it is cashed
-        out.
+      - wallets
+      summary: Read the entries of all the app's wallets
+      description: Needs a key. An entry can land a moment after its `at`, so read a period once it has
+        ended.
       parameters:
+      - in: query
+        name: since
+        description: From this time. RFC 3339, or a date; UTC unless it gives an offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an
+          offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: reason
+        schema:
+          type: string
+          enum:
+          - adjustment
+          - buy_in
+          - cash_out
+          - refund
+        required: false
       - in: query
         name: cursor
         description: The last `next_cursor`.
         schema:
           type: string
-          pattern: ^[A-Za-z0-9_-]{1,500}$
+          pattern: ^[0-9]{13}~[A-Za-z0-9_.:-]{1,64}~[0-9]{10}$
         required: false
       - in: query
         name: limit
         schema:
           type: integer
-          default: 20
+          default: 200
           minimum: 1
-          maximum: 200
+          maximum: 1000
         required: false
       responses:
         '200':
@@ -1101,7 +1742,11 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Leaderboard'
+                $ref: '#/components/schemas/WalletEntryPage'
+            text/csv:
+              schema:
+                type: string
+                description: All the entries, whatever `limit` is, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -1252,9 +1897,24 @@ paths:
       - tables
       summary: List the app's tables
       description: |-
-        Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-        was just created is there.
+        Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+        were open at any time in that period. Waits up to a second for the projector, so that a table
+        which was just created is there.
       parameters:
+      - in: query
+        name: since
+        description: Only tables that were open at this time or later. RFC 3339, or a date; UTC unless
+          it gives an offset.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: until
+        description: Only tables that were created before this time. RFC 3339, or a date; UTC unless it
+          gives an offset.
+        schema:
+          type: string
+        required: false
       - in: query
         name: status
         description: One status, or several with commas.
@@ -1364,7 +2024,10 @@ paths:
       tags:
       - tables
       summary: View a table
-      description: Only a seat's token shows that seat's face-down cards and its choices.
+      description: |-
+        Only a seat's token shows that seat's face-down cards and its choices. The player token of
+        someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+        ended.
       parameters:
       - name: table_id
         in: path
@@ -1584,7 +2247,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`'
+          description: '`forbidden`, `player_blocked`'
           content:
             application/problem+json:
               schema:
@@ -1603,7 +2266,7 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: '`illegal_action`, `table_full`, `seat_taken`, `already_seated`, `table_closed`,
-            `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached`'
+            `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -1702,7 +2365,7 @@ paths:
               schema:
                 $ref: '#/components/schemas/Problem'
         '403':
-          description: '`forbidden`'
+          description: '`forbidden`, `player_blocked`'
           content:
             application/problem+json:
               schema:
@@ -1721,7 +2384,7 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '409':
           description: '`not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`,
-            `reference_conflict`, `insufficient_funds`, `limit_reached`'
+            `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached`'
           content:
             application/problem+json:
               schema:
@@ -2069,8 +2732,9 @@ paths:
       tags:
       - events
       summary: Read a table's events
-      description: With `wait` this is a long poll. A seat's token adds `private` to its own face-down
-        cards.
+      description: |-
+        With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
+        The player token of someone who has sat here gets a spectator's events.
       parameters:
       - name: table_id
         in: path
@@ -2189,7 +2853,9 @@ paths:
       tags:
       - events
       summary: Download a table's whole log
-      description: The same bytes for every viewer, with no `private`.
+      description: |-
+        The same bytes for every viewer, with no `private`. A player token may ask, if that player has
+        sat here.
       parameters:
       - name: table_id
         in: path
@@ -2586,7 +3252,8 @@ paths:
       summary: Read a table's ledger
       description: |-
         Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-        included, and it still answers after the table has closed.
+        included, and it still answers after the table has closed. A player token may ask, if that
+        player has sat here.
       parameters:
       - name: table_id
         in: path
@@ -2894,7 +3561,7 @@ paths:
       summary: Read a player's statement
       description: |-
         Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-        first.
+        first unless `order` is `newest`.
       parameters:
       - name: player_id
         in: path
@@ -2930,6 +3597,16 @@ paths:
           minimum: 1
           maximum: 1000
         required: false
+      - in: query
+        name: order
+        description: Which rounds come first. Send the same with each `cursor`.
+        schema:
+          type: string
+          default: oldest
+          enum:
+          - oldest
+          - newest
+        required: false
       responses:
         '200':
           description: OK
@@ -2937,6 +3614,10 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Statement'
+            text/csv:
+              schema:
+                type: string
+                description: All the period's `rounds`, whatever `limit` is, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -2995,78 +3676,6 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
-  /v1/players/{player_id}/name:
-    delete:
-      operationId: erase_name
-      tags:
-      - books
-      summary: Erase a player's display names
-      description: |-
-        Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
-        wallets never held them, and so stay sound.
-      parameters:
-      - name: player_id
-        in: path
-        required: true
-        schema:
-          type: string
-          pattern: ^[A-Za-z0-9_.:-]{1,64}$
-        example: p2
-      responses:
-        '204':
-          description: No Content
-        '400':
-          description: '`bad_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '401':
-          description: '`unauthorized`, `token_revoked`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '403':
-          description: '`forbidden`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '404':
-          description: '`not_found`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '422':
-          description: '`invalid_request`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-        '429':
-          description: '`rate_limited`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
-        '503':
-          description: '`unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release`'
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
-          headers:
-            Retry-After:
-              description: Seconds to wait.
-              schema:
-                type: integer
   /v1/reports/daily:
     get:
       operationId: get_daily_report
@@ -3091,6 +3700,16 @@ paths:
         schema:
           type: string
         required: false
+      - in: query
+        name: rows
+        description: Which of the two lists a CSV has. JSON always has both.
+        schema:
+          type: string
+          default: days
+          enum:
+          - days
+          - totals
+        required: false
       responses:
         '200':
           description: OK
@@ -3101,7 +3720,7 @@ paths:
             text/csv:
               schema:
                 type: string
-                description: The `days`, under a header row.
+                description: The `days`, or with `rows=totals` the `totals`, under a header row.
         '400':
           description: '`bad_request`'
           content:
@@ -3160,7 +3779,9 @@ paths:
       tags:
       - audits
       summary: List a table's rounds
-      description: Oldest first, including the one being played.
+      description: |-
+        Oldest first, including the one being played. A player token may ask, if that player has sat
+        here.
       parameters:
       - name: table_id
         in: path
@@ -3259,7 +3880,7 @@ paths:
       summary: Read one round
       description: |-
         Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-        so a card that is still face down is null.
+        so a card that is still face down is null. A player token may ask, if that player has sat here.
       parameters:
       - name: table_id
         in: path
@@ -3451,6 +4072,88 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+    get:
+      operationId: list_audits
+      tags:
+      - audits
+      summary: List the app's audits
+      description: 'Needs a key. Newest first: the unfinished, and those that finished in the last 90
+        days.'
+      parameters:
+      - in: query
+        name: cursor
+        description: The last `next_cursor`.
+        schema:
+          type: string
+          pattern: ^[0-9]{13}\.aud_[0-9a-f]{20}$
+        required: false
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 20
+          minimum: 1
+          maximum: 100
+        required: false
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditPage'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/audits/{audit_id}:
     get:
       operationId: get_audit
@@ -3582,6 +4285,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '404':
           description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
           content:
             application/problem+json:
               schema:
@@ -4139,6 +4848,73 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/keys/me:
+    get:
+      operationId: get_key
+      tags:
+      - operations
+      summary: Whose key is this?
+      description: Needs a key, and gives its app and role.
+      parameters: []
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KeyDescription'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
 components:
   securitySchemes:
     bearer:
@@ -4274,11 +5050,34 @@ components:
       required:
       - events
       - table
+    AdjustedWallet:
+      description: |-
+        A wallet. `applied` is false if an earlier request had used the reference. A retry with the
+        same Idempotency-Key is the same request.
+      type: object
+      properties:
+        player_id:
+          type: string
+        balance:
+          type: integer
+        at_tables:
+          type: integer
+        in_play:
+          type: integer
+        applied:
+          type: boolean
+      required:
+      - player_id
+      - balance
+      - at_tables
+      - in_play
+      - applied
     Audit:
       description: |-
         `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-        means that a table is still open. `tables` has the one that was asked for, or else the first
-        100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+        means that a table is still open. `tables` has the one that was asked for, or else up to 100
+        of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+        `marks` is the sum of every table's, and null until it has finished.
         So is `wallets`, where any mismatch makes the verdict `unsound`.
       type: object
       properties:
@@ -4364,6 +5163,21 @@ components:
           type: integer
           description: 'Default: `0`.'
       required: []
+    AuditPage:
+      description: Audits, newest first.
+      type: object
+      properties:
+        audits:
+          type: array
+          items:
+            $ref: '#/components/schemas/Audit'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - audits
+      - next_cursor
     Balance:
       description: An account's chips at the table. All balances sum to zero.
       type: object
@@ -4590,6 +5404,26 @@ components:
             type: string
           data:
             $ref: '#/components/schemas/BidWithdrawnData'
+    BotFigures:
+      description: A line's figures for its bots. A round that people and bots played counts for both.
+      type: object
+      properties:
+        rounds:
+          type: integer
+        staked:
+          type: integer
+        house_net:
+          type: integer
+        bought_in:
+          type: integer
+        cashed_out:
+          type: integer
+      required:
+      - rounds
+      - staked
+      - house_net
+      - bought_in
+      - cashed_out
     BuyInAction:
       type: object
       properties:
@@ -5194,8 +6028,8 @@ components:
       - prompt_id
     DailyReport:
       description: |-
-        The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-        figures would all be 0 is left out.
+        The days from `since` up to, but not including, `until`. `days` has them by day, game and
+        room, and leaves out a line whose figures would all be 0. `totals` has every day.
       type: object
       properties:
         since:
@@ -5208,17 +6042,40 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/DayFigures'
+        totals:
+          type: array
+          items:
+            $ref: '#/components/schemas/DayTotals'
       required:
       - since
       - until
       - days
+      - totals
+    DayAdjustments:
+      description: |-
+        How many adjustments of wallets a day had, guests' first chips included, and the chips that
+        they gave and took.
+      type: object
+      properties:
+        count:
+          type: integer
+        given:
+          type: integer
+        taken:
+          type: integer
+      required:
+      - count
+      - given
+      - taken
     DayFigures:
       description: |-
-        One game in one room on one UTC day. `room` is null for tables made by hand.
+        People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+        null for tables made by hand.
 
         `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-        those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-        with doubles, splits and insurance.
+        those that ended that day, were not voided and settled a stake, and in which a person staked or
+        banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+        people who sat down, bought in, or played such a round.
       type: object
       properties:
         day:
@@ -5244,6 +6101,10 @@ components:
           type: integer
         cashed_out:
           type: integer
+        players:
+          type: integer
+        bots:
+          $ref: '#/components/schemas/BotFigures'
       required:
       - day
       - game
@@ -5253,6 +6114,24 @@ components:
       - house_net
       - bought_in
       - cashed_out
+      - players
+      - bots
+    DayTotals:
+      description: One UTC day of the whole app. A player counts once, however many rooms they played
+        in.
+      type: object
+      properties:
+        day:
+          format: date
+          type: string
+        players:
+          type: integer
+        adjustments:
+          $ref: '#/components/schemas/DayAdjustments'
+      required:
+      - day
+      - players
+      - adjustments
     DeadlineExtendedData:
       description: After an outage, the prompt has a new deadline.
       type: object
@@ -6698,6 +7577,26 @@ components:
       required:
       - type
       - prompt_id
+    KeyDescription:
+      description: A key, by the `id` that `vingtun keys list` shows.
+      type: object
+      properties:
+        id:
+          type: string
+        app:
+          type: string
+        role:
+          enum:
+          - auditor
+          - operator
+          type: string
+        sandbox:
+          type: boolean
+      required:
+      - id
+      - app
+      - role
+      - sandbox
     KeySetData:
       description: 'For the rest of the sitting, this key must sign the seat''s answers. Null: none need
         be.'
@@ -6752,7 +7651,7 @@ components:
       - count
       - first
     Leaderboard:
-      description: Wallets, the richest first. Equal ones take consecutive ranks.
+      description: Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4.
       type: object
       properties:
         players:
@@ -6905,6 +7804,114 @@ components:
         - from: p1
           to: p2
           amount: 20
+    LimitChange:
+      description: The limits after a change. To a player token, an operator's `key_id` and `note` are
+        null.
+      type: object
+      properties:
+        at:
+          format: date-time
+          type: string
+        by:
+          enum:
+          - operator
+          - player
+          type: string
+        key_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+        note:
+          anyOf:
+          - type: string
+          - type: 'null'
+        blocked_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        daily_loss_limit:
+          anyOf:
+          - type: integer
+          - type: 'null'
+      required:
+      - at
+      - by
+      - key_id
+      - note
+      - blocked_until
+      - daily_loss_limit
+    LimitHistory:
+      description: A player's limits as they stand, and their `changes`, newest first.
+      type: object
+      properties:
+        blocked_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        daily_loss_limit:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        changes:
+          type: array
+          items:
+            $ref: '#/components/schemas/LimitChange'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - blocked_until
+      - daily_loss_limit
+      - changes
+      - next_cursor
+    Limits:
+      description: |-
+        Until `blocked_until`, which may have passed, the player can take no seat and buy no chips.
+        `daily_loss_limit` bounds a UTC day's debits, less its cash-outs and refunds. Null is none.
+      type: object
+      properties:
+        blocked_until:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        daily_loss_limit:
+          anyOf:
+          - type: integer
+          - type: 'null'
+      required:
+      - blocked_until
+      - daily_loss_limit
+    ListedPlayer:
+      description: |-
+        `name` is the player's own, or else the last that they were seated under. `chips` is their
+        wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied.
+      type: object
+      properties:
+        player_id:
+          type: string
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+        chips:
+          type: integer
+        last_played_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        limits:
+          $ref: '#/components/schemas/Limits'
+      required:
+      - player_id
+      - name
+      - chips
+      - last_played_at
+      - limits
     Lobby:
       description: |-
         Tables, newest first. `up_to_date` is false if the projector has fallen behind, or a
@@ -7177,6 +8184,19 @@ components:
           type: string
           pattern: ^[A-Za-z0-9_.:-]{1,64}$
           description: Your id for it. It counts once for this player.
+        note:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 500
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          description: Why. It is kept for good, and the player does not see it.
+        existing_only:
+          type:
+          - boolean
+          - 'null'
+          description: Answer 404 for an unknown player, and make no wallet.
       required:
       - amount
       - reference
@@ -7254,6 +8274,50 @@ components:
           description: Shown at tables and on the leaderboard.
       additionalProperties: false
       description: A guest to make.
+      examples:
+      - name: East
+    NewLimits:
+      type: object
+      properties:
+        blocked_until:
+          type:
+          - string
+          - 'null'
+          description: No seat or buy-in until then. RFC 3339, or a date; UTC unless it gives an offset.
+        daily_loss_limit:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+          maximum: 1000000000000
+          description: The most that a UTC day's debits may pass its cash-outs and refunds.
+        note:
+          type:
+          - string
+          - 'null'
+          minLength: 1
+          maxLength: 500
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          description: Why. A player does not see an operator's.
+      additionalProperties: false
+      description: Limits to set. Null lifts a limit, and one that is left out stays as it is.
+      examples:
+      - blocked_until: '2027-02-01'
+        daily_loss_limit: 500
+        note: At their wish
+    NewName:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 64
+          pattern: ^[^\x00-\x1f\x7f-\x9f]*$
+          description: Shown at rooms' tables and on the leaderboard.
+      required:
+      - name
+      additionalProperties: false
+      description: A player's new name.
       examples:
       - name: East
     NewPlayerToken:
@@ -7823,16 +8887,26 @@ components:
       - count
       - first
     Occupant:
-      description: Who has a seat.
+      description: Who has a seat. `bot` names a bot's strategy, and is null for a person.
       type: object
       properties:
         seat:
           type: integer
         player_id:
           type: string
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+        bot:
+          anyOf:
+          - type: string
+          - type: 'null'
       required:
       - seat
       - player_id
+      - name
+      - bot
     Offer:
       description: |-
         An action that may be sent now. `min` and `max` bound its `amount`, or a cut's `position`.
@@ -8277,7 +9351,9 @@ components:
           data:
             $ref: '#/components/schemas/PhaseEnteredData'
     Player:
-      description: A player, and their seats at the app's newest 200 tables where they have one.
+      description: |-
+        A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
+        if they are not on the leaderboard. The rest is as in the list of players.
       type: object
       properties:
         player_id:
@@ -8290,10 +9366,42 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/PlayerSeat'
+        chips:
+          type: integer
+        rank:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        last_played_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        limits:
+          $ref: '#/components/schemas/Limits'
       required:
       - player_id
       - name
       - seats
+      - chips
+      - rank
+      - last_played_at
+      - limits
+    PlayerPage:
+      description: Players, the latest to play first; and then those who never have, the newest first.
+      type: object
+      properties:
+        players:
+          type: array
+          items:
+            $ref: '#/components/schemas/ListedPlayer'
+        next_cursor:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - players
+      - next_cursor
     PlayerPass:
       description: A player token. It cannot be read again.
       type: object
@@ -8369,6 +9477,7 @@ components:
           - unauthorized
           - token_revoked
           - forbidden
+          - player_blocked
           - not_found
           - player_not_seated
           - method_not_allowed
@@ -8385,6 +9494,8 @@ components:
           - duplicate_reference
           - reference_conflict
           - insufficient_funds
+          - loss_limit_reached
+          - player_in_use
           - log_diverged
           - limit_reached
           - seed_sealed
@@ -8419,7 +9530,7 @@ components:
           type: string
         retry_at:
           format: date-time
-          description: 'With a public key''s `limit_reached`: when it ends.'
+          description: 'With a block or a limit that has an end: when.'
           type: string
       required:
       - type
@@ -8743,7 +9854,7 @@ components:
       - unsigned_answers
     RankedPlayer:
       description: |-
-        `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
+        `chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
         every row but its own.
       type: object
       properties:
@@ -10878,7 +11989,11 @@ components:
           data:
             $ref: '#/components/schemas/TableResumedData'
     TableSummary:
-      description: A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+      description: |-
+        A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+
+        `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+        act if nobody else does, if only to close an idle table. It is null once the table has closed.
       type: object
       properties:
         id:
@@ -10916,6 +12031,16 @@ components:
         created_at:
           format: date-time
           type: string
+        last_event_at:
+          format: date-time
+          type: string
+        next_deadline:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        players:
+          type: integer
         seats:
           type: array
           items:
@@ -10931,6 +12056,9 @@ components:
       - round
       - seq
       - created_at
+      - last_event_at
+      - next_deadline
+      - players
       - seats
     TableView:
       description: |-
@@ -11341,7 +12469,8 @@ components:
     WalletEntry:
       description: |-
         Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-        Except in an adjustment, `reference` is that of the buy-in in the table's ledger.
+        Except in an adjustment, `reference` is that of the buy-in in the table's ledger. `key_id` is
+        the key that made an adjustment. To a player token, it and `note` are null.
       type: object
       properties:
         id:
@@ -11366,6 +12495,16 @@ components:
           anyOf:
           - type: string
           - type: 'null'
+        player_id:
+          type: string
+        note:
+          anyOf:
+          - type: string
+          - type: 'null'
+        key_id:
+          anyOf:
+          - type: string
+          - type: 'null'
       required:
       - id
       - at
@@ -11374,6 +12513,9 @@ components:
       - reason
       - reference
       - table_id
+      - player_id
+      - note
+      - key_id
     WalletEntryPage:
       description: Entries, oldest first.
       type: object
@@ -11406,7 +12548,9 @@ components:
       - table_id
       - detail
     WalletView:
-      description: '`at_tables` is what was bought in at seats that are not yet cashed out.'
+      description: |-
+        `at_tables` is what was bought in at seats that are not yet cashed out. `in_play` is that
+        with what those seats have won or lost, as of a moment ago.
       type: object
       properties:
         player_id:
@@ -11415,10 +12559,13 @@ components:
           type: integer
         at_tables:
           type: integer
+        in_play:
+          type: integer
       required:
       - player_id
       - balance
       - at_tables
+      - in_play
     WatchPass:
       description: A token with which anyone can watch a table.
       type: object

@@ -15,7 +15,8 @@ export interface paths {
         /**
          * Set a room up, or change it
          * @description Needs an operator key. Tables keep the options that they were opened with. After a change of
-         *     `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones.
+         *     `game`, `options`, `bots` or the default buy-in they play on, and joins go to new ones. With
+         *     `open: false` they close, each when its round ends.
          *
          *     Unless `options` says false, the private game has `shuffle_every_round`, and the casino game has
          *     `joint_cut` if its other options allow that.
@@ -64,9 +65,12 @@ export interface paths {
         /**
          * Join a room
          * @description Needs a player token, or an operator key and `player_id`. Takes a seat at the fullest table that
-         *     has one free, or opens a table. Play starts by itself. A player has at most one seat in a room,
-         *     and every join gives them that one. A player token that has opened too many tables in this hour
-         *     gets 429, unless a table that is open has a seat for it.
+         *     has one free and can play, or opens a table. Play starts by itself. A player token that has
+         *     opened too many tables in this hour gets 429, unless a table that is open has a seat for it.
+         *
+         *     A player has at most one seat in a room. A repeated join gives that one, or 409 if it asks for
+         *     something else. If the seat waits alone and another table would play, the join moves it there
+         *     with its chips, and answers 201 with a new token.
          */
         post: operations["join_room"];
         delete?: never;
@@ -121,6 +125,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/players": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find players
+         * @description Needs a key. It has everyone with a wallet, a token or a past seat, but no bots. A seat counts
+         *     within a second or two.
+         */
+        get: operations["list_players"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/players/{player_id}": {
         parameters: {
             query?: never;
@@ -129,11 +154,89 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Find a player's seats
+         * Read a player, and find their seats
          * @description Needs a key, or the player's own token, for which `me` stands for their id. A join with
          *     `resume_only` then gives the token of a seat in a room.
          */
         get: operations["get_player"];
+        put?: never;
+        post?: never;
+        /**
+         * Erase a player
+         * @description Needs an operator key. For one with no seat and no chips, it erases their names, ends their
+         *     token, and takes them off the list of players and the leaderboard. Logs, wallet entries and
+         *     limits stay, with their notes. After a 503, send it again.
+         */
+        delete: operations["erase_player"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/name": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Change a player's name
+         * @description Needs an operator key, or the player's own token if they are not blocked. Their seats in rooms
+         *     have it at once, and a stream shows it with the table's next event.
+         */
+        put: operations["set_name"];
+        post?: never;
+        /**
+         * Erase a player's display names
+         * @description Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
+         *     wallets never held them, and so stay sound.
+         */
+        delete: operations["erase_name"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/limits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a player's limits, and who changed them
+         * @description Needs a key, or the player's own token.
+         */
+        get: operations["get_limits"];
+        /**
+         * Block a player, or limit their losses
+         * @description An operator key sets any limit. The player's own token can only tighten one, and gets 403
+         *     otherwise. A blocked player leaves each table when its round ends, and can still read.
+         */
+        put: operations["set_limits"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/leaderboard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Rank the app's wallets
+         * @description Needs a key or a player token. A seat's chips count as of a moment ago. A guest is listed once
+         *     they have played.
+         */
+        get: operations["get_leaderboard"];
         put?: never;
         post?: never;
         delete?: never;
@@ -173,8 +276,8 @@ export interface paths {
         put?: never;
         /**
          * Add chips to a wallet, or take them
-         * @description Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds and
-         *     changes nothing. So a daily bonus is the reference `daily:2027-01-05`.
+         * @description Needs an operator key. A player's `reference` counts once, for ever: a repeat succeeds, changes
+         *     nothing and has `applied` false. So a daily bonus is the reference `daily:2027-01-05`.
          */
         post: operations["adjust_wallet"];
         delete?: never;
@@ -203,7 +306,7 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/leaderboard": {
+    "/v1/wallets/entries": {
         parameters: {
             query?: never;
             header?: never;
@@ -211,10 +314,10 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Rank the app's wallets
-         * @description Needs a key or a player token. What a seat has won or lost counts once it is cashed out.
+         * Read the entries of all the app's wallets
+         * @description Needs a key. An entry can land a moment after its `at`, so read a period once it has ended.
          */
-        get: operations["get_leaderboard"];
+        get: operations["list_all_wallet_entries"];
         put?: never;
         post?: never;
         delete?: never;
@@ -232,8 +335,9 @@ export interface paths {
         };
         /**
          * List the app's tables
-         * @description Needs a key. Newest first. Waits up to a second for the projector, so that a table which
-         *     was just created is there.
+         * @description Needs a key. Newest first, with closed and archived ones. `since` and `until` select those that
+         *     were open at any time in that period. Waits up to a second for the projector, so that a table
+         *     which was just created is there.
          */
         get: operations["list_tables"];
         put?: never;
@@ -257,7 +361,9 @@ export interface paths {
         };
         /**
          * View a table
-         * @description Only a seat's token shows that seat's face-down cards and its choices.
+         * @description Only a seat's token shows that seat's face-down cards and its choices. The player token of
+         *     someone who has sat here gets a spectator's view, and with `at` their own, once that round has
+         *     ended.
          */
         get: operations["get_table"];
         put?: never;
@@ -392,6 +498,7 @@ export interface paths {
         /**
          * Read a table's events
          * @description With `wait` this is a long poll. A seat's token adds `private` to its own face-down cards.
+         *     The player token of someone who has sat here gets a spectator's events.
          */
         get: operations["list_events"];
         put?: never;
@@ -411,7 +518,8 @@ export interface paths {
         };
         /**
          * Download a table's whole log
-         * @description The same bytes for every viewer, with no `private`.
+         * @description The same bytes for every viewer, with no `private`. A player token may ask, if that player has
+         *     sat here.
          */
         get: operations["get_log"];
         put?: never;
@@ -518,7 +626,8 @@ export interface paths {
         /**
          * Read a table's ledger
          * @description Waits up to 3 seconds for the projector to reach `min_seq`. Players who have left are
-         *     included, and it still answers after the table has closed.
+         *     included, and it still answers after the table has closed. A player token may ask, if that
+         *     player has sat here.
          */
         get: operations["get_ledger"];
         put?: never;
@@ -580,33 +689,12 @@ export interface paths {
         /**
          * Read a player's statement
          * @description Needs a key, or the player's own token. Their rounds and totals across the app's tables, oldest
-         *     first.
+         *     first unless `order` is `newest`.
          */
         get: operations["get_statement"];
         put?: never;
         post?: never;
         delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
-    "/v1/players/{player_id}/name": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        post?: never;
-        /**
-         * Erase a player's display names
-         * @description Needs an operator key. Erases the player's own name, and those at all the app's tables. Logs and
-         *     wallets never held them, and so stay sound.
-         */
-        delete: operations["erase_name"];
         options?: never;
         head?: never;
         patch?: never;
@@ -642,7 +730,8 @@ export interface paths {
         };
         /**
          * List a table's rounds
-         * @description Oldest first, including the one being played.
+         * @description Oldest first, including the one being played. A player token may ask, if that player has sat
+         *     here.
          */
         get: operations["list_rounds"];
         put?: never;
@@ -663,7 +752,7 @@ export interface paths {
         /**
          * Read one round
          * @description Its hands, its payments, and who made each decision and when. It is the same for every viewer,
-         *     so a card that is still face down is null.
+         *     so a card that is still face down is null. A player token may ask, if that player has sat here.
          */
         get: operations["get_round"];
         put?: never;
@@ -681,7 +770,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /**
+         * List the app's audits
+         * @description Needs a key. Newest first: the unfinished, and those that finished in the last 90 days.
+         */
+        get: operations["list_audits"];
         put?: never;
         /**
          * Start an audit
@@ -869,6 +962,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/keys/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Whose key is this?
+         * @description Needs a key, and gives its app and role.
+         */
+        get: operations["get_key"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -890,7 +1003,7 @@ export interface components {
             prompt_id: number;
             seat: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Sell the bank to this seat, at its bid. */
         AcceptBidCause: {
@@ -911,9 +1024,21 @@ export interface components {
             table: components["schemas"]["TableView"];
         };
         /**
+         * @description A wallet. `applied` is false if an earlier request had used the reference. A retry with the
+         *     same Idempotency-Key is the same request.
+         */
+        AdjustedWallet: {
+            player_id: string;
+            balance: number;
+            at_tables: number;
+            in_play: number;
+            applied: boolean;
+        };
+        /**
          * @description `verdict` is null until it has finished, and then the worst of any table: `incomplete` only
-         *     means that a table is still open. `tables` has the one that was asked for, or else the first
-         *     100 that are unsound. `marks` is the sum of every table's, and null until it has finished.
+         *     means that a table is still open. `tables` has the one that was asked for, or else up to 100
+         *     of each kind, in this order: unsound tables, others with marks, and others that are incomplete.
+         *     `marks` is the sum of every table's, and null until it has finished.
          *     So is `wallets`, where any mismatch makes the verdict `unsound`.
          */
         Audit: {
@@ -943,6 +1068,11 @@ export interface components {
             incomplete?: number;
             /** @description Default: `0`. */
             unsound?: number;
+        };
+        /** @description Audits, newest first. */
+        AuditPage: {
+            audits: components["schemas"]["Audit"][];
+            next_cursor: string | null;
         };
         /** @description An account's chips at the table. All balances sum to zero. */
         Balance: {
@@ -1042,7 +1172,7 @@ export interface components {
             prompt_id: number;
             amount: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Bid for the bank. */
         BidCause: {
@@ -1102,6 +1232,14 @@ export interface components {
              */
             type: "bid_withdrawn";
         };
+        /** @description A line's figures for its bots. A round that people and bots played counts for both. */
+        BotFigures: {
+            rounds: number;
+            staked: number;
+            house_net: number;
+            bought_in: number;
+            cashed_out: number;
+        };
         /**
          * @description Operator: give a seated player chips. A `reference` is accepted once at a table. At a
          *     `wallet` table a seat may send it for itself, and may leave out `player_id`.
@@ -1118,7 +1256,7 @@ export interface components {
              * @enum {string}
              */
             type: "buy_in";
-            player_id?: string;
+            player_id?: string | null;
             amount: number;
             /** @description Default: `null`. */
             reference?: string | null;
@@ -1394,9 +1532,9 @@ export interface components {
             /** @description Default: `null`. */
             position?: number | null;
             /** @description Default: `""`. */
-            entropy?: string;
+            entropy?: string | null;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /**
          * @description Cut the pack, by default in half. Send fresh random text as `entropy`. After a `pledge`,
@@ -1417,8 +1555,8 @@ export interface components {
             signature?: string;
         };
         /**
-         * @description The days from `since` up to, but not including, `until`, by day, game and room. A line whose
-         *     figures would all be 0 is left out.
+         * @description The days from `since` up to, but not including, `until`. `days` has them by day, game and
+         *     room, and leaves out a line whose figures would all be 0. `totals` has every day.
          */
         DailyReport: {
             /** Format: date */
@@ -1426,13 +1564,25 @@ export interface components {
             /** Format: date */
             until: string;
             days: components["schemas"]["DayFigures"][];
+            totals: components["schemas"]["DayTotals"][];
         };
         /**
-         * @description One game in one room on one UTC day. `room` is null for tables made by hand.
+         * @description How many adjustments of wallets a day had, guests' first chips included, and the chips that
+         *     they gave and took.
+         */
+        DayAdjustments: {
+            count: number;
+            given: number;
+            taken: number;
+        };
+        /**
+         * @description People's figures for one game in one room on one UTC day, with the `bots`' apart. `room` is
+         *     null for tables made by hand.
          *
          *     `house_net`, `bought_in` and `cashed_out` are sums of the day's ledger entries. `rounds` are
-         *     those that ended that day, were not voided, and settled a stake. `staked` is their final stakes,
-         *     with doubles, splits and insurance.
+         *     those that ended that day, were not voided and settled a stake, and in which a person staked or
+         *     banked. `staked` is their final stakes, with doubles, splits and insurance. `players` counts the
+         *     people who sat down, bought in, or played such a round.
          */
         DayFigures: {
             /** Format: date */
@@ -1445,6 +1595,15 @@ export interface components {
             house_net: number;
             bought_in: number;
             cashed_out: number;
+            players: number;
+            bots: components["schemas"]["BotFigures"];
+        };
+        /** @description One UTC day of the whole app. A player counts once, however many rooms they played in. */
+        DayTotals: {
+            /** Format: date */
+            day: string;
+            players: number;
+            adjustments: components["schemas"]["DayAdjustments"];
         };
         /**
          * @description After an outage, the prompt has a new deadline.
@@ -1487,7 +1646,7 @@ export interface components {
             type: "deal";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description As banker, open the next round. */
         DealCause: {
@@ -1532,7 +1691,7 @@ export interface components {
             type: "double";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description As banker, double every stake. */
         DoubleCause: {
@@ -1560,7 +1719,7 @@ export interface components {
             type: "double_down";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Double this hand's stake, and take exactly one more card. */
         DoubleDownCause: {
@@ -1984,7 +2143,7 @@ export interface components {
             type: "hit";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Take a card. */
         HitCause: {
@@ -2108,7 +2267,7 @@ export interface components {
             type: "insure";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Bet half your stake, at 2 to 1, that the dealer has a natural. */
         InsureCause: {
@@ -2196,7 +2355,7 @@ export interface components {
             type: "keep_bank";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Turn down every bid. */
         KeepBankCause: {
@@ -2208,6 +2367,14 @@ export interface components {
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
             signature?: string;
+        };
+        /** @description A key, by the `id` that `vingtun keys list` shows. */
+        KeyDescription: {
+            id: string;
+            app: string;
+            /** @enum {string} */
+            role: "auditor" | "operator";
+            sandbox: boolean;
         };
         /**
          * @description For the rest of the sitting, this key must sign the seat's answers. Null: none need be.
@@ -2239,7 +2406,7 @@ export interface components {
             count: number;
             first: string[];
         };
-        /** @description Wallets, the richest first. Equal ones take consecutive ranks. */
+        /** @description Wallets, the richest first. Equal ones share a rank, as in 1, 2, 2, 4. */
         Leaderboard: {
             players: components["schemas"]["RankedPlayer"][];
             next_cursor: string | null;
@@ -2337,6 +2504,43 @@ export interface components {
             balances: components["schemas"]["Balance"][];
             results: components["schemas"]["PlayerResult"][];
             settle_up: components["schemas"]["Payment"][];
+        };
+        /** @description The limits after a change. To a player token, an operator's `key_id` and `note` are null. */
+        LimitChange: {
+            /** Format: date-time */
+            at: string;
+            /** @enum {string} */
+            by: "operator" | "player";
+            key_id: string | null;
+            note: string | null;
+            blocked_until: string | null;
+            daily_loss_limit: number | null;
+        };
+        /** @description A player's limits as they stand, and their `changes`, newest first. */
+        LimitHistory: {
+            blocked_until: string | null;
+            daily_loss_limit: number | null;
+            changes: components["schemas"]["LimitChange"][];
+            next_cursor: string | null;
+        };
+        /**
+         * @description Until `blocked_until`, which may have passed, the player can take no seat and buy no chips.
+         *     `daily_loss_limit` bounds a UTC day's debits, less its cash-outs and refunds. Null is none.
+         */
+        Limits: {
+            blocked_until: string | null;
+            daily_loss_limit: number | null;
+        };
+        /**
+         * @description `name` is the player's own, or else the last that they were seated under. `chips` is their
+         *     wallet's `balance` and `in_play`. `last_played_at` is when they last won, lost or tied.
+         */
+        ListedPlayer: {
+            player_id: string;
+            name: string | null;
+            chips: number;
+            last_played_at: string | null;
+            limits: components["schemas"]["Limits"];
         };
         /**
          * @description Tables, newest first. `up_to_date` is false if the projector has fallen behind, or a
@@ -2467,6 +2671,10 @@ export interface components {
             amount: number;
             /** @description Your id for it. It counts once for this player. */
             reference: string;
+            /** @description Why. It is kept for good, and the player does not see it. */
+            note?: string | null;
+            /** @description Answer 404 for an unknown player, and make no wallet. */
+            existing_only?: boolean | null;
         };
         /**
          * @description What to audit: one table, or every table that was open in a period, by default all time.
@@ -2477,10 +2685,10 @@ export interface components {
          */
         NewAudit: {
             /** @description From this time. RFC 3339, or a date; UTC unless it gives an offset. */
-            since?: string;
+            since?: string | null;
             /** @description Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an offset. */
-            until?: string;
-            table_id?: string;
+            until?: string | null;
+            table_id?: string | null;
         };
         /**
          * @description What a join may buy in for. `max` also bounds the balance to which a seat tops itself up.
@@ -2492,11 +2700,11 @@ export interface components {
          */
         NewBuyInRange: {
             /** @description By default the least that covers a stake. */
-            min?: number;
+            min?: number | null;
             /** @description By default 10^12. */
-            max?: number;
+            max?: number | null;
             /** @description By default `starting_chips`, or ten times `min_stake`. */
-            default?: number;
+            default?: number | null;
         };
         /**
          * @description A guest to make.
@@ -2507,6 +2715,32 @@ export interface components {
         NewGuest: {
             /** @description Shown at tables and on the leaderboard. */
             name?: string | null;
+        };
+        /**
+         * @description Limits to set. Null lifts a limit, and one that is left out stays as it is.
+         * @example {
+         *       "blocked_until": "2027-02-01",
+         *       "daily_loss_limit": 500,
+         *       "note": "At their wish"
+         *     }
+         */
+        NewLimits: {
+            /** @description No seat or buy-in until then. RFC 3339, or a date; UTC unless it gives an offset. */
+            blocked_until?: string | null;
+            /** @description The most that a UTC day's debits may pass its cash-outs and refunds. */
+            daily_loss_limit?: number | null;
+            /** @description Why. A player does not see an operator's. */
+            note?: string | null;
+        };
+        /**
+         * @description A player's new name.
+         * @example {
+         *       "name": "East"
+         *     }
+         */
+        NewName: {
+            /** @description Shown at rooms' tables and on the leaderboard. */
+            name: string;
         };
         /**
          * @description A player token to make.
@@ -2533,12 +2767,22 @@ export interface components {
         NewRoom: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"];
-            buy_in?: components["schemas"]["NewBuyInRange"];
+            options?: components["schemas"]["NewTableOptions"] | null;
+            buy_in?: components["schemas"]["NewBuyInRange"] | null;
             /** @description How many sit at each table. */
-            bots?: number;
+            bots?: number | null;
             /** @description Only the operator seats players, and only keys see the room. */
-            private?: boolean;
+            private?: boolean | null;
+            /** @description False: it takes no joins, and its tables close when their rounds end. */
+            open?: boolean | null;
+            /** @description The options, and `bots`, that a join with `new_table` may give. */
+            host_may_set?: string[] | null;
+            /** @description So that a listed room can be put back. It must be the path's. */
+            name?: string | null;
+            /** @description So that a listed room can be put back. It is ignored. */
+            tables?: number | null;
+            /** @description So that a listed room can be put back. It is ignored. */
+            players?: number | null;
         };
         /**
          * @description A join.
@@ -2549,16 +2793,21 @@ export interface components {
          */
         NewRoomSeat: {
             /** @description With an operator key, who joins. A player token joins itself. */
-            player_id?: string;
+            player_id?: string | null;
             /** @description Replaces the player's name, if a seat is taken. */
             name?: string | null;
-            /** @description A player may choose it only in a `wallet` room. */
+            /** @description Paid only if a seat is taken. A player may choose it only in a `wallet` room. */
             buy_in?: number | null;
-            /** @description Give the seat that the player has, and never take one. */
-            resume_only?: boolean;
+            /** @description Give the seat that the player has, and never take or move one. */
+            resume_only?: boolean | null;
+            /** @description Give the seat that the player has, or move it if it waits alone. Never take a first. */
+            move_only?: boolean | null;
             /** @description Open a table that matching passes over, for friends. */
-            new_table?: boolean;
-            table_id?: string;
+            new_table?: boolean | null;
+            table_id?: string | null;
+            options?: components["schemas"]["NewTableOptions"] | null;
+            /** @description With `new_table`, if the room's `host_may_set` lists it. */
+            bots?: number | null;
         };
         /**
          * @description A seat to take. A guest may send only `name` and `seat`.
@@ -2582,9 +2831,9 @@ export interface components {
             reference?: string | null;
             /**
              * @description Seat a bot with this strategy.
-             * @enum {string}
+             * @enum {string|null}
              */
-            bot?: "basic" | "random";
+            bot?: "basic" | "random" | null;
         };
         /**
          * @description A table to create. Options left out take their defaults.
@@ -2600,7 +2849,7 @@ export interface components {
         NewTable: {
             /** @enum {string} */
             game: "permanent_bank" | "rotating_bank";
-            options?: components["schemas"]["NewTableOptions"];
+            options?: components["schemas"]["NewTableOptions"] | null;
             /** @description Shown in the lobby, and kept out of the log. */
             name?: string | null;
         };
@@ -2612,79 +2861,79 @@ export interface components {
          */
         NewTableOptions: {
             /** @description The least opening stake. Default: `10`. */
-            min_stake?: number;
+            min_stake?: number | null;
             /** @description The most; doubling may exceed it. Default: `100`. */
-            max_stake?: number;
+            max_stake?: number | null;
             /** @description From 2 to 10 at `rotating_bank`, and 1 to 7 at `permanent_bank`. Default: `7`. */
-            max_seats?: number;
+            max_seats?: number | null;
             /** @description How far below zero a seat may go. Null: no limit. Default: `null`. */
             credit_limit?: number | null;
             /** @description The buy-in of guests, and of seats that name none. Default: `0`. */
-            starting_chips?: number;
+            starting_chips?: number | null;
             /** @description Time for each decision. Null: no limit. Default: `30`. */
             decision_seconds?: number | null;
             /** @description Close after this long without a request. Default: `86400`. */
-            idle_close_seconds?: number;
+            idle_close_seconds?: number | null;
             /** @description The table cuts, instead of a player. Default: `false`. */
-            auto_cut?: boolean;
+            auto_cut?: boolean | null;
             /** @description Retire the pack after each round. Advised between strangers. Default: `false`. */
-            shuffle_every_round?: boolean;
+            shuffle_every_round?: boolean | null;
             /** @description Sandbox only: the top cards of each shuffle. Default: `[]`. */
-            stacked_packs?: string[][];
+            stacked_packs?: string[][] | null;
             /** @description Close after this many rounds in which something was staked, unless voided. Off unless set. A table that sets it has `rules_version` 2 or later. */
             max_rounds?: number | null;
             /** @description Cash out a seat that has sat out, or been unable to stake, for this long. Off unless set. A table that sets it has `rules_version` 2 or later. */
             unseat_after_seconds?: number | null;
             /** @description Every buy-in comes from the player's wallet, and every cash-out goes back to it. `credit_limit` is 0, and there is no invite and no bot. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            wallet?: boolean;
+            wallet?: boolean | null;
             /** @description A seat may set a key, which must then sign each of its answers. Off unless set. A table that sets it has `rules_version` 3 or later. */
-            signed_moves?: boolean;
+            signed_moves?: boolean | null;
             /**
              * @description Only at `rotating_bank`. When five or more cards, or three sevens, win more than the stake. Default: `"always"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            bonus?: "always" | "never" | "winning_hands";
+            bonus?: "always" | "never" | "winning_hands" | null;
             /** @description Only at `rotating_bank`. Whether a bank won with a natural may be sold. Default: `true`. */
-            bank_sale?: boolean;
+            bank_sale?: boolean | null;
             /** @description Only at `permanent_bank`. Packs of 52 in the shoe. Default: `6`. */
-            decks?: number;
+            decks?: number | null;
             /** @description Only at `permanent_bank`. Per cent of the shoe dealt before it is retired. Default: `75`. */
-            penetration?: number;
+            penetration?: number | null;
             /** @description Only at `permanent_bank`. Whether the dealer draws to a 17 in which an ace counts 11. Default: `false`. */
-            dealer_hits_soft_17?: boolean;
+            dealer_hits_soft_17?: boolean | null;
             /**
              * @description Only at `permanent_bank`. The odds paid on a player's natural. Default: `"3:2"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            natural_pays?: "1:1" | "3:2" | "6:5";
+            natural_pays?: "1:1" | "3:2" | "6:5" | null;
             /**
              * @description Only at `permanent_bank`. The totals of two cards that may double down. Default: `"any"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            double_on?: "10-11" | "9-11" | "any";
+            double_on?: "10-11" | "9-11" | "any" | null;
             /** @description Only at `permanent_bank`. Whether a split hand may double down. Default: `true`. */
-            double_after_split?: boolean;
+            double_after_split?: boolean | null;
             /** @description Only at `permanent_bank`. The hands that one seat may split into. Default: `4`. */
-            max_hands?: number;
+            max_hands?: number | null;
             /** @description Only at `permanent_bank`. Whether split aces may split again. Default: `false`. */
-            resplit_aces?: boolean;
+            resplit_aces?: boolean | null;
             /** @description Only at `permanent_bank`. Whether split aces may hit and double down. Default: `false`. */
-            hit_split_aces?: boolean;
+            hit_split_aces?: boolean | null;
             /**
              * @description Only at `permanent_bank`. `late`: a hand may be given up for half its stake. Needs `hole_card`. Default: `"none"`.
-             * @enum {string}
+             * @enum {string|null}
              */
-            surrender?: "late" | "none";
+            surrender?: "late" | "none" | null;
             /** @description Only at `permanent_bank`. Whether it is offered against an ace. Default: `true`. */
-            insurance?: boolean;
+            insurance?: boolean | null;
             /** @description Only at `permanent_bank`. How long a finished round stays in view. Default: `3`. */
-            next_round_seconds?: number;
+            next_round_seconds?: number | null;
             /** @description Only at `permanent_bank`. False: the dealer's second card comes after the players have drawn. Default: `true`. */
-            hole_card?: boolean;
+            hole_card?: boolean | null;
             /** @description Only at `permanent_bank`. Allow any whole stake. Fractions of a chip go to the house. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            round_down?: boolean;
+            round_down?: boolean | null;
             /** @description Only at `permanent_bank`. Each round has a new shoe, cut by all who pledge, in which no seat can change another's cards. Needs 4 `decks` or more and `decision_seconds`, and neither `auto_cut` nor `stacked_packs`. Off unless set. A table that sets it has `rules_version` 2 or later. */
-            joint_cut?: boolean;
+            joint_cut?: boolean | null;
         };
         /**
          * @description A seat's new token.
@@ -2708,17 +2957,19 @@ export interface components {
         NewWebhook: {
             url: string;
             /** @description The types of event to send; by default all. */
-            types?: ("shuffle_committed" | "card_burned" | "card_turned" | "card_dealt" | "card_shown" | "pack_retired" | "shuffle_revealed" | "bank_passed" | "hole_card_checked" | "insurance_settled" | "hand_settled" | "round_voided" | "round_ended" | "intermission_began" | "bid_withdrawn" | "sale_lapsed" | "table_created" | "phase_entered" | "table_paused" | "table_resumed" | "close_ordered" | "idle_extended" | "table_closed" | "invite_opened" | "invite_ended" | "seat_taken" | "token_reissued" | "key_set" | "seat_sat_out" | "seat_sat_in" | "leave_announced" | "seat_left" | "chips_moved" | "prompt_opened" | "prompt_withdrawn" | "deadline_extended" | "share_given" | "share_withheld" | "pack_cut" | "round_opened" | "stake_placed" | "stakes_doubled" | "stake_redoubled" | "seat_passed" | "hand_hit" | "hand_stood" | "hand_doubled" | "hand_split" | "hand_surrendered" | "insurance_taken" | "sale_opened" | "bid_placed" | "bid_accepted" | "bank_kept")[];
+            types?: ("shuffle_committed" | "card_burned" | "card_turned" | "card_dealt" | "card_shown" | "pack_retired" | "shuffle_revealed" | "bank_passed" | "hole_card_checked" | "insurance_settled" | "hand_settled" | "round_voided" | "round_ended" | "intermission_began" | "bid_withdrawn" | "sale_lapsed" | "table_created" | "phase_entered" | "table_paused" | "table_resumed" | "close_ordered" | "idle_extended" | "table_closed" | "invite_opened" | "invite_ended" | "seat_taken" | "token_reissued" | "key_set" | "seat_sat_out" | "seat_sat_in" | "leave_announced" | "seat_left" | "chips_moved" | "prompt_opened" | "prompt_withdrawn" | "deadline_extended" | "share_given" | "share_withheld" | "pack_cut" | "round_opened" | "stake_placed" | "stakes_doubled" | "stake_redoubled" | "seat_passed" | "hand_hit" | "hand_stood" | "hand_doubled" | "hand_split" | "hand_surrendered" | "insurance_taken" | "sale_opened" | "bid_placed" | "bid_accepted" | "bank_kept")[] | null;
         };
         /** @description How many rounds or shuffles there are of some kind, and the numbers of the first 100. */
         NumberTally: {
             count: number;
             first: number[];
         };
-        /** @description Who has a seat. */
+        /** @description Who has a seat. `bot` names a bot's strategy, and is null for a person. */
         Occupant: {
             seat: number;
             player_id: string;
+            name: string | null;
+            bot: string | null;
         };
         /**
          * @description An action that may be sent now. `min` and `max` bound its `amount`, or a cut's `position`.
@@ -2819,7 +3070,7 @@ export interface components {
             type: "pass";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Decline to double, redouble, bid or insure. Against the house, also to stake. */
         PassCause: {
@@ -2950,11 +3201,23 @@ export interface components {
              */
             type: "phase_entered";
         };
-        /** @description A player, and their seats at the app's newest 200 tables where they have one. */
+        /**
+         * @description A player, and their seats at the app's newest 200 tables where they have one. `rank` is null
+         *     if they are not on the leaderboard. The rest is as in the list of players.
+         */
         Player: {
             player_id: string;
             name: string | null;
             seats: components["schemas"]["PlayerSeat"][];
+            chips: number;
+            rank: number | null;
+            last_played_at: string | null;
+            limits: components["schemas"]["Limits"];
+        };
+        /** @description Players, the latest to play first; and then those who never have, the newest first. */
+        PlayerPage: {
+            players: components["schemas"]["ListedPlayer"][];
+            next_cursor: string | null;
         };
         /** @description A player token. It cannot be read again. */
         PlayerPass: {
@@ -2998,7 +3261,7 @@ export interface components {
             title: string;
             status: number;
             /** @enum {string} */
-            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "log_diverged" | "limit_reached" | "seed_sealed" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
+            code: "bad_request" | "invalid_json" | "unauthorized" | "token_revoked" | "forbidden" | "player_blocked" | "not_found" | "player_not_seated" | "method_not_allowed" | "not_acceptable" | "not_your_turn" | "stale_prompt" | "illegal_action" | "table_full" | "seat_taken" | "already_seated" | "table_closed" | "room_closed" | "seat_leaving" | "duplicate_reference" | "reference_conflict" | "insufficient_funds" | "loss_limit_reached" | "player_in_use" | "log_diverged" | "limit_reached" | "seed_sealed" | "cursor_expired" | "body_too_large" | "unsupported_media_type" | "invalid_request" | "idempotency_key_reused" | "rate_limited" | "internal_error" | "unavailable" | "projection_behind" | "log_damaged" | "needs_newer_release";
             detail: string;
             /** @description With `invalid_request`. */
             errors?: components["schemas"]["FieldError"][];
@@ -3009,7 +3272,7 @@ export interface components {
             next_cursor?: string;
             /**
              * Format: date-time
-             * @description With a public key's `limit_reached`: when it ends.
+             * @description With a block or a limit that has an end: when.
              */
             retry_at?: string;
         };
@@ -3164,7 +3427,7 @@ export interface components {
             unsigned_answers: number;
         };
         /**
-         * @description `chips` is a wallet's `balance` and `at_tables`. To a player token, `player_id` is null in
+         * @description `chips` is a wallet's `balance` and `in_play`. To a player token, `player_id` is null in
          *     every row but its own.
          */
         RankedPlayer: {
@@ -3200,7 +3463,7 @@ export interface components {
             type: "redouble";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Double your own stake again, after the banker's double. */
         RedoubleCause: {
@@ -3311,6 +3574,8 @@ export interface components {
             buy_in: components["schemas"]["BuyInRange"];
             bots: number;
             private: boolean;
+            open: boolean;
+            host_may_set: string[];
             tables: number;
             players: number;
         };
@@ -3761,7 +4026,7 @@ export interface components {
             type: "sell_bank";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Invite bids for a bank just won with a natural. */
         SellBankCause: {
@@ -4063,7 +4328,7 @@ export interface components {
             type: "split";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Make two hands of a pair, each with the same stake. */
         SplitCause: {
@@ -4095,7 +4360,7 @@ export interface components {
             /** @description Default: `null`. */
             pledge?: string | null;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Place the opening stake. At a `joint_cut` table, a `pledge` gets you a share in the cut. */
         StakeCause: {
@@ -4208,7 +4473,7 @@ export interface components {
             type: "stand";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Take no more cards. */
         StandCause: {
@@ -4292,7 +4557,7 @@ export interface components {
             type: "surrender";
             prompt_id: number;
             /** @description Needed exactly when the seat has a key: see `set_key`. */
-            signature?: string;
+            signature?: string | null;
         };
         /** @description Give up the hand, and lose half its stake. */
         SurrenderCause: {
@@ -4410,7 +4675,12 @@ export interface components {
              */
             type: "table_resumed";
         };
-        /** @description A table in the lobby, as of its event `seq`. `room` is null if it was made by hand. */
+        /**
+         * @description A table in the lobby, as of its event `seq`. `room` is null if it was made by hand.
+         *
+         *     `players` counts the people seated, without bots. `next_deadline` is when the clock will next
+         *     act if nobody else does, if only to close an idle table. It is null once the table has closed.
+         */
         TableSummary: {
             id: string;
             name: string | null;
@@ -4425,6 +4695,10 @@ export interface components {
             seq: number;
             /** Format: date-time */
             created_at: string;
+            /** Format: date-time */
+            last_event_at: string;
+            next_deadline: string | null;
+            players: number;
             seats: components["schemas"]["Occupant"][];
         };
         /**
@@ -4673,7 +4947,8 @@ export interface components {
         };
         /**
          * @description Chips into a wallet or, if `amount` is negative, out of it; and the `balance` after that.
-         *     Except in an adjustment, `reference` is that of the buy-in in the table's ledger.
+         *     Except in an adjustment, `reference` is that of the buy-in in the table's ledger. `key_id` is
+         *     the key that made an adjustment. To a player token, it and `note` are null.
          */
         WalletEntry: {
             id: string;
@@ -4685,6 +4960,9 @@ export interface components {
             reason: "adjustment" | "buy_in" | "cash_out" | "refund";
             reference: string;
             table_id: string | null;
+            player_id: string;
+            note: string | null;
+            key_id: string | null;
         };
         /** @description Entries, oldest first. */
         WalletEntryPage: {
@@ -4697,11 +4975,15 @@ export interface components {
             table_id: string | null;
             detail: string;
         };
-        /** @description `at_tables` is what was bought in at seats that are not yet cashed out. */
+        /**
+         * @description `at_tables` is what was bought in at seats that are not yet cashed out. `in_play` is that
+         *     with what those seats have won or lost, as of a moment ago.
+         */
         WalletView: {
             player_id: string;
             balance: number;
             at_tables: number;
+            in_play: number;
         };
         /** @description A token with which anyone can watch a table. */
         WatchPass: {
@@ -4798,6 +5080,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -4998,6 +5289,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5086,7 +5386,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `forbidden` */
+            /** @description `forbidden`, `player_blocked` */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -5104,7 +5404,16 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `table_full`, `table_closed`, `insufficient_funds`, `limit_reached` */
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `table_full`, `already_seated`, `table_closed`, `room_closed`, `seat_leaving`, `insufficient_funds`, `loss_limit_reached`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -5209,6 +5518,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5333,6 +5651,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5479,6 +5806,99 @@ export interface operations {
             };
         };
     };
+    list_players: {
+        parameters: {
+            query?: {
+                /** @description An id; or the starts of words of a name, whatever their case or accents. Without it, everyone. */
+                q?: string;
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerPage"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_player: {
         parameters: {
             query?: never;
@@ -5536,6 +5956,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5557,6 +5986,625 @@ export interface operations {
                 };
             };
             /** @description `unavailable`, `projection_behind`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `player_in_use` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_name: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewName"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `bad_request`, `invalid_json` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden`, `player_blocked` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `body_too_large` */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unsupported_media_type` */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_name: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_limits: {
+        parameters: {
+            query?: {
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LimitHistory"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_limits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example p2 */
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLimits"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Limits"];
+                };
+            };
+            /** @description `bad_request`, `invalid_json` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `limit_reached` */
+            409: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `body_too_large` */
+            413: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unsupported_media_type` */
+            415: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_leaderboard: {
+        parameters: {
+            query?: {
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Leaderboard"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
             503: {
                 headers: {
                     /** @description Seconds to wait. */
@@ -5626,6 +6674,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5684,7 +6741,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["WalletView"];
+                    "application/json": components["schemas"]["AdjustedWallet"];
                 };
             };
             /** @description `bad_request`, `invalid_json` */
@@ -5716,6 +6773,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5845,6 +6911,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -5878,9 +6953,14 @@ export interface operations {
             };
         };
     };
-    get_leaderboard: {
+    list_all_wallet_entries: {
         parameters: {
             query?: {
+                /** @description From this time. RFC 3339, or a date; UTC unless it gives an offset. */
+                since?: string;
+                /** @description Up to, but not including, this time. RFC 3339, or a date; UTC unless it gives an offset. */
+                until?: string;
+                reason?: "adjustment" | "buy_in" | "cash_out" | "refund";
                 /** @description The last `next_cursor`. */
                 cursor?: string;
                 limit?: number;
@@ -5897,7 +6977,8 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Leaderboard"];
+                    "application/json": components["schemas"]["WalletEntryPage"];
+                    "text/csv": string;
                 };
             };
             /** @description `bad_request` */
@@ -5920,6 +7001,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5963,6 +7053,10 @@ export interface operations {
     list_tables: {
         parameters: {
             query?: {
+                /** @description Only tables that were open at this time or later. RFC 3339, or a date; UTC unless it gives an offset. */
+                since?: string;
+                /** @description Only tables that were created before this time. RFC 3339, or a date; UTC unless it gives an offset. */
+                until?: string;
                 /** @description One status, or several with commas. */
                 status?: string;
                 /** @description Only this room's tables. */
@@ -6009,6 +7103,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6094,6 +7197,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6214,6 +7326,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -6304,6 +7425,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -6383,7 +7513,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `forbidden` */
+            /** @description `forbidden`, `player_blocked` */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6401,7 +7531,16 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `illegal_action`, `table_full`, `seat_taken`, `already_seated`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached` */
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `illegal_action`, `table_full`, `seat_taken`, `already_seated`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6507,7 +7646,7 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `forbidden` */
+            /** @description `forbidden`, `player_blocked` */
             403: {
                 headers: {
                     [name: string]: unknown;
@@ -6525,7 +7664,16 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `limit_reached` */
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_your_turn`, `stale_prompt`, `illegal_action`, `table_closed`, `duplicate_reference`, `reference_conflict`, `insufficient_funds`, `loss_limit_reached`, `limit_reached` */
             409: {
                 headers: {
                     [name: string]: unknown;
@@ -6638,6 +7786,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -6864,6 +8021,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `illegal_action`, `table_closed` */
             409: {
                 headers: {
@@ -6989,6 +8155,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `log_diverged` */
             409: {
                 headers: {
@@ -7092,6 +8267,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7141,6 +8325,15 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SigningKeyList"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
                 };
             };
             /** @description `unavailable` */
@@ -7223,6 +8416,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7364,6 +8566,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `log_diverged` */
             409: {
                 headers: {
@@ -7475,6 +8686,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7560,6 +8780,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7667,6 +8896,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -7710,6 +8948,8 @@ export interface operations {
                 /** @description The last `next_cursor`. */
                 cursor?: string;
                 limit?: number;
+                /** @description Which rounds come first. Send the same with each `cursor`. */
+                order?: "oldest" | "newest";
             };
             header?: never;
             path: {
@@ -7727,6 +8967,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Statement"];
+                    "text/csv": string;
                 };
             };
             /** @description `bad_request` */
@@ -7765,87 +9006,8 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
-            /** @description `invalid_request` */
-            422: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `rate_limited` */
-            429: {
-                headers: {
-                    /** @description Seconds to wait. */
-                    "Retry-After"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `unavailable`, `projection_behind`, `log_damaged`, `needs_newer_release` */
-            503: {
-                headers: {
-                    /** @description Seconds to wait. */
-                    "Retry-After"?: number;
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    erase_name: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                /** @example p2 */
-                player_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
-            };
-            /** @description `bad_request` */
-            400: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `unauthorized`, `token_revoked` */
-            401: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `forbidden` */
-            403: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description `not_found` */
-            404: {
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -7893,6 +9055,8 @@ export interface operations {
                 since?: string;
                 /** @description The day after the last, as a midnight in UTC; by default tomorrow. RFC 3339, or a date; UTC unless it gives an offset. */
                 until?: string;
+                /** @description Which of the two lists a CSV has. JSON always has both. */
+                rows?: "days" | "totals";
             };
             header?: never;
             path?: never;
@@ -7930,6 +9094,15 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8031,6 +9204,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8124,6 +9306,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8145,6 +9336,97 @@ export interface operations {
                 };
             };
             /** @description `unavailable`, `projection_behind`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_audits: {
+        parameters: {
+            query?: {
+                /** @description The last `next_cursor`. */
+                cursor?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
             503: {
                 headers: {
                     /** @description Seconds to wait. */
@@ -8211,6 +9493,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8335,6 +9626,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8420,6 +9720,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8514,6 +9823,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -8601,6 +9919,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8718,6 +10045,15 @@ export interface operations {
             };
             /** @description `not_found` */
             404: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -8903,6 +10239,15 @@ export interface operations {
                     "application/problem+json": components["schemas"]["Problem"];
                 };
             };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
             /** @description `invalid_request` */
             422: {
                 headers: {
@@ -9008,6 +10353,93 @@ export interface operations {
             /** @description `unauthorized` */
             401: {
                 headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyDescription"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
                     [name: string]: unknown;
                 };
                 content: {

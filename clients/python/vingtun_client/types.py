@@ -1007,8 +1007,8 @@ class NewAdjustment(TypedDict):
 
     amount: int
     reference: str
-    note: NotRequired[str]
-    existing_only: NotRequired[bool]
+    note: NotRequired[str | None]
+    existing_only: NotRequired[bool | None]
 
 
 class NewAudit(TypedDict):
@@ -1046,7 +1046,7 @@ class NewLimits(TypedDict):
 
     blocked_until: NotRequired[str | None]
     daily_loss_limit: NotRequired[int | None]
-    note: NotRequired[str]
+    note: NotRequired[str | None]
 
 
 class NewName(TypedDict):
