@@ -296,6 +296,94 @@ paths:
               description: Seconds to wait.
               schema:
                 type: integer
+  /v1/rooms/{name}/tables/{table_id}:
+    get:
+      operationId: get_room_table
+      tags:
+      - rooms
+      summary: Look at a room's table before joining it
+      description: Needs a key, a public key or a player token. It is 404 once the table takes no more
+        joins.
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9_][A-Za-z0-9_.:-]{0,63}$
+        example: lobby
+      - name: table_id
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^tbl_[0-9a-f]{20}$
+        example: tbl_5d41402abc4b2a76b971
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/RoomTable'
+        '400':
+          description: '`bad_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '401':
+          description: '`unauthorized`, `token_revoked`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: '`forbidden`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: '`not_found`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '406':
+          description: '`not_acceptable`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: '`invalid_request`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: '`rate_limited`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
+        '503':
+          description: '`unavailable`, `needs_newer_release`'
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+          headers:
+            Retry-After:
+              description: Seconds to wait.
+              schema:
+                type: integer
   /v1/rooms/{name}/seats:
     post:
       operationId: join_room
@@ -8423,7 +8511,7 @@ components:
           minLength: 1
           maxLength: 64
           pattern: ^[^\x00-\x1f\x7f-\x9f]*$
-          description: Replaces the player's name, if a seat is taken.
+          description: Replaces the player's name.
         buy_in:
           type:
           - integer
@@ -10149,6 +10237,40 @@ components:
       - player_id
       - token
       - table
+    RoomTable:
+      description: |-
+        A table of a room, with its own `options` and `buy_in`. `players` leaves out the `bots`.
+        Matching passes over one that is `for_friends`.
+      type: object
+      properties:
+        table_id:
+          type: string
+        game:
+          enum:
+          - permanent_bank
+          - rotating_bank
+          type: string
+        options:
+          $ref: '#/components/schemas/TableOptions'
+        buy_in:
+          $ref: '#/components/schemas/BuyInRange'
+        players:
+          type: integer
+        bots:
+          type: integer
+        free_seats:
+          type: integer
+        for_friends:
+          type: boolean
+      required:
+      - table_id
+      - game
+      - options
+      - buy_in
+      - players
+      - bots
+      - free_seats
+      - for_friends
     RotatingBankOptions:
       type: object
       properties:

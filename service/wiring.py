@@ -40,6 +40,7 @@ from service.rooms.joining import RoomJoiner
 from service.rooms.matching import Matcher
 from service.rooms.moving import Mover
 from service.rooms.places import Places
+from service.rooms.previews import Previews
 from service.rooms.records import Rooms
 from service.rooms.seating import Seater
 from service.rooms.table_limit import TableLimit
@@ -140,6 +141,7 @@ class Service:
         rooms, places = Rooms(client, durability), Places(client, durability)
         closer = Closer(rooms, places, self.writer)
         self.directory = Directory(rooms, places, closer)
+        self.previews = Previews(rooms, places, self.cache)
         self.seater = Seater(
             places,
             references,

@@ -53,6 +53,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/rooms/{name}/tables/{table_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Look at a room's table before joining it
+         * @description Needs a key, a public key or a player token. It is 404 once the table takes no more joins.
+         */
+        get: operations["get_room_table"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/rooms/{name}/seats": {
         parameters: {
             query?: never;
@@ -2794,7 +2814,7 @@ export interface components {
         NewRoomSeat: {
             /** @description With an operator key, who joins. A player token joins itself. */
             player_id?: string | null;
-            /** @description Replaces the player's name, if a seat is taken. */
+            /** @description Replaces the player's name. */
             name?: string | null;
             /** @description Paid only if a seat is taken. A player may choose it only in a `wallet` room. */
             buy_in?: number | null;
@@ -3591,6 +3611,21 @@ export interface components {
             player_id: string;
             token: string;
             table: components["schemas"]["TableView"];
+        };
+        /**
+         * @description A table of a room, with its own `options` and `buy_in`. `players` leaves out the `bots`.
+         *     Matching passes over one that is `for_friends`.
+         */
+        RoomTable: {
+            table_id: string;
+            /** @enum {string} */
+            game: "permanent_bank" | "rotating_bank";
+            options: components["schemas"]["TableOptions"];
+            buy_in: components["schemas"]["BuyInRange"];
+            players: number;
+            bots: number;
+            free_seats: number;
+            for_friends: boolean;
         };
         RotatingBankOptions: {
             /** @description The least opening stake. Default: `10`. */
@@ -5282,6 +5317,107 @@ export interface operations {
             };
             /** @description `forbidden` */
             403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_acceptable` */
+            406: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `invalid_request` */
+            422: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `rate_limited` */
+            429: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unavailable`, `needs_newer_release` */
+            503: {
+                headers: {
+                    /** @description Seconds to wait. */
+                    "Retry-After"?: number;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_room_table: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @example lobby */
+                name: string;
+                /** @example tbl_5d41402abc4b2a76b971 */
+                table_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RoomTable"];
+                };
+            };
+            /** @description `bad_request` */
+            400: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `unauthorized`, `token_revoked` */
+            401: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `forbidden` */
+            403: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description `not_found` */
+            404: {
                 headers: {
                     [name: string]: unknown;
                 };

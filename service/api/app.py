@@ -21,7 +21,7 @@ from service.api.problems import handle_failures
 from service.api.routes import ENDPOINTS, PATH_PARTS
 from service.api.schemas import Nothing
 from service.api.web_client import serve_library, serve_web_client
-from service.api.wrong_paths import why_no_route
+from service.api.wrong_paths import show_browsers_a_page, why_no_route
 from service.auth.credentials import NarrowCredential, too_narrow
 from service.store.coordination.cohorts import end_step
 from service.wiring import Service
@@ -45,9 +45,10 @@ def create_app(service: Service) -> Flask:
             app.add_url_rule(rule, endpoint.handler.__name__, view, websocket=True, **options)
     serve_reference(app)
     serve_library(app)
+    handle_failures(app, why_no_route)
     if service.settings.web_client:
         serve_web_client(app)
-    handle_failures(app, why_no_route)
+        show_browsers_a_page(app)
     observed = Observed(for_browsers(app.wsgi_app), service.request_log)
     app.wsgi_app = observed  # type: ignore[method-assign]
     app.extensions["hub"] = service.hub

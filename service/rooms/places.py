@@ -152,6 +152,7 @@ class Places:
         self._release = _script(client, "release.lua")
         self._prospects = _script(client, "prospects.lua")
         self._plan_move = _script(client, "plan_move.lua")
+        self._joinable = _script(client, "joinable.lua")
         self._put_last = _script(client, "put_last.lua")
 
     def find(self, holder: Holder, key: IdempotencyKey | None) -> Claim | None:
@@ -201,6 +202,11 @@ class Places:
 
     def listing(self, holder: Holder, table_id: str) -> Listing | None:
         text = self._batched("HGET", keys.room_tables(holder.app, holder.room), table_id)
+        return read_listing(text) if text else None
+
+    def joinable(self, app: str, room: RoomRecord, table_id: str) -> Listing | None:
+        """The listing of a table that takes joins, whether or not it is full."""
+        text = self._joinable(_keys(Holder(app, room.name, "")), (table_id, _rules(room)))
         return read_listing(text) if text else None
 
     def table_ids(self, app: str, room: str) -> list[str]:

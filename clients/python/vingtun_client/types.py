@@ -2720,6 +2720,22 @@ class RoomList(TypedDict):
     rooms: list[Room]
 
 
+class RoomTable(TypedDict):
+    """
+    A table of a room, with its own `options` and `buy_in`. `players` leaves out the `bots`.
+    Matching passes over one that is `for_friends`.
+    """
+
+    table_id: str
+    game: Literal["permanent_bank", "rotating_bank"]
+    options: TableOptions
+    buy_in: BuyInRange
+    players: int
+    bots: int
+    free_seats: int
+    for_friends: bool
+
+
 class RoundDetail(TypedDict):
     """
     A round, from `round_opened` to the end of the command that ended it, or as far as it has

@@ -12,6 +12,7 @@ from service.auth.credentials import PlayerToken
 from service.players.wallet_state import Owner
 from service.rooms.directory import Room, RoomList, RoomWish
 from service.rooms.places import Holder
+from service.rooms.previews import RoomTable
 from service.rooms.records import RoomRecord
 from service.rooms.wishes import Join
 from service.rules.refusals import bad_field
@@ -63,6 +64,17 @@ def list_rooms(call: Call) -> RoomList:
     Needs a key, a public key or a player token. Only a key sees private rooms.
     """
     return call.service.directory.listed(call.app, isinstance(call.caller, KeyRecord))
+
+
+@routes.add(
+    "GET", "/v1/rooms/{name}/tables/{table_id}", reply=RoomTable, admits=(PlayerToken, PublicKey)
+)
+def get_room_table(call: Call, name: str, table_id: str) -> RoomTable:
+    """Look at a room's table before joining it
+
+    Needs a key, a public key or a player token. It is 404 once the table takes no more joins.
+    """
+    return call.service.previews.of(call.app, name, table_id, isinstance(call.caller, KeyRecord))
 
 
 @routes.add(

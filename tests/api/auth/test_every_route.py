@@ -20,6 +20,7 @@ ANSWERS = """
 PUT /v1/rooms/{name}                            401  403   403   403   403  200   200  403 403  403
 DELETE /v1/rooms/{name}                         401  403   403   403   403  204   204  403 403  403
 GET /v1/rooms                                   401  403   403   403   200  200   200  200 200  200
+GET /v1/rooms/{name}/tables/{table_id}          401  403   403   403   404  404   404  404 404  404
 POST /v1/rooms/{name}/seats                     401  403   403   403   403  200   404  403 200  403
 POST /v1/guests                                 401  403   403   403   403  403   403  201 403  403
 POST /v1/players/{player_id}/token              401  403   403   403   403  201   201  403 403  403
