@@ -100,6 +100,13 @@ export class Vingtun {
   findGuest(publicKey: string, options?: { name?: string }): Promise<Player | null>;
   /** Take over a guest whose token you kept yourself. Doing so again changes nothing. */
   adoptGuest(publicKey: string, token: string, options?: { name?: string }): Promise<void>;
+  /**
+   * Make this guest, as from another device, the one that `guest()` gives. The others are kept.
+   * A token that the service refuses, or one of another app, changes nothing and throws.
+   */
+  chooseGuest(publicKey: string, token: string, options?: { name?: string }): Promise<Player>;
+  /** The tokens of all the guests that this device has in the key's app. */
+  guestTokens(publicKey: string): Promise<string[]>;
   player(token: string): Promise<Player>;
   /** Takes an operator's or an auditor's key, which is never stored. */
   operator(key: string): Operator;

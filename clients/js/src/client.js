@@ -54,6 +54,16 @@ export class Vingtun {
     return this.#guests.adopt(publicKey, token, name ?? null);
   }
 
+  /** @type {Public["chooseGuest"]} */
+  async chooseGuest(publicKey, token, { name } = {}) {
+    return this.#player(await this.#guests.choose(publicKey, token, name ?? null));
+  }
+
+  /** @type {Public["guestTokens"]} */
+  guestTokens(publicKey) {
+    return this.#guests.tokens(publicKey);
+  }
+
   /** @type {Public["player"]} */
   async player(token) {
     return this.#player(await identify(this.#http, token));

@@ -1,7 +1,7 @@
 // The guests that this device has at a service. They are kept by app, to outlast a public key.
 
 import { fromHex, uuid } from "./bytes.js";
-import { isOurs } from "./errors.js";
+import { isOurs, VingtunError } from "./errors.js";
 
 // Each reset of a developer's service leaves one more, and each costs a request.
 const MOST_REFUSED_TO_TRY = 5;
@@ -102,10 +102,37 @@ export class Guests {
    * @param {string | null} name
    */
   async adopt(key, token, name) {
-    const [, app] = /^vpt_((?:[0-9a-f]{2})+)_/.exec(token) ?? [];
-    if (!app) throw new TypeError("That is not a player token.");
-    const guest = { app: new TextDecoder().decode(fromHex(app)), key, name, token };
+    const guest = { app: appIn(token), key, name, token };
     await this.#edit((guests) => guests.some((it) => it.token === token) || guests.push(guest));
+  }
+
+  /**
+   * Put a guest before the app's others, who are kept.
+   * @param {string} key
+   * @param {string} token
+   * @param {string | null} name
+   */
+  async choose(key, token, name) {
+    const app = appIn(token);
+    const identity = await identify(this.http, token);
+    // A guest outlasts the key that they came by, so one that is revoked will do.
+    const keysApp = await this.#appOf(key).catch((error) => {
+      if (!isOurs(error) || error.status !== 401) throw error;
+      return app;
+    });
+    if (keysApp !== app) throw new VingtunError("forbidden", "That guest is of another app.");
+    await this.#edit((guests) => {
+      const others = guests.filter((it) => it.token !== token);
+      guests.splice(0, guests.length, { app, key, name, token }, ...others);
+    });
+    return identity;
+  }
+
+  /** @param {string} key */
+  async tokens(key) {
+    const app = await this.#appOf(key);
+    const kept = (await this.#edit()).filter((it) => it.app === app && !it.gone && !it.refused);
+    return kept.flatMap(({ token }) => token ?? []);
   }
 
   /** @param {string} token */
@@ -139,6 +166,13 @@ export class Guests {
     const blank = { guests: /** @type {Guest[]} */ ([]) };
     return (await this.records.edit("guests", blank, alter && ((it) => alter(it.guests)))).guests;
   }
+}
+
+/** @param {string} token A player's. */
+function appIn(token) {
+  const [, app] = /^vpt_((?:[0-9a-f]{2})+)_/.exec(token) ?? [];
+  if (!app) throw new TypeError("That is not a player token.");
+  return new TextDecoder().decode(fromHex(app));
 }
 
 /**
