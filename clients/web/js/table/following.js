@@ -1,8 +1,9 @@
 // Following a table with the best token that the session has, through whatever goes wrong.
 
 import { PAGE } from "../api.js";
+import { goAfter, openSeat } from "../home/moving.js";
 import { VingtunError } from "../library.js";
-import { backOff, reassurance, tellTrouble, vingtun } from "../service.js";
+import { backOff, reassurance, tellTrouble } from "../service.js";
 
 const STOPS = ["cheating", "untrusted_key", "needs_newer_client"];
 
@@ -58,7 +59,7 @@ export class Following {
   /** @param {string} token */
   async #follow(token) {
     const { session } = this.api;
-    const seat = await vingtun.seat(session.tableId, token, { playerId: session.player });
+    const seat = await openSeat(session, token);
     let missed = await this.#eventsUpTo(seat.view);
     if (token !== session.token) return seat.close();
     this.#seat = seat;
@@ -68,6 +69,7 @@ export class Following {
     while (this.#seat === seat) {
       try {
         for await (const view of seat) {
+          if (view.id !== session.tableId) return goAfter(session, view, seat.token);
           const after = this.#view?.seq ?? 0;
           const events = new Map([...missed, ...seat.events].map((it) => [it.seq, it]));
           [this.#view, missed] = [view, []];
