@@ -17,11 +17,12 @@ def released(path):
 
 
 def serve_released_page(page, origin):
-    """The reference client gets that release's scripts."""
+    """The reference client gets that release's markup and scripts."""
 
     def old_script(route):
         path = "service" + route.request.url.removeprefix(origin)
         route.fulfill(body=released(path), content_type="text/javascript")
 
-    released("service/web/js/main.js")
+    markup = released("service/web/index.html")
+    page.route(f"{origin}/", lambda route: route.fulfill(body=markup, content_type="text/html"))
     page.route("**/web/js/**", old_script)

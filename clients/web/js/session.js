@@ -26,7 +26,12 @@ const MOST = { tables: 100, players: 10 };
  * @property {Record<string, number>} seatedAt The last seq at which each seat token had its seat.
  * @property {Seating} [seating]
  * @property {string} [home] The public key of the home page that led here.
+ * @property {string} [room]
+ * @property {Friends} [friends] Only if the player came here to be with friends.
+ * @property {boolean} [waiting] Whether their seat was last seen before play, when it can be moved.
  */
+
+/** @typedef {{ host: boolean, bots: number }} Friends */
 
 export class Session {
   /** @type {Tokens} This tab's own, so that another tab can be another player. */
@@ -52,7 +57,7 @@ export class Session {
     const seat = given.seat ?? own.seat ?? (given.invite && session.kept.tokens.seat);
     const tokens = best(given) ? { ...(!given.seat && own), ...given, seat } : own;
     session.hold(best(tokens) ? tokens : session.kept.tokens);
-    history.replaceState(null, "", session.link());
+    if (session.token) history.replaceState(null, "", session.address());
     return session;
   }
 
@@ -132,14 +137,22 @@ export class Session {
     const own = view.seats.find(({ seat }) => seat === view.you?.seat);
     this.change((kept) => {
       kept.title = title;
+      kept.room = view.room ?? undefined;
+      if (this.tokens.seat) kept.waiting = Boolean(own) && view.status === "waiting";
       if (!own || !this.tokens.seat) return;
       kept.players[this.tokens.seat] ??= own.player_id;
       kept.seatedAt[this.tokens.seat] = view.seq;
     });
   }
 
+  /** It holds no token. People send it to friends, so at a room's table it is also an invitation. */
+  address() {
+    const { home: key, room } = this.kept;
+    return linkTo({ table: this.tableId, ...(key && room && { key, room }) });
+  }
+
   /** @param {Tokens} tokens A fragment is never sent to a server, or logged. */
-  link(tokens = {}) {
+  link(tokens) {
     const given = Object.entries(tokens).filter(([, token]) => token);
     return linkTo({ table: this.tableId, ...Object.fromEntries(given) });
   }

@@ -1,11 +1,35 @@
 // JSON in this browser's storage, read afresh each time, since another tab may share it.
 
-/** The name that the visitor last played under. */
-export const LAST_NAME = "vingtun-name";
+import { browserStore } from "./library.js";
 
-/** @param {string} key */
+/** The name that the visitor last gave. */
+export const LAST_NAME = "vingtun-name";
+/** True while that name is an edit which the server has yet to hear of. */
+export const NAME_UNSENT = "vingtun-name-unsent";
+const TRIAL = "vingtun-trial";
+
+/** Whether the page and the library can keep things. A browser may block or fill any one store. */
+export async function storageWorks() {
+  try {
+    for (const store of [localStorage, sessionStorage]) {
+      store.setItem(TRIAL, "1");
+      store.removeItem(TRIAL);
+    }
+    await browserStore().update(TRIAL, () => undefined);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** @param {string} key An entry that is damaged, or is another page's, reads as missing. */
 export function load(key) {
-  return JSON.parse(localStorage.getItem(key) ?? "null");
+  const text = localStorage.getItem(key);
+  try {
+    return JSON.parse(text ?? "null");
+  } catch {
+    return null;
+  }
 }
 
 /**

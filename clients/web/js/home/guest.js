@@ -1,9 +1,9 @@
-// A visitor who came with a public key: the player that they are, and joining rooms.
+// A visitor who came with a public key: the player that they are, and what that key shows them.
 
-import { VingtunError } from "../library.js";
 import { ONCE, vingtun } from "../service.js";
-import { goTo, linkTo, Session } from "../session.js";
-import { LAST_NAME, load, save } from "../storage.js";
+import { linkTo, Session } from "../session.js";
+import { load, save } from "../storage.js";
+import { dateWords, Told } from "../words/troubles.js";
 
 const LAST_KEY = "vingtun-home";
 
@@ -18,6 +18,16 @@ export class Guest {
     return load(LAST_KEY);
   }
 
+  /** @param {Session} session The guest whose seat that is, if this browser still is that guest. */
+  static async at({ kept: { home }, player: id }) {
+    if (!home || !id) return null;
+    const player = await new Guest(home).find().catch((error) => {
+      if (error.status !== 401) throw error;
+      return null;
+    });
+    return player?.id === id ? player : null;
+  }
+
   /** Note that this key has led to a home page. */
   arrive() {
     save(LAST_KEY, this.key);
@@ -30,7 +40,13 @@ export class Guest {
 
   /** Become a guest, unless this browser is one already. Every tab gets the same one. */
   enrol() {
-    return vingtun.guest(this.key);
+    return vingtun.guest(this.key).catch((error) => {
+      const until = error.code === "limit_reached" && error.problem?.retry_at;
+      if (!until) throw error;
+      throw new Told(
+        `This link has let in all the new guests that it can for now. Come back on ${dateWords(until)}.`,
+      );
+    });
   }
 
   /** @returns {Promise<Room[]>} As a stranger with this key finds them. */
@@ -38,42 +54,35 @@ export class Guest {
     return (await vingtun.request("GET", "/v1/rooms", { token: this.key, ...ONCE })).rooms;
   }
 
-  /** @param {string} name */
-  async opensRoom(name) {
-    const rooms = await this.rooms().catch((error) => {
-      if (!(error instanceof VingtunError) || error.transient) throw error;
-      return [];
+  /**
+   * @param {import("../links.js").Invitation} invitation
+   * @param {string} token
+   * @returns {Promise<Schemas["RoomTable"] | null>} Null once the table takes nobody new.
+   */
+  lookAt({ room, tableId }, token = this.key) {
+    const path = `/v1/rooms/${encodeURIComponent(room)}/tables/${tableId}`;
+    return vingtun.request("GET", path, { token, ...ONCE }).catch((error) => {
+      if (error.status !== 404) throw error;
+      return null;
     });
-    return rooms.some((room) => room.name === name);
   }
 
   /**
-   * Take a seat in a room, or find the one that they have. The table's own page opens it.
-   * @param {import("../library.js").Player} player
-   * @param {string} room
-   * @param {Schemas["NewRoomSeat"]} body
-   * @returns {Promise<Schemas["RoomSeat"]>}
+   * Store a seat, for the table's own page to open.
+   * @param {{ table_id: string, token: string, player_id: string, table: View }} seat
+   * @param {import("../session.js").Friends} [friends]
    */
-  async join(player, room, body) {
-    const seat = await player.request("POST", `/v1/rooms/${encodeURIComponent(room)}/seats`, {
-      body,
-    });
-    if (body.name) save(LAST_NAME, body.name);
-    return seat;
-  }
-
-  /**
-   * @param {Schemas["RoomSeat"]} seat
-   * @param {{ share?: boolean }} how Whether to offer the link for friends at once.
-   */
-  goToSeat({ table_id, token, player_id, table }, { share = false } = {}) {
+  keepSeat({ table_id, token, player_id, table }, friends) {
     const session = new Session(table_id);
     session.sit(token, player_id);
     session.change((kept) => {
       kept.home = this.key;
+      kept.room = table.room ?? undefined;
+      kept.friends ??= friends;
+      kept.waiting = table.status === "waiting";
       kept.seatedAt[token] = table.seq;
     });
-    goTo(linkTo({ table: table_id, ...(share && { share: "" }) }));
+    return session;
   }
 
   /** @param {import("../links.js").Invitation} [invitation] */
@@ -83,12 +92,8 @@ export class Guest {
   }
 }
 
-/**
- * What a seat in a room would cost this wallet: the room's usual sum, or all that there is.
- * @param {Room} room
- * @param {Wallet} wallet
- * @returns {number | undefined} Nothing where the room gives the chips.
- */
-export function buyIn({ options, buy_in }, { balance }) {
-  return options.wallet ? Math.max(Math.min(buy_in.default, balance), buy_in.min) : undefined;
+/** @param {Schemas["Limits"]} [limits] The end of a break, unless that has passed. */
+export function onBreakUntil(limits) {
+  const until = limits?.blocked_until;
+  return until && Date.parse(until) > Date.now() ? until : undefined;
 }

@@ -1,22 +1,46 @@
-// The home page: rooms to join, the visitor's wallet, their game in hand and the leaderboard.
+// The home page: its parts, keeping them up to date, and what its buttons do.
 
-import { button, el, part, pause, refill, showScreen } from "../dom.js";
+import { button, el, fill, part, pause, refill, showScreen } from "../dom.js";
 import { VingtunError } from "../library.js";
 import { dismiss, notify } from "../notices.js";
-import { backOff, ONCE } from "../service.js";
-import { LAST_NAME, load } from "../storage.js";
-import { refusalWords } from "../words/troubles.js";
-import { gamesInHand, leaderboard, roomCard, roomTitle, walletCard } from "./cards.js";
-import { buyIn } from "./guest.js";
+import { backOff } from "../service.js";
+import { refusalWords, Told } from "../words/troubles.js";
+import { heroArt } from "./art.js";
+import { askHouseRules, hostMayChoose } from "./hosting.js";
+import { resume, sitDown } from "./joining.js";
+import { askLimits } from "./limits.js";
+import { readLobby } from "./lobby.js";
+import { NameField } from "./name.js";
+import { breakCard, gamesInHand, invitationCard, roomCard } from "./rooms.js";
+import { PastRounds } from "./rounds.js";
 import { drawKnownTables, drawSignpost } from "./signpost.js";
+import { leaderboard, rankCard, spentCard, walletCard } from "./standing.js";
+import { askWhichWallet, offerWalletLink } from "./wallets.js";
 
 const REFRESH_MILLIS = 4000;
-const LEADERS = 10;
+const PROMISES = [
+  ["Sealed first", "The house commits to each shuffle before a card is dealt."],
+  ["Checked as you play", "Your browser holds what you see to the table's signed record."],
+  ["Proved with a link", "Send a round to anyone, and they can check and replay it."],
+];
+
+/** @typedef {import("./lobby.js").Lobby} Lobby */
+/** @typedef {import("../library.js").Player} Player */
 
 export class Home {
-  /** @type {import("./cards.js").Lobby | undefined} */
+  /** @type {Lobby | undefined} */
   #lobby;
-  #name = el("input", { maxlength: 64, autocomplete: "nickname" });
+  /** Counts readings, so that a slow answer is not drawn over a later one. */
+  #readings = { asked: 0, drawn: 0 };
+  #name = new NameField();
+  #rounds = new PastRounds();
+  /** @type {import("./rooms.js").Ways} */
+  #ways = {
+    play: (room) => this.#busy(() => this.#sit(room, {})),
+    host: (room) => this.#busy(() => this.#host(room)),
+    accept: (room) => this.#busy(() => this.#sit(room, { table_id: this.invitation?.tableId })),
+    resume: (room) => this.#withPlayer((player) => resume(this.guest, player, room)),
+  };
 
   /**
    * @param {import("./guest.js").Guest} guest
@@ -30,7 +54,7 @@ export class Home {
       );
     this.guest = guest;
     this.invitation = invitation;
-    part("#visitor").prepend(el("label", {}, "Your name", this.#name));
+    layOut(this.#name.element, this.#rounds.element);
   }
 
   async run() {
@@ -50,117 +74,87 @@ export class Home {
   }
 
   async #refresh() {
-    const lobby = await this.#readLobby();
-    if (!this.#lobby) {
-      this.#name.value = load(LAST_NAME) ?? "";
-      this.guest.arrive();
-    }
+    const [reading, { version }] = [++this.#readings.asked, this.#name];
+    const lobby = await readLobby(this.guest, this.invitation);
+    if (reading < this.#readings.drawn) return;
+    this.#readings.drawn = reading;
+    if (!this.#lobby) this.guest.arrive();
+    this.#name.follow(lobby, version);
+    if (lobby.player?.id === this.#lobby?.player?.id) lobby.me ??= this.#lobby?.me;
     this.#lobby = lobby;
-    refill(part("#leaderboard"), ...(lobby.leaders ? leaderboard(lobby.leaders) : []));
     this.#draw(lobby);
+    this.#rounds.follow(lobby);
   }
 
-  /** @returns {Promise<import("./cards.js").Lobby>} */
-  async #readLobby() {
-    const player = await this.guest.find().catch((error) => {
-      // Unless it is the link's own key that is refused, which the next read finds out.
-      if (error.status !== 401) throw error;
-      return error;
-    });
-    if (!player || player instanceof VingtunError) {
-      const rooms = await this.guest.rooms();
-      if (player) notify("link", "The server no longer knows your guest, so you will start again.");
-      return { rooms, seats: [] };
-    }
-    const [wallet, rooms, leaders, seats] = await Promise.all([
-      player.wallet(),
-      player.rooms(),
-      player.leaderboard({ limit: LEADERS }),
-      // Seats are read from the books, which may be behind. "Play" finds a seat even so.
-      player.request("GET", "/v1/players/me", ONCE).catch(() => this.#lobby),
-    ]);
-    return { player, wallet, rooms, leaders, seats: seats?.seats ?? [] };
-  }
-
-  /** @param {import("./cards.js").Lobby} lobby */
+  /** @param {Lobby} lobby */
   #draw(lobby) {
-    /** @type {import("./cards.js").Join} */
-    const join = (room, wish) => this.#busy(() => this.#join(room, wish));
-    const cards = lobby.rooms.map((room) => roomCard(room, lobby, join));
-    const none = el("p", {}, "No room is open now. Ask whoever sent you the link.");
+    const cards = lobby.rooms.map((room) => roomCard(room, lobby, this.#ways));
+    const none = el("p", { class: "box" }, "No game is open now. Ask whoever sent you the link.");
     refill(part("#rooms"), ...(cards.length ? cards : [none]));
-    refill(part("#in-hand"), this.#invitationCard(lobby, join), ...gamesInHand(lobby, join));
-    const startAgain = () => this.#busy(() => this.#startAgain(this.#lobby?.player));
-    refill(part("#wallet"), ...walletCard(lobby, startAgain));
+    const startAgain = () => this.#withPlayer((it) => it.forget().then(() => this.#refresh()));
+    refill(
+      part("#in-hand"),
+      breakCard(lobby),
+      this.invitation && invitationCard(this.invitation, lobby, this.#ways),
+      ...gamesInHand(lobby, this.#ways),
+      spentCard(lobby, startAgain),
+    );
+    refill(part("#wallet"), ...walletCard(lobby));
+    refill(part("#rank"), ...rankCard(lobby));
+    refill(part("#leaderboard"), ...leaderboard(lobby));
+    refill(part("#account"), ...(lobby.player ? this.#accountButtons(lobby) : []));
     drawKnownTables(part("#known-tables"));
     showScreen("home");
   }
 
-  /**
-   * @param {import("./cards.js").Lobby} lobby
-   * @param {import("./cards.js").Join} join
-   */
-  #invitationCard({ rooms }, join) {
-    if (!this.invitation) return;
-    const { room: name, tableId } = this.invitation;
-    const room = rooms.find((each) => each.name === name);
-    const game = room ? `${roomTitle(room, rooms)} is waiting.` : "";
-    return el(
-      "div",
-      { class: "box line" },
-      el("p", {}, el("b", {}, "A friend invites you. "), game),
-      button("Join your friend", () => join(name, { table_id: tableId })),
-    );
+  /** @param {Lobby} lobby */
+  #accountButtons({ otherWallets }) {
+    const { guest } = this;
+    const changed = () => this.#refresh();
+    const switched = () => {
+      this.#name.drop();
+      return changed();
+    };
+    /** @type {(label: string, work: (player: Player) => unknown) => HTMLElement} */
+    const way = (label, work) => button(label, () => this.#withPlayer(work), { class: "quiet" });
+    return [
+      way("Use on another device", (player) => offerWalletLink(guest, player)),
+      way("Limits and breaks", (player) => askLimits(player, changed)),
+      otherWallets && way("Switch wallet", (player) => askWhichWallet(guest, player, switched)),
+    ];
+  }
+
+  /** @param {string} name */
+  async #host(name) {
+    const room = this.#room(name);
+    if (!room || !hostMayChoose(room)) return this.#sit(name, { new_table: true });
+    if (this.#name.require()) askHouseRules(room, (wish) => this.#sit(name, wish));
   }
 
   /**
-   * @param {string} name
-   * @param {Schemas["NewRoomSeat"]} wish
+   * @param {string} room
+   * @param {import("./joining.js").Wish} wish
    */
-  async #join(name, wish) {
-    this.#name.value = this.#name.value.trim();
-    if (!wish.resume_only && !this.#name.value) return this.#askName();
-    const room = this.#lobby?.rooms.find((each) => each.name === name);
-    const player = await this.guest.enrol();
-    const buy_in = room && buyIn(room, this.#lobby?.wallet ?? (await player.wallet()));
-    const details = wish.resume_only ? {} : { name: this.#name.value, buy_in };
-    const seat = await this.guest.join(player, name, { ...wish, ...details }).catch((error) => {
-      throw wish.table_id ? this.#invitationFailed(error) : error;
-    });
-    if (wish.table_id && seat.table_id !== wish.table_id)
-      throw new Error("You have a seat at another table of this game. Leave that one first.");
-    if (wish.table_id) this.#endInvitation();
-    this.guest.goToSeat(seat, { share: Boolean(wish.new_table) });
+  async #sit(room, wish) {
+    const name = this.#name.require();
+    if (!name) return;
+    const terms = wish.table_id ? this.#lobby?.invited : this.#room(room);
+    if (!terms) throw new Told("That game is no longer open.");
+    await sitDown(this.guest, await this.guest.enrol(), room, terms, { ...wish, name });
   }
 
-  #askName() {
-    notify("move", "Give a name first, so that the others know who you are.");
-    this.#name.addEventListener("input", () => dismiss("move"), { once: true });
-    this.#name.focus();
+  /** @param {string} name */
+  #room(name) {
+    return this.#lobby?.rooms.find((each) => each.name === name);
   }
 
-  /** @param {unknown} error */
-  #invitationFailed(error) {
-    if (!(error instanceof VingtunError)) return error;
-    if (error.code === "table_full")
-      return new Error("Your friend's table is full. Try again later, or choose a game below.");
-    if (!["table_closed", "not_found"].includes(error.code)) return error;
-    this.#endInvitation();
-    return new Error("Your friend's table has ended. Ask for a new link, or choose a game below.");
+  /** @param {(player: Player) => unknown} work For the guest whose wallet is shown. */
+  #withPlayer(work) {
+    const player = this.#lobby?.player;
+    return this.#busy(async () => player && work(player));
   }
 
-  #endInvitation() {
-    this.invitation = undefined;
-    history.replaceState(null, "", this.guest.link());
-  }
-
-  /** @param {import("../library.js").Player} [player] The guest whose wallet is shown. */
-  async #startAgain(player) {
-    await player?.forget();
-    await this.#refresh();
-  }
-
-  /** @param {() => Promise<void>} request */
+  /** @param {() => Promise<unknown>} request */
   async #busy(request) {
     const page = part("#home");
     if (page.ariaBusy === "true") return;
@@ -176,4 +170,41 @@ export class Home {
     }
     page.ariaBusy = "false";
   }
+}
+
+/**
+ * @param {HTMLElement} name
+ * @param {HTMLElement} rounds
+ */
+function layOut(name, rounds) {
+  /** @type {(id: string, label: string, dress?: string) => HTMLElement} */
+  const section = (id, label, dress) => el("section", { id, class: dress, "aria-label": label });
+  const promises = PROMISES.map(([what, how]) => el("li", {}, el("b", {}, what), ` ${how}`));
+  fill(
+    part("#home"),
+    el(
+      "div",
+      { id: "hero" },
+      el("h2", {}, "Blackjack whose rounds ", el("em", {}, "anyone can check")),
+      heroArt(),
+      el(
+        "div",
+        { id: "visitor" },
+        name,
+        section("wallet", "Your wallet"),
+        section("rank", "Your rank"),
+      ),
+    ),
+    section("in-hand", "Waiting for you"),
+    section("rooms", "Rooms"),
+    el("div", { id: "account", class: "moves" }),
+    el(
+      "div",
+      { id: "records" },
+      rounds,
+      section("leaderboard", "Leaderboard", "box"),
+      section("known-tables", "Your recent tables", "box"),
+    ),
+    el("ul", { id: "promises" }, ...promises),
+  );
 }

@@ -1,6 +1,8 @@
 // Finding out how a player's time at a table ended. They may have been away when it did.
 
 import { PAGE } from "../api.js";
+import { Guest, onBreakUntil } from "../home/guest.js";
+import { ONCE } from "../service.js";
 
 // A leaving is announced at most a round before the seat goes.
 const LOOK_BACK = 300;
@@ -13,6 +15,8 @@ const MOST_EVENTS = 5000;
  * @property {boolean} [invitedSince] Whether an invite has been opened since their removal was logged
  *   or, for one that the log does not show, since they said that they would leave.
  * @property {number} [net] Over all their sittings at the table.
+ * @property {string} [onBreakUntil]
+ * @property {boolean} [roomClosed]
  */
 
 /**
@@ -60,4 +64,21 @@ async function* eventsFrom(api, from, head) {
 export async function findResult(api) {
   const { results } = await api.ledger();
   return results.find(({ player_id }) => player_id === api.session.player)?.net;
+}
+
+/**
+ * Why the player cannot play again, if they cannot. The table's log does not say.
+ * @param {import("../session.js").Session} session
+ * @param {View} view
+ * @returns {Promise<Departure>}
+ */
+export async function findBars(session, { room }) {
+  const player = room && (await Guest.at(session));
+  if (!player) return {};
+  const [limits, rooms] = await Promise.all([
+    player.request("GET", "/v1/players/me/limits", { query: { limit: 1 }, ...ONCE }),
+    player.rooms(),
+  ]);
+  const roomClosed = rooms.some(({ name, open }) => name === room && !open);
+  return { onBreakUntil: onBreakUntil(limits), roomClosed };
 }

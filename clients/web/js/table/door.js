@@ -2,14 +2,14 @@
 // offers a way on.
 
 import { button, el, form } from "../dom.js";
-import { buyIn, Guest } from "../home/guest.js";
+import { Guest } from "../home/guest.js";
+import { playAgain } from "../home/joining.js";
 import { newIdempotencyKey, VingtunError } from "../library.js";
-import { goTo } from "../session.js";
 import { LAST_NAME, load, save } from "../storage.js";
-import { farewellWords } from "../words/leaving.js";
+import { farewellWords, nextTableWords } from "../words/leaving.js";
 import { count, sentences } from "../words/plain.js";
-import { LINK_TROUBLES } from "../words/troubles.js";
-import { findDeparture, findResult } from "./departure.js";
+import { LINK_TROUBLES, Told } from "../words/troubles.js";
+import { findBars, findDeparture, findResult } from "./departure.js";
 
 // Within the 24 hours for which the server knows a repeat.
 const REPEAT_MILLIS = 23 * 3600_000;
@@ -89,17 +89,36 @@ export class Door {
     if (!departure) return { heading: "Adding up your chips…" };
     const { heading, help } = farewellWords(view, departure);
     const { home } = this.session.kept;
-    const { room } = view;
-    if (home && room) {
-      const again = () => this.controls.attempt(() => playAgain(new Guest(home), room));
-      return { heading, help, moves: [button("Play again", again), this.#onward("second")] };
-    }
+    if (home && view.room) return this.#again(view, new Guest(home), departure, { heading, help });
     // The old token seats the same player again. One who was removed needs a new invite.
     const { reason, invitedSince } = departure;
     const pass = reason === "removed" ? invitedSince && this.session.tokens.invite : token;
     if (pass && view.invite_open && !isFull(view))
       return { heading, help, moves: [this.#seatingForm(pass)] };
     return { heading, help: sentences(help, this.#afterwards()), moves: [this.#onward()] };
+  }
+
+  /**
+   * @param {View} view Of a room's table.
+   * @param {Guest} guest
+   * @param {import("./departure.js").Departure} departure
+   * @param {Panel} words
+   * @returns {Panel}
+   */
+  #again(view, guest, { onBreakUntil, roomClosed }, words) {
+    if (onBreakUntil)
+      return { ...words, moves: [this.#onward("second", "Your wallet and rounds")] };
+    if (roomClosed) return { ...words, moves: [this.#onward()] };
+    const { friends } = this.session.kept;
+    const again = () => this.controls.attempt(() => playAgain(guest, view, friends));
+    const ended = friends && view.status === "closed";
+    // If each friend pressed the gold button, each would get a table of their own.
+    const move =
+      ended && !friends.host
+        ? button("Open a new table", again, { class: "second" })
+        : button("Play again", again);
+    const help = sentences(words.help, ended && nextTableWords(friends.host));
+    return { ...words, help, moves: [move, this.#onward("second")] };
   }
 
   /**
@@ -117,6 +136,7 @@ export class Door {
     this.#departures.set(token, null);
     try {
       departure = await findDeparture(this.api, view);
+      Object.assign(departure, await findBars(this.session, view));
       tell();
       departure.net = await findResult(this.api);
     } catch (error) {
@@ -129,13 +149,9 @@ export class Door {
     return homeLink(this.session) ? "" : "For another game, ask the host for a new link.";
   }
 
-  #onward(kind = "") {
+  #onward(kind = "", label = "Find another game") {
     const home = homeLink(this.session);
-    return el(
-      "a",
-      { class: `button ${kind}`, href: home ?? "./" },
-      home ? "Find another game" : "Your tables",
-    );
+    return el("a", { class: `button ${kind}`, href: home ?? "./" }, home ? label : "Your tables");
   }
 
   /**
@@ -163,6 +179,7 @@ export class Door {
   #seatingForm(token) {
     const value = load(LAST_NAME);
     const input = el("input", { required: true, maxlength: 64, autocomplete: "nickname", value });
+    input.addEventListener("input", () => save(LAST_NAME, input.value));
     const sit = () => {
       const [name, replaces] = [input.value.trim(), this.session.tokens.seat];
       const earlier = this.session.kept.seating;
@@ -212,7 +229,7 @@ export class Door {
     this.controls.changed();
     const { invite } = this.session.tokens;
     if (!invite || !departure.invitedSince)
-      throw new Error("You were removed from this table. Ask the host for a new invite.");
+      throw new Told("You were removed from this table. Ask the host for a new invite.");
     await this.#takeSeat({
       ...seating,
       token: invite,
@@ -231,19 +248,4 @@ export function homeLink(session) {
 /** @param {View} view */
 export function isFull({ seats, options }) {
   return seats.length >= options.max_seats;
-}
-
-/**
- * The home page says why, if the room or the guest has gone, or the wallet is empty.
- * @param {Guest} guest
- * @param {string} name
- */
-async function playAgain(guest, name) {
-  const player = await guest.find();
-  if (!player) return goTo(guest.link());
-  const [rooms, wallet] = await Promise.all([player.rooms(), player.wallet()]);
-  const room = rooms.find((each) => each.name === name);
-  const buy_in = room && buyIn(room, wallet);
-  if (!room || (buy_in ?? 0) > wallet.balance) return goTo(guest.link());
-  guest.goToSeat(await guest.join(player, name, { buy_in }));
 }

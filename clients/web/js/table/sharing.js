@@ -2,14 +2,13 @@
 // tried just before it is shown.
 
 import { button, el, part, refill } from "../dom.js";
+import { copyLink, onlyHere } from "../home/copying.js";
 import { Guest } from "../home/guest.js";
 import { VingtunError } from "../library.js";
 import { dismiss, notify } from "../notices.js";
 import { ONCE } from "../service.js";
 import { refusalWords } from "../words/troubles.js";
 import { isFull } from "./door.js";
-
-const LOCAL_HOSTS = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 export class Sharing {
   /** @type {View | undefined} */
@@ -42,8 +41,16 @@ export class Sharing {
     if (!room || !home) return this.#share("invite");
     const guest = new Guest(home);
     try {
-      if (await guest.opensRoom(room)) return this.#show(guest.link({ room, tableId: id }), true);
-      notify("share", "This room takes no more guests, so there is no link to send.");
+      const table = await guest.lookAt({ room, tableId: id }).catch((error) => {
+        // The page's key has been withdrawn, so it would let no friend in.
+        if (error.status !== 401) throw error;
+      });
+      if (!table)
+        return notify("share", "This table takes nobody new, so there is no link to send.");
+      this.session.change((kept) => {
+        kept.friends ??= { host: true, bots: table.bots };
+      });
+      await this.#show(guest.link({ room, tableId: id }), true);
     } catch (error) {
       notify("share", refusalWords(error));
     }
@@ -89,17 +96,10 @@ export class Sharing {
    */
   async #show(link, invites) {
     this.#inviteShown = invites;
-    // The clipboard is closed to pages served without TLS, so the link is shown as well.
     const field = el("input", { readonly: true, value: link, "aria-label": "The link" });
     const words = el("span", {}, "Send this link:");
-    const local =
-      "It works only on this computer. For a friend elsewhere, open this page by an address that they can reach.";
     dismiss("share");
-    notify("share", words, field, LOCAL_HOSTS.test(location.hostname) && el("small", {}, local));
-    field.select();
-    await navigator.clipboard?.writeText(link).then(
-      () => words.replaceChildren("Copied. Send this link:"),
-      () => {},
-    );
+    notify("share", words, field, onlyHere());
+    if (await copyLink(field)) words.replaceChildren("Copied. Send this link:");
   }
 }

@@ -2,6 +2,7 @@
 
 import { chips, count, gainWords, sentences } from "./plain.js";
 import { isCasino } from "./rules.js";
+import { breakWords, dateWords } from "./troubles.js";
 
 /** @type {Record<string, string>} */
 const FAREWELLS = {
@@ -43,25 +44,38 @@ function fateOfHand(view, { seat, hands }) {
   return `You have been dealt in, so the table stakes ${chips(view.options.min_stake)} for you, and stands on your first two cards.`;
 }
 
+/** @param {boolean} host What comes after a friends' table that has closed. */
+export function nextTableWords(host) {
+  return host
+    ? "Play again, and you get a new table with the same rules, and its link to send."
+    : "To play on together, wait for your friend's new link, or open a table and send yours.";
+}
+
 /**
  * @param {View} view
  * @param {import("../table/departure.js").Departure} departure
  */
-export function farewellWords(view, { reason, left, net }) {
+export function farewellWords(view, { reason, left, net, onBreakUntil, roomClosed }) {
   const closed = view.status === "closed";
   const wallet = view.options.wallet && left?.cashed_out ? ", which went back to your wallet" : "";
   const sum = left?.owes
     ? `You left owing ${count(left.owes, "chip")}.`
     : left && `You left with ${count(left.cashed_out, "chip")}${wallet}.`;
   const farewells = view.room ? ROOM_FAREWELLS : FAREWELLS;
-
+  const result = net !== undefined && `At this table ${gainWords(net)}.`;
+  if (onBreakUntil)
+    return {
+      heading: FAREWELLS.asked,
+      help: sentences(breakWords(dateWords(onBreakUntil)), sum, result),
+    };
+  if (roomClosed) return { heading: "This game is closed for now", help: sentences(sum, result) };
   return {
     heading:
       farewells[reason ?? ""] ?? (closed ? "The table is closed" : "You no longer have this seat"),
     help: sentences(
       view.room && view.options.joint_cut && reason === "removed" && STALLING,
       sum,
-      net !== undefined && `At this table ${gainWords(net)}.`,
+      result,
       closed && reason && "It has closed.",
     ),
   };
