@@ -41,7 +41,9 @@ export function seatElement(scene, seat, edge, replay) {
   const many = seat.hands.length > 2;
   const kinds = Object.entries({ seat: true, [edge]: true, turn, mine, split, many, away, banker });
   const state = seat.left ? "has left" : STATUSES[seat.status]?.[Number(seat.in_round)];
-  const clock = !replay && !mine && turn?.deadline && countdown(turn.deadline);
+  // The viewer's clock is in the panel, and does for all who are asked along with them.
+  const asked = scene.waiting_on.some((waiting) => waiting.seat === ownPlace(scene)?.seat);
+  const clock = !replay && !asked && turn?.deadline && countdown(turn.deadline);
   return el(
     "article",
     {
@@ -99,8 +101,9 @@ const plate = (...parts) => el("div", { class: "plate" }, ...parts);
 const avatar = (initial) =>
   el("span", { class: "avatar", "data-initial": initial, "aria-hidden": "true" });
 
-/** @param {Place} seat */
+/** @param {Partial<Place>} seat The proof of a round has no balances. */
 function balanceElement({ balance }) {
+  if (balance === undefined) return;
   const [owes, amount] = [balance < 0 ? "owes " : "", Math.abs(balance)];
   const sum = abridged(owes + chips(amount), owes + briefChips(amount));
   return el("b", { class: `balance${owes && " owing"}` }, sum);
@@ -134,8 +137,8 @@ function spotElement({ bids, banker }, { seat, hands, insurance }, staking) {
   const cover =
     insurance &&
     (insurance.net === null
-      ? abridged(`insured for ${chips(insurance.stake)}`, `Ins. ${briefChips(insurance.stake)}`)
-      : abridged(`insurance ${signed(insurance.net)}`, `Ins. ${signed(insurance.net)}`));
+      ? abridged(`insured for ${chips(insurance.stake)}`, briefChips(insurance.stake))
+      : abridged(`insurance ${signed(insurance.net)}`, signed(insurance.net)));
   const stack = bid
     ? pile(bid, abridged(`bids ${chips(bid)}`, `Bid ${briefChips(bid)}`))
     : pile(lying, live && abridged(` stake ${chips(lying)}`, briefChips(lying)));
@@ -143,7 +146,7 @@ function spotElement({ bids, banker }, { seat, hands, insurance }, staking) {
     "div",
     { class: `spot${staking ? " staking" : ""}` },
     staking ? draft() : stack,
-    cover && el("span", { class: "insured" }, cover),
+    cover && el("span", { class: "insured", title: "Insurance" }, cover),
   );
 }
 
