@@ -100,7 +100,7 @@ def _read_call(service: Service, endpoint: Endpoint, path: dict[str, Any]) -> Ca
     call = Call(service, current, token_in_query="token" in endpoint.query.fields)
     if isinstance(call.caller, NarrowCredential) and not isinstance(call.caller, endpoint.admits):
         raise too_narrow(call.caller)
-    if "table_id" in path:
+    if endpoint.path.startswith("/v1/tables/"):
         call.check_table(path["table_id"])
     call.query = read_query(call.request, endpoint.query)
     if endpoint.takes_body:

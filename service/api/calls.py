@@ -93,9 +93,6 @@ class Call:
             # Only a route that lists it in `admits` gets this far.
             self._at_table = self.service.attendance.admit(self.caller, table_id)
             return
-        if isinstance(self.caller, PublicKey):
-            # The one route that admits it looks only in the key's own rooms.
-            return
         who = at_table(self.service, self.caller, table_id)
         if self.request.method != "POST":
             self.service.presence.note(who)

@@ -23,7 +23,7 @@ def test_each_wrong_link_says_what_happened_and_what_to_do(api, visit):
     ended = invite_to(table)
     invite_to(table)
     for address, words in [
-        (link(table), NOT_WHOLE),
+        (link(table), "This is a table's address, without an invitation"),
         (whole[:-9], NOT_WHOLE),
         (f"{whole[:-9]}\N{HORIZONTAL ELLIPSIS}", NOT_WHOLE),
         (f"{api.target}/#tab", NOT_WHOLE),

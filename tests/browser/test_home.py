@@ -5,13 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.lobby import CASINO, PRIVATE, UNOPENED, choose, play
 from tests.browser.visitor import PHONE, Visitor
-from tests.support.api import Api
+from tests.support.api import Api, Table
 from tests.support.commands import vingtun, vingtun_up
 from tests.support.processes import free_port
-
-CASINO, PRIVATE = "The casino game", "The private game"
-UNOPENED = "It opens when you first play"
 
 
 @pytest.fixture(scope="module")
@@ -30,13 +28,6 @@ def front_door(home):
 def operator(home, front_door):
     key = vingtun("keys", "create", "--app", "vingtun-practice", **home).stdout.strip()
     return Api(front_door.partition("/#")[0], key)
-
-
-def play(visitor, name, game, how="Play"):
-    visitor.page.get_by_label("Your name").fill(name)
-    room = visitor.page.get_by_role("article", name=game)
-    room.get_by_role("button", name=how, exact=True).click()
-    visitor.reads("#title", game)
 
 
 def player_of(visitor):
@@ -62,6 +53,8 @@ def test_a_guest_plays_a_protected_round_from_their_wallet_and_is_ranked(visit, 
     page.get_by_role("link", name="Vingtun").click()
     visitor.reads("#wallet", "750 chips, and 250 at a table")
     visitor.reads("#in-hand", "Your game in hand")
+    visitor.reads("#rank", "After a round")
+    expect(page.locator("#leaderboard")).not_to_contain_text("Ann")
     visitor.press("Return to it")
     visitor.stake(25)
     visitor.reads("#story", "Ann opens their share")
@@ -74,8 +67,20 @@ def test_a_guest_plays_a_protected_round_from_their_wallet_and_is_ranked(visit, 
     page.get_by_role("link", name="Find another game").click()
     visitor.reads("#wallet", f"{750 + left_with:,} chips")
     visitor.reads("#leaderboard", f"Ann (you){750 + left_with:,}")
+    visitor.reads("#rank", "No. ")
     expect(page.locator("#in-hand")).to_be_empty()
     expect(page.get_by_label("Your name")).to_have_value("Ann")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    rounds = page.locator("#past-rounds summary")
+    expect(rounds).to_have_text([re.compile(rf"{CASINO} Round 1, staked 25.*\d:\d\d")])
+    assert int(rounds.locator("b").inner_text().replace("\N{MINUS SIGN}", "-")) == left_with - 250
+    rounds.click()
+    visitor.press("Share this round")
+    shared = page.get_by_label("The round's link").input_value()
+    visitor.press("Replay")
+    visitor.reads("#verdict", "checks out")
+    assert page.url == shared
 
 
 def test_the_private_room_has_two_bots_and_leaves_the_wallet_alone(visit, front_door):
@@ -94,7 +99,9 @@ def test_the_private_room_has_two_bots_and_leaves_the_wallet_alone(visit, front_
 
 def test_friends_share_a_table_and_a_late_one_is_told_that_it_has_ended(visit, front_door):
     host = visit(front_door)
-    play(host, "Cy", CASINO, "Play with friends")
+    choose(host, "Cy", CASINO, "Play with friends")
+    expect(host.page.get_by_label("Bots")).to_have_count(0)
+    host.press("Open the table")
     link = host.page.get_by_label("The link").input_value()
     expect(host.notice).to_contain_text("It works only on this computer")
     friend = visit(link, **PHONE)
@@ -110,10 +117,61 @@ def test_friends_share_a_table_and_a_late_one_is_told_that_it_has_ended(visit, f
     friend.page.goto(link[:-5])
     expect(friend.notice).to_contain_text("This link was cut short")
     friend.page.goto(link)
-    friend.press("Join your friend")
-    expect(friend.notice).to_contain_text("Your friend's table has ended")
+    friend.reads("#in-hand", "Your friend's table has ended")
     expect(friend.button("Join your friend")).to_have_count(0)
     play(friend, "Di", CASINO)
+
+
+def test_friends_choose_their_rules_have_no_bots_and_stay_together(visit, front_door, operator):
+    def table_of(visitor):
+        return Table(operator, re.search("tbl_[0-9a-f]+", visitor.page.url)[0], "", {})
+
+    def rules(view):
+        names = ("max_stake", "decision_seconds", "max_rounds", "bonus", "bank_sale")
+        return [view["options"][name] for name in names]
+
+    host = visit(front_door, **PHONE)
+    choose(host, "Flo", PRIVATE, "Play with friends")
+    field = host.page.get_by_label
+    field("Most stake").fill("5")
+    host.press("Open the table")
+    host.reads("#sheet", "The most stake cannot be below the least")
+    field("Most stake").fill("50")
+    for label, choice in [
+        ("Time to decide", "5 minutes"),
+        ("Length of the game", "5 rounds"),
+        ("Bonus for five cards", "No bonus"),
+        ("Selling the bank", "Not allowed"),
+    ]:
+        field(label).select_option(label=choice)
+    host.press("Open the table")
+    expect(field("The link")).to_be_visible()
+    first = table_of(host)
+    assert rules(first.view()) == [50, 300, 5, "never", False]
+
+    # The address from the address bar, and not the link that the page offers.
+    assert "vt_" not in host.page.url
+    friend = visit(host.page.url)
+    friend.reads("#in-hand", "A friend invites you", "Stakes 10 to 50", "5 minutes", "5 rounds")
+    gold = friend.page.locator("#home button:not(.second, .quiet):visible")
+    expect(gold).to_have_text(["Join your friend"])
+    friend.page.get_by_label("Your name").fill("Gus")
+    friend.press("Join your friend")
+    friend.reads("#felt", "Flo", "Gus")
+    friend.leave()
+    friend.press("Play again")
+    expect(friend.button("Leave")).to_be_visible()
+    assert table_of(friend).id == first.id
+    assert [seat["name"] for seat in first.view()["seats"]] == ["Flo", "Gus"]
+
+    first.order("close").ok()
+    friend.reads("#controls", "wait for your friend's new link")
+    expect(friend.button("Play again")).to_have_count(0)
+    host.press("Play again")
+    expect(field("The link")).to_be_visible()
+    second = table_of(host)
+    assert (second.id != first.id, rules(second.view())) == (True, [50, 300, 5, "never", False])
+    assert [seat["name"] for seat in second.view()["seats"]] == ["Flo"]
 
 
 def test_a_guest_with_an_empty_wallet_or_a_lost_token_starts_again(visit, front_door, operator):

@@ -153,6 +153,6 @@ def test_a_refusal_is_taken_down_when_its_prompt_has_gone(api, visit):
     refusal = {"status": 409, "json": {"code": "illegal_action", "detail": "Not that one."}}
     visitor.page.route("**/actions", lambda route: route.fulfill(**refusal))
     visitor.stake(10)
-    expect(visitor.notice).to_have_text("Not that one.")
+    expect(visitor.notice).to_have_text("You cannot do that just now.")
     table.play("2 stake 10")
     expect(visitor.notice).to_be_empty()

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from tests.browser.examples.relay import serving
 from tests.support.api import Api, Table
 from tests.support.casino import shoe
-from tests.support.processes import SECRET, clean_env, procfile_process
-from tests.support.rooms import put_room
+from tests.support.processes import SECRET, clean_env, eventually, procfile_process
+from tests.support.rooms import Player, put_room
 from tests.support.services import new_key
 from tests.support.spec import ROOT
 
@@ -79,6 +79,10 @@ def has_in_wallet(visitor, chips):
     expect(visitor.page.locator("#wallet")).to_have_text(f"Wallet: {chips} chips")
 
 
+def leaders(api):
+    return api.get("/v1/leaderboard").ok()["players"]
+
+
 def place(visitor, name="Ann"):
     return visitor.page.get_by_role("group", name=name, exact=True)
 
@@ -110,6 +114,7 @@ def test_a_guest_plays_reloads_leaves_and_still_has_their_chips(api, arrive, sit
     expect(place(ann)).to_contain_text("Total 19 · Stake 20 · Higher +20")
     ann.press("Leave")
     has_in_wallet(ann, 1020)
+    eventually(lambda: [it["chips"] for it in leaders(api)][:1] == [1020])
     ann.page.reload()
     has_in_wallet(ann, 1020)
     expect(ann.page.get_by_role("listitem").first).to_have_text("Ann: 1020")
@@ -154,7 +159,7 @@ def test_an_empty_wallet_is_explained_and_a_guest_can_start_again(api, arrive):
     ann.press("Stand")
     expect(place(ann)).to_contain_text("0 chips · Cannot cover")
     send(ann, "Buy in", 10)
-    expect(ann.notice).to_contain_text("The wallet has 0 chips")
+    expect(ann.notice).to_contain_text("Your wallet does not have that many chips.")
     ann.press("Leave")
     expect(ann.page.get_by_text("You need 10 chips to sit here.").first).to_be_visible()
     expect(ann.button("Join steep")).to_have_count(0)
@@ -195,3 +200,25 @@ def test_the_page_recovers_from_a_failed_stream_a_closed_table_and_an_ended_toke
     ann.page.reload()
     expect(ann.notice).to_contain_text("no longer knows your guest")
     become_guest(ann)
+
+
+def test_a_closed_room_a_limit_and_a_break_are_told_and_ties_share_a_rank(api, arrive):
+    open_room(api, "limited")
+    put_room(api, "dark", open=False).ok()
+    twins = [Player.new(api, name, 5000) for name in ("castor", "pollux")]
+    ann = arrive()
+    with ann.page.expect_response("**/guests") as made:
+        become_guest(ann)
+    ann.reads("#rooms", "darkThis room is closed for now")
+    expect(ann.button("Join dark")).to_have_count(0)
+    assert ann.page.locator("li").evaluate_all("(all) => all.map((it) => it.value)")[:2] == [1, 1]
+    for twin in twins:
+        twin.adjust(-5000, "spent").ok()
+    path = f"/v1/players/{made.value.json()['player_id']}/limits"
+    for limits, words in [
+        ({"daily_loss_limit": 5}, "That would pass your daily loss limit"),
+        ({"blocked_until": "2099-06-15"}, re.compile("You are on a break from play until .*2099")),
+    ]:
+        api.call("PUT", path, body=limits).ok()
+        ann.press("Join limited")
+        expect(ann.notice).to_contain_text(words)

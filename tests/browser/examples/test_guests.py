@@ -30,7 +30,8 @@ class Site:
         return create_public_key(self.apps, self.app, False, chips, **terms)
 
     def guests(self):
-        return self.api.get("/v1/leaderboard").ok()["players"]
+        """The chips of each, by id. The leaderboard would leave out those who have not played."""
+        return {it["player_id"]: it["chips"] for it in self.api.get("/v1/players").ok()["players"]}
 
     def play(self, tab, name="Ann"):
         tab.page.get_by_label("Your name").fill(name)
@@ -43,6 +44,7 @@ class Site:
 
 class ReferenceClient(Site):
     play_button, after_play, join_button = "Play", "Leave", "Play"
+    too_many_tables = re.compile(r"as many tables as one hour allows. Try again in \d+ minutes")
 
     def open(self, context, key, old=False):
         tab = Visitor(context, "about:blank")
@@ -57,6 +59,7 @@ class ReferenceClient(Site):
 
 class CardRoom(Site):
     play_button, after_play, join_button = "Play as a guest", "Join main", "Join main"
+    too_many_tables = "A player may open 60 tables an hour"
 
     def open(self, context, key, old=False):
         path = "docs/examples/card_room.html"
@@ -108,14 +111,14 @@ def test_the_first_play_makes_a_guest_whom_a_new_key_finds_again(site, context):
     site.awaits_play(tab)
     tab.page.reload()
     site.awaits_play(tab)
-    assert site.guests() == []
+    assert site.guests() == {}
     become_guest(site, tab)
     [guest] = site.guests()
-    balance = site.api.get(f"/v1/players/{guest['player_id']}/wallet").ok()["balance"]
+    balance = site.api.get(f"/v1/players/{guest}/wallet").ok()["balance"]
     revoke_key(site.apps, first)
     for key in (site.key(300), first):
         has(site.open(context, key), balance)
-    assert site.guests() == [guest]
+    assert site.guests() == {guest: 700}
 
 
 @pytest.mark.parametrize("same_key", [True, False])
@@ -152,7 +155,7 @@ def test_a_released_guest_who_starts_again_does_not_come_back(site, context):
     tab.page.reload()
     site.awaits_play(tab)
     become_guest(site, tab)
-    assert [guest["chips"] for guest in site.guests()] == [300, 4]
+    assert sorted(site.guests().values()) == [4, 300]
 
 
 @pytest.mark.parametrize("names", [("Ann", "Ann"), ("Ann", "Bea")])
@@ -203,7 +206,7 @@ def test_a_join_over_the_hours_limit_says_so_at_once_and_frees_the_page(site, co
     site.play(tab)
     if isinstance(site, CardRoom):
         tab.press(site.join_button)
-    expect(tab.notice).to_contain_text("A player may open 60 tables an hour")
+    expect(tab.notice).to_contain_text(site.too_many_tables)
     expect(tab.notice).not_to_contain_text("Trying again")
     Player.new(site.api, "bob").sit()
     tab.press(site.join_button)

@@ -7,7 +7,7 @@ import { pile } from "../table/chips.js";
 /** @type {Record<string, (string | null)[]>} */
 const HANDS = { permanent_bank: [null, "AH"], rotating_bank: ["7C", "7D", "7S"] };
 // Sums that make tall piles of many colours.
-const PILES = [388, 1887, 87];
+const PILES = [388, 1887, 170];
 
 export function heroArt() {
   const piles = PILES.map((amount) => el("span", { class: "heap" }, pile(amount)));

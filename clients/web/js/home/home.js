@@ -20,7 +20,7 @@ import { askWhichWallet, offerWalletLink } from "./wallets.js";
 const REFRESH_MILLIS = 4000;
 const PROMISES = [
   ["Sealed first", "The house commits to each shuffle before a card is dealt."],
-  ["Checked as you play", "Your browser holds what you see to the table's signed record."],
+  ["Checked as you play", "Your browser checks what you see against the table's signed record."],
   ["Proved with a link", "Send a round to anyone, and they can check and replay it."],
 ];
 
