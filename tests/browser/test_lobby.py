@@ -290,7 +290,7 @@ def test_no_refusal_is_shown_in_the_servers_words(api, visit):
 
 
 def test_a_join_that_cannot_be_given_says_what_to_do(site, visit):
-    put_stacked_room(site.api, "T T 7 9 T T", host_may_set=["max_stake"])
+    put_room(site.api, host_may_set=["max_stake"]).ok()
     ann = site.guest("Ann")
     visitor = site.as_guest(visit, ann)
     choose(visitor, "Ann", CASINO, "Play with friends")
