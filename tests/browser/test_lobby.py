@@ -107,7 +107,7 @@ def test_lost_chips_are_not_at_a_table_and_rank_and_rounds_follow(site, visit):
     options = {"max_stake": 250, "starting_chips": 250, "next_round_seconds": 0}
     put_stacked_room(site.api, " ".join(["T T 7 9"] * 8), **options)
     for number in range(11):
-        Player.new(site.api, f"rich{number}", 900 if number < 2 else 800 - number)
+        Player.new(site.api, f"rich{number}", 900 if number < 2 else 800 - number, name="W" * 64)
     ann = site.guest("Ann")
     table = ann.sit()
     for _ in range(7):
@@ -129,6 +129,8 @@ def test_lost_chips_are_not_at_a_table_and_rank_and_rounds_follow(site, visit):
     ranks = [1, 1, *range(3, 11), 12]
     expect(page.locator("#leaderboard .rank")).to_have_text(list(map(str, ranks)))
     visitor.reads("#leaderboard", "Ann (you)250", "Chips at a table count as of the last round")
+    page.set_viewport_size(PHONE["viewport"])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
     rounds.first.click()
     visitor.press("Replay")
     visitor.reads("#past-rounds", "That round's pack is still in play")

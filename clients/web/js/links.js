@@ -29,7 +29,7 @@ const FORMS = {
 
 /** Take a player's token out of the address, even from a link that is otherwise damaged. */
 export function hideWalletToken() {
-  if (!location.hash.includes("vpt_")) return;
+  if (!/(=|%3D)vpt_/i.test(location.hash)) return;
   const key = new URLSearchParams(location.hash.slice(1)).get("key") ?? "";
   history.replaceState(null, "", FORMS.key.test(key) ? `#key=${key}` : location.pathname);
 }

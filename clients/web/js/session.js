@@ -145,10 +145,14 @@ export class Session {
     });
   }
 
-  /** It holds no token. People send it to friends, so at a room's table it is also an invitation. */
-  address() {
+  /**
+   * It holds no token. People send it to friends, so at a room's table it is also an invitation.
+   * @param {{ share?: boolean }} how Whether its page is to offer the link for friends at once.
+   */
+  address({ share = false } = {}) {
     const { home: key, room } = this.kept;
-    return linkTo({ table: this.tableId, ...(key && room && { key, room }) });
+    const invitation = key && room && { key, room };
+    return linkTo({ table: this.tableId, ...invitation, ...(share && { share: "" }) });
   }
 
   /** @param {Tokens} tokens A fragment is never sent to a server, or logged. */

@@ -45,8 +45,7 @@ export async function sitDown(guest, player, room, terms, wish) {
   }
   const host = Boolean(wish.new_table);
   const friends = host || wish.table_id ? { host, bots: hosted.bots } : undefined;
-  const address = guest.keepSeat(seat, friends).address();
-  goTo(host ? `${address}&share=` : address);
+  goTo(guest.keepSeat(seat, friends).address({ share: host }));
 }
 
 /**

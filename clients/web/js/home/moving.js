@@ -38,10 +38,12 @@ export async function openSeat(session, token) {
  */
 export function goAfter(session, table, token) {
   const seat = { table_id: table.id, token, player_id: session.player ?? "", table };
-  const next = new Guest(session.kept.home ?? "").keepSeat(seat);
+  const { home = "", friends } = session.kept;
+  const next = new Guest(home).keepSeat(seat, friends);
   // A table with no title is not among the recent ones, and nothing was played at this.
   session.change((kept) => Object.assign(kept, { title: "" }));
-  history.replaceState(null, "", next.address());
+  // A link that was sent to a friend leads to the old table, so the new one is offered.
+  history.replaceState(null, "", next.address({ share: Boolean(friends) }));
   location.reload();
   return new Promise(() => {});
 }

@@ -1,6 +1,6 @@
 // How the visitor stands: their wallet, their rank and the leaderboard.
 
-import { button, el } from "../dom.js";
+import { button, el, unseen } from "../dom.js";
 import { chips, count } from "../words/plain.js";
 import { onBreakUntil } from "./guest.js";
 
@@ -19,7 +19,7 @@ export function walletCard({ wallet, me }) {
       {},
       el("b", {}, count(balance, "chip")),
       in_play > 0 &&
-        el("span", { class: "aside" }, el("i", {}, ", "), `and ${chips(in_play)} at a table`),
+        el("span", { class: "aside" }, unseen(", "), `and ${chips(in_play)} at a table`),
     ),
     typeof limit === "number" && el("p", { class: "aside" }, `Daily loss limit: ${chips(limit)}`),
   ];

@@ -119,7 +119,7 @@ function askToTake(offered, own) {
       el(
         "p",
         {},
-        "Go on only if you made the link yourself, and this device is yours. Whoever has either can spend the chips.",
+        "Go on only if you made the link yourself, and this device is yours. Anyone who uses it can then spend those chips.",
       ),
       el(
         "div",

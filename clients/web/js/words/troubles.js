@@ -70,6 +70,7 @@ const REFUSALS = {
   seat_leaving: "You are still leaving your last table. Try again when its round has ended.",
   already_seated: "You already have a seat here, in another tab or on another device.",
   insufficient_funds: "Your wallet does not have that many chips.",
+  limit_reached: "That would be more than the table, or this page, can hold.",
   seed_sealed:
     "That round's pack is still in play, so its shuffle is still secret. Try again later.",
   player_not_seated: "That game has ended.",
