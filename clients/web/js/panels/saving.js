@@ -2,6 +2,7 @@
 
 import { button, download, el, fill } from "../dom.js";
 import { VingtunError } from "../library.js";
+import { refusalWords } from "../words/troubles.js";
 import { commandElement } from "./command.js";
 
 const SIGNED = /:.*:/;
@@ -22,7 +23,7 @@ export function savingElement(api, latest) {
     } catch (error) {
       if (!(error instanceof VingtunError)) throw error;
       const alone = () => download(`${tableId}.receipts.json`, JSON.stringify(records));
-      const trouble = el("p", { class: "down" }, `That did not work. ${error.message}`);
+      const trouble = el("p", { class: "down" }, `That did not work. ${refusalWords(error)}`);
       return fill(shown, trouble, button("Save only your receipts", alone, { class: "quiet" }));
     }
     const ownKey = latest()?.options.signed_moves && records.player_key;

@@ -2,6 +2,7 @@
 
 import { button } from "../dom.js";
 import { VingtunError } from "../library.js";
+import { refusalWords } from "../words/troubles.js";
 
 /**
  * @param {string} label
@@ -16,7 +17,7 @@ export function tryingButton(label, work, trouble, attributes) {
       await work();
     } catch (error) {
       if (!(error instanceof VingtunError)) throw error;
-      trouble.textContent = `That did not work. ${error.message}`;
+      trouble.textContent = `That did not work. ${refusalWords(error)}`;
     }
   };
   return button(label, press, attributes);

@@ -2,6 +2,7 @@
 
 import { button, el, fill, part } from "../dom.js";
 import { VingtunError } from "../library.js";
+import { refusalWords } from "../words/troubles.js";
 import { tellFindings } from "./findings.js";
 import { savingElement } from "./saving.js";
 import { timeOf } from "./times.js";
@@ -74,7 +75,7 @@ export class VerifyPanel {
     } catch (error) {
       if (!(error instanceof VingtunError)) throw error;
       const heading = el("h3", {}, "The log could not be fetched");
-      return { told: [heading, el("p", {}, `${error.detail} Try again.`)] };
+      return { told: [heading, el("p", {}, refusalWords(error))] };
     }
   }
 

@@ -1,8 +1,9 @@
 // "Share this round": a button that fetches a round's proof, and hands over its link. It needs only
-// the library and css/share.css, so any page can have it.
+// the library, the words for a refusal and css/share.css, so any page can have it.
 
 import { button, download, el, fill } from "../dom.js";
 import { VingtunError } from "../library.js";
+import { refusalWords } from "../words/troubles.js";
 
 const LOCAL_HOSTS = /^(localhost|127\.[\d.]+|\[::1\])$/;
 // Somebody is waiting, and can press again.
@@ -22,7 +23,9 @@ export function shareRoundElement(vingtun, { tableId, round, token }) {
     } catch (error) {
       if (!(error instanceof VingtunError)) throw error;
       const sealed = error.code === "seed_sealed";
-      const words = `${sealed ? "Not yet." : "That did not work."} ${error.detail}`;
+      const words = sealed
+        ? `Not yet. ${error.detail}`
+        : `That did not work. ${refusalWords(error)}`;
       fill(shown, el("p", { class: !sealed && "trouble" }, words));
     }
   };
