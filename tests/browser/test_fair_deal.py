@@ -97,7 +97,7 @@ def test_a_joint_cut_round_is_played_protected_and_saved_for_the_command(api, vi
     with page.expect_request("**/log?*"):
         visitor.press("Verify this table")
     page.clock.fast_forward(16_000)
-    expect(page.locator("#verify")).to_contain_text("answer stalled")
+    expect(page.locator("#verify")).to_contain_text("The server is not answering")
 
 
 @pytest.mark.traffic
@@ -187,13 +187,13 @@ def test_a_refused_answer_can_only_be_repeated_and_nobody_is_accused(api, visit,
     visitor = visit(seat_link(table, 1))
     refuse_moves(visitor)
     visitor.stake(20)
-    expect(visitor.notice).to_have_text("Not that one.")
+    expect(visitor.notice).to_have_text("You cannot do that just now.")
     expect(visitor.page.locator("#controls .moves button").first).to_have_text(
         "Send again: Stake 20"
     )
     expect(visitor.page.locator("#controls .moves button")).to_have_count(1)
     visitor.press("Send again: Stake 20")
-    expect(visitor.notice).to_have_text("Not that one.")
+    expect(visitor.notice).to_have_text("You cannot do that just now.")
     assert len(sent_again_and_again(visitor, 2)["pledge"]) == 64
     instead(table).ok()
     findings = visitor.verify()
@@ -206,7 +206,7 @@ def test_a_refused_cut_is_sent_again_unchanged_after_a_reload(api, visit):
     visitor = visit(seat_link(table, 2))
     refuse_moves(visitor)
     visitor.press("Cut")
-    expect(visitor.notice).to_have_text("Not that one.")
+    expect(visitor.notice).to_have_text("You cannot do that just now.")
     with visitor.page.expect_response("**/actions"):
         visitor.page.reload()
     with visitor.page.expect_response("**/actions"):
