@@ -199,6 +199,8 @@ def test_a_player_sets_a_loss_limit_and_takes_a_break_after_being_asked(site, vi
     assert ann.get("/limits")["blocked_until"] is None
     tab.press("Start the break")
     tab.reads("#in-hand", "You are on a break from play until")
+    # The round that is open is still theirs to finish.
+    visitor.press("Pass")
     expect(tab.button("Play")).to_be_disabled()
     visitor.reads("#controls", "You are on a break from play until", "You left with 40 chips")
     expect(visitor.button("Play again")).to_have_count(0)
