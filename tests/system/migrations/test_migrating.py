@@ -34,7 +34,7 @@ def test_the_recordings_have_an_answer_of_every_get_route(old_store):
     patterns = [re.sub("{.*?}", "[^/]+", path) for path, it in SPEC["paths"].items() if "get" in it]
     missing = [it for it in patterns if not any(re.fullmatch(it, path) for path in asked)]
     newer = {"players", "players/[^/]+/limits", "wallets/entries", "keys/me", "audits"}
-    newer |= {"tables/[^/]+/socket", "tables/[^/]+/rounds/[^/]+/proof"}
+    newer |= {"tables/[^/]+/socket", "tables/[^/]+/rounds/[^/]+/proof", "rooms/[^/]+/tables/[^/]+"}
     assert set(missing) == {*(f"/v1/{it}" for it in newer), "/healthz", "/readyz", "/metrics"}
 
 

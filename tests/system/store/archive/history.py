@@ -72,7 +72,9 @@ def book_reads(tables, began, now):
     """With periods that begin and end in the middle of play."""
     since, until = (to_instant(began + (now - began) * part // 7) for part in (1, 5))
     paths = ["tables", "tables?status=closed", f"tables?since={since}&until={until}&limit=1"]
-    paths += ["reports/daily"]
+    paths += [
+        f"reports/daily?since={to_instant(began)[:10]}&until={to_instant(now + 86_400_000)[:10]}"
+    ]
     for period in ("", f"&since={since}&until={until}"):
         paths += [f"players/{who}/statement?limit=30{period}" for who in ("p1", "p3")]
         filters = ("", "&player_id=p2", f"&table_id={tables[0].id}", "&reason=cash_out")
