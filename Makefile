@@ -28,6 +28,7 @@ lint: .venv/installed-dev node_modules
 bench: .venv/installed redis
 	export PATH="$(CURDIR)/$(BIN):$$PATH"; \
 	for each in throughput scale live deadlines idle history visitors readers reports players rooms storage audits migrate verify rules; do $(BIN)/python -m bench.$$each || exit; done
+	$(BIN)/python -m bench.verify --folder 100
 
 openapi: .venv/installed-dev tests/browser/node_modules
 	$(BIN)/python -c "from service.api.openapi import as_yaml; \
