@@ -70,7 +70,8 @@ export class Following {
       try {
         for await (const view of seat) {
           if (view.id !== session.tableId) return goAfter(session, view, seat.token);
-          const after = this.#view?.seq ?? 0;
+          // The first view already holds its events, and the story reads those back for itself.
+          const after = (this.#view ?? view).seq;
           const events = new Map([...missed, ...seat.events].map((it) => [it.seq, it]));
           [this.#view, missed] = [view, []];
           this.follower.receive(
