@@ -166,7 +166,7 @@ def test_a_lone_seat_in_a_room_is_told_that_it_may_have_been_away(api, visit, du
     visitor.reads("#controls", "You were away too long, or were removed", "back to your wallet")
 
 
-def test_a_removal_in_a_room_is_told_with_both_of_its_causes(api, visit, durable_redis):
+def test_a_removal_in_a_room_is_told_without_guessing_at_its_cause(api, visit, durable_redis):
     put_room(api, "strict", {"stacked_packs": [shoe("T T 7 9")]}).ok()
     table = Player.new(api, "bea").sit("strict")
     visitor = visit(seat_link(table, "me"))
@@ -175,5 +175,5 @@ def test_a_removal_in_a_room_is_told_with_both_of_its_causes(api, visit, durable
         visitor.stake(10)
     expect(visitor.button("Stand")).to_be_visible()
     table.order("remove_player", player_id="bea").ok()
-    visitor.reads("#room", "You were away too long, or the operator has removed you")
-    visitor.reads("#story", "has been away too long, or is removed by the operator")
+    visitor.reads("#room", "Round 1 is your last at this table")
+    visitor.reads("#story", "is being cashed out")

@@ -200,6 +200,8 @@ def test_a_player_sets_a_loss_limit_and_takes_a_break_after_being_asked(site, vi
     tab.press("Start the break")
     tab.reads("#in-hand", "You are on a break from play until")
     # The round that is open is still theirs to finish.
+    visitor.reads("#story", "Ann is being cashed out")
+    expect(visitor.page.locator("#room")).not_to_contain_text(re.compile("away too long|removed"))
     visitor.press("Pass")
     expect(tab.button("Play")).to_be_disabled()
     visitor.reads("#controls", "You are on a break from play until", "You left with 40 chips")

@@ -92,8 +92,8 @@ function tell({ type, data, private: own }, who, before) {
     case "seat_left":
       return `${who} leaves ${data.owes ? `owing ${chips(data.owes)}` : `with ${chips(data.cashed_out)}`}`;
     case "leave_announced":
-      if (before.room && data.reason === "removed")
-        return `${who} has been away too long, ${before.options.joint_cut ? "has twice left a share unopened, " : ""}or is removed by the operator`;
+      // In a room the log has this one reason for a break, a long absence and the operator's order.
+      if (before.room && data.reason === "removed") return `${who} is being cashed out`;
       return LEAVE_REASONS[data.reason] && `${who} ${LEAVE_REASONS[data.reason]}`;
     case "seat_sat_out":
       if (data.reason === "absent")

@@ -59,10 +59,12 @@ export function remark({ type, data }, before, { told, timedOut }) {
       return data.paid !== data.owed && (mine || own === before.banker) && told;
     case "leave_announced":
       if (!mine || data.reason !== "removed") return;
-      // The log does not tell a room's cash-out of a lone, silent seat from the operator's order.
-      return before.room
-        ? `You were away too long, ${before.options.joint_cut ? "twice left your share unopened, " : ""}or the operator has removed you from this table.`
-        : "The operator has removed you from this table.";
+      if (!before.room) return "The operator has removed you from this table.";
+      // The log does not say why, and it may be a break that they chose. The farewell finds out.
+      return (
+        before.seats.some(({ seat, in_round }) => seat === own && in_round) &&
+        `Round ${before.round} is your last at this table.`
+      );
     case "chips_moved": {
       const debtor = newDebtor(before, data);
       return (
