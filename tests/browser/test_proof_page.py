@@ -36,7 +36,8 @@ def test_a_player_is_told_when_to_come_back_and_then_shares_a_round_under_a_pinn
     visitor = visit(seat_link(table, 2), permissions=["clipboard-read", "clipboard-write"])
     visitor.press("Replay")
     share(visitor)
-    visitor.reads("#rounds", "Round 1 opened on", "Not yet.", "still sealed. Ask again when")
+    visitor.reads("#rounds", "Round 1 opened on", "Not yet.", "Come back when a round has been")
+    expect(visitor.page.locator("#rounds")).not_to_contain_text("seed")
     table.order("retire_pack").ok()
     link = share(visitor).input_value()
     assert link == f"{api.target}/#proof={table.get('/rounds/1/proof').ok()['proof']}"

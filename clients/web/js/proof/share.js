@@ -23,9 +23,7 @@ export function shareRoundElement(vingtun, { tableId, round, token }) {
     } catch (error) {
       if (!(error instanceof VingtunError)) throw error;
       const sealed = error.code === "seed_sealed";
-      const words = sealed
-        ? `Not yet. ${error.detail}`
-        : `That did not work. ${refusalWords(error)}`;
+      const words = `${sealed ? "Not yet." : "That did not work."} ${refusalWords(error)}`;
       fill(shown, el("p", { class: !sealed && "trouble" }, words));
     }
   };

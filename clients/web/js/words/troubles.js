@@ -72,7 +72,7 @@ const REFUSALS = {
   insufficient_funds: "Your wallet does not have that many chips.",
   limit_reached: "That would be more than the table, or this page, can hold.",
   seed_sealed:
-    "That round's pack is still in play, so its shuffle is still secret. Try again later.",
+    "The link would give away cards that are still to be dealt. Come back when a round has been played with a new shuffle, or the table has closed.",
   player_not_seated: "That game has ended.",
   not_found: "That game is no longer open.",
   token_revoked: "This link has been replaced. Ask for a new one.",
