@@ -19,7 +19,7 @@ def sent(visitor):
 
 def stand_to_the_end(visitor):
     """The cards of a joint cut cannot be stacked, and a natural leaves nothing to decide."""
-    over = visitor.page.get_by_role("heading", name="The table is closed")
+    over = visitor.page.get_by_role("heading", name="The match is over")
     expect(visitor.button("Stand").or_(over)).to_be_visible()
     if not over.is_visible():
         visitor.press("Stand")

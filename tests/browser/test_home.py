@@ -158,7 +158,12 @@ def test_friends_choose_their_rules_have_no_bots_and_stay_together(visit, front_
     friend.page.get_by_label("Your name").fill("Gus")
     friend.press("Join your friend")
     friend.reads("#felt", "Flo", "Gus")
+    host.reads("#felt", "Gus")
+    expect(host.notice).to_be_empty()
     friend.leave()
+    # Even if the table seems to have ended, only its host is given a new one.
+    gone = {"status": 404, "code": "not_found", "detail": "No such table."}
+    friend.page.route("**/v1/rooms/*/tables/*", lambda route: route.fulfill(status=404, json=gone))
     friend.press("Play again")
     expect(friend.button("Leave")).to_be_visible()
     assert table_of(friend).id == first.id
@@ -167,11 +172,15 @@ def test_friends_choose_their_rules_have_no_bots_and_stay_together(visit, front_
     first.order("close").ok()
     friend.reads("#controls", "wait for your friend's new link")
     expect(friend.button("Play again")).to_have_count(0)
+    host.reads("#controls", "Your friends will need its new link")
+    expect(host.page.locator("#felt")).not_to_contain_text("has left")
     host.press("Play again")
     expect(field("The link")).to_be_visible()
     second = table_of(host)
     assert (second.id != first.id, rules(second.view())) == (True, [50, 300, 5, "never", False])
     assert [seat["name"] for seat in second.view()["seats"]] == ["Flo"]
+    friend.press("Open a new table")
+    expect(friend.page.get_by_label("The link")).to_be_visible()
 
 
 def test_a_guest_with_an_empty_wallet_or_a_lost_token_starts_again(visit, front_door, operator):

@@ -64,7 +64,7 @@ export async function resume(guest, player, room) {
 }
 
 /**
- * With friends, that is at their table, or at a new one like it if that has ended.
+ * With friends, that is at their table. If it has ended, a host gets a new one like it.
  * The home page says why, if the room or the guest has gone, or the wallet is empty.
  * @param {Guest} guest
  * @param {View} view Of the table that was left.
@@ -78,7 +78,9 @@ export async function playAgain(guest, view, friends) {
   if (!room?.open || (buyIn(room, wallet) ?? 0) > wallet.balance) return goTo(guest.link());
   if (!friends) return sitDown(guest, player, room.name, room, {});
   const table = await guest.lookAt({ room: room.name, tableId: view.id }, player.token);
-  if (table) return sitDown(guest, player, room.name, table, { table_id: view.id });
+  // A friend who is not the host is refused, rather than sent to wait alone at a new table.
+  if (table || !friends.host)
+    return sitDown(guest, player, room.name, table ?? room, { table_id: view.id });
   const settable = Object.entries(view.game === room.game ? view.options : {});
   const options = Object.fromEntries(settable.filter(([it]) => room.host_may_set.includes(it)));
   const bots = room.host_may_set.includes("bots") ? friends.bots : undefined;

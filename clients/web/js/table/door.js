@@ -110,13 +110,13 @@ export class Door {
       return { ...words, moves: [this.#onward("second", "Your wallet and rounds")] };
     if (roomClosed) return { ...words, moves: [this.#onward()] };
     const { friends } = this.session.kept;
-    const again = () => this.controls.attempt(() => playAgain(guest, view, friends));
-    const ended = friends && view.status === "closed";
+    const again = (as = friends) => this.controls.attempt(() => playAgain(guest, view, as));
+    const ended = friends && ["closing", "closed"].includes(view.status);
     // If each friend pressed the gold button, each would get a table of their own.
     const move =
       ended && !friends.host
-        ? button("Open a new table", again, { class: "second" })
-        : button("Play again", again);
+        ? button("Open a new table", () => again({ ...friends, host: true }), { class: "second" })
+        : button("Play again", () => again());
     const help = sentences(words.help, ended && nextTableWords(friends.host));
     return { ...words, help, moves: [move, this.#onward("second")] };
   }

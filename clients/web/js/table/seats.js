@@ -105,7 +105,9 @@ const avatar = (initial) =>
  * @param {Scene} scene
  * @param {Place} seat
  */
-function stateOf({ bids }, { seat, left, status, in_round }) {
+function stateOf({ bids, status: table }, { seat, left, status, in_round }) {
+  // Closing empties every seat, which is not the players' doing.
+  if (table === "closed") return;
   const bid = bids.find((each) => each.seat === seat);
   if (bid) return `bids ${briefChips(bid.amount)}`;
   return left ? "has left" : STATUSES[status]?.[Number(in_round)];

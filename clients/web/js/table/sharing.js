@@ -23,9 +23,11 @@ export class Sharing {
 
   /** @param {View} view */
   follow(view) {
+    const joined = view.seats.length > (this.#view ?? view).seats.length;
     this.#view = view;
     const mayInvite = this.#mayInvite(view);
-    if (this.#inviteShown && !mayInvite) dismiss("share");
+    // The link lies over the far seat, where the friend has just sat down.
+    if (this.#inviteShown && (joined || !mayInvite)) dismiss("share");
     refill(
       part("#sharing"),
       mayInvite && button("Invite a friend", () => this.invite(), { class: "quiet" }),

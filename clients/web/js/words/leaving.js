@@ -47,7 +47,7 @@ function fateOfHand(view, { seat, hands }) {
 /** @param {boolean} host What comes after a friends' table that has closed. */
 export function nextTableWords(host) {
   return host
-    ? "Play again, and you get a new table with the same rules, and its link to send."
+    ? "“Play again” opens a new table like it. Your friends will need its new link."
     : "To play on together, wait for your friend's new link, or open a table and send yours.";
 }
 
@@ -69,9 +69,9 @@ export function farewellWords(view, { reason, left, net, onBreakUntil, roomClose
       help: sentences(breakWords(dateWords(onBreakUntil)), sum, result),
     };
   if (roomClosed) return { heading: "This game is closed for now", help: sentences(sum, result) };
+  const ending = view.rounds_left === 0 ? "The match is over" : "The table is closed";
   return {
-    heading:
-      farewells[reason ?? ""] ?? (closed ? "The table is closed" : "You no longer have this seat"),
+    heading: farewells[reason ?? ""] ?? (closed ? ending : "You no longer have this seat"),
     help: sentences(
       view.room && view.options.joint_cut && reason === "removed" && STALLING,
       sum,
