@@ -146,6 +146,7 @@ def test_friends_choose_their_rules_have_no_bots_and_stay_together(visit, front_
         field(label).select_option(label=choice)
     host.press("Open the table")
     expect(field("The link")).to_be_visible()
+    host.reads("#felt", "Waiting for players")
     first = table_of(host)
     assert rules(first.view()) == [50, 300, 5, "never", False]
 

@@ -223,7 +223,9 @@ export function roundsLeft(left) {
 export function situation(view) {
   if (view.rounds_left === 0) return "The match is over.";
   if (view.status === "closed") return "This table is closed.";
-  if (view.phase === "waiting") return "Waiting for someone to start the game.";
+  // A room starts its own tables, and nobody can start one that is paused.
+  if (view.phase === "waiting" && !view.room && view.status !== "paused")
+    return "Waiting for someone to start the game.";
   if (view.waiting_on[0]?.kind === "cut" && cardsAreOut(view))
     return "The pack ran out. The cards in no hand are shuffled, and must be cut.";
   if (view.waiting_on[0]?.kind === "cut" && view.phase !== "finding_banker")
