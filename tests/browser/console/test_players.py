@@ -135,6 +135,7 @@ def test_times_are_read_as_people_give_them(door):
         "Mar 1 7pm": "03-01 19:00",
         "2026-03-02 18:05": "03-02 18:05",
         "2026-03-02T12:00:00Z": "03-02 21:00",
+        "just now": "03-05 02:30",
         "2 hours ago": "03-05 00:30",
         "3 days ago at 6pm": "03-02 18:00",
     } | dict.fromkeys(("", "25:00", "9:75", "13pm", "30 Feb", "nine on my birthday"))

@@ -48,6 +48,7 @@ export function readWhen(words, now = new Date()) {
   };
   const understood = () => !text.replace(FILLER, "").trim();
 
+  if (/^\s*((just|right) )?now\s*$/.test(text)) return now;
   const ago = take(/\b(\d{1,4}|an?) ?(m|mins?|minutes?|h|hours?|d|days?) ago\b/);
   const agoCount = Number(ago?.[1]) || 1;
   if (ago && understood()) return new Date(now.getTime() - agoCount * UNITS[ago[2][0]]);
