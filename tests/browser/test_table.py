@@ -31,7 +31,7 @@ def stop_time(visitor):
 
 
 def test_a_stake_is_made_of_chips_and_a_hand_is_played_by_single_keys(api, visit):
-    table = api.dealt("T 9", "2 3 4")
+    table = api.dealt("T 9", "2 3 4 2 5")
     visitor = visit(seat_link(table, 2))
     page, amount = visitor.page, visitor.page.get_by_role("spinbutton")
     for chip, total in ((50, "50"), (20, "70"), (50, "100")):
@@ -43,7 +43,7 @@ def test_a_stake_is_made_of_chips_and_a_hand_is_played_by_single_keys(api, visit
     page.keyboard.type("331\n")
     visitor.reads("#story", "Player 2 stakes 45")
     table.play("1 pass")
-    for key, total in (("h", 5), ("s", 9)):
+    for key, total in (("h", 5), ("h", 9), ("h", 11), ("s", 16)):
         visitor.reads("#controls", f"Your turn: {total}")
         expect(visitor.button("Hit")).to_be_enabled()
         hit, stand = (
@@ -51,8 +51,11 @@ def test_a_stake_is_made_of_chips_and_a_hand_is_played_by_single_keys(api, visit
             for name in ("Hit", "Stand")
         )
         assert hit != stand
+        if key == "s":
+            stop_time(visitor)
         page.keyboard.press(key)
     visitor.reads("#story", "Player 2 stands")
+    visitor.reads(".moment", "Card bonus!")
 
 
 def test_a_move_is_offered_while_the_cards_are_still_moving(api, visit):
