@@ -9,7 +9,11 @@ from tests.browser.webdriver import firefox, webkit
 from tests.support.commands import vingtun_up
 from tests.support.processes import eventually, free_port
 
-MOVES = ("Cut", "Deal", "Stake", "Stand", "Keep the bank", "Pass")
+MOVES = ("Cut", "Deal", "Stand", "Keep the bank")
+# The next stake is offered before the felt shows a result, and a prompt can come between two
+# presses. So each condition is part of the search for the button.
+IN_ROUND_ONE = '//body[.//*[@id="title"][contains(., "round 1 ")]]'
+WITH_NO_STAKE = '//*[@id="controls"][not(.//button[.="Stake"])]'
 
 
 @pytest.fixture
@@ -20,11 +24,13 @@ def front_door(tmp_path):
 
 def play_a_round(browser, room, picture):
     def settled():
-        if browser.text(".own .result"):
+        if browser.text(".own :is(.result, .earlier)"):
             return True
-        any(browser.try_to_press(move) for move in MOVES)
+        any(browser.try_to_press(*move) for move in moves)
         return False
 
+    stake = ("Stake", IN_ROUND_ONE if room == "casino" else "")
+    moves = [stake, *((move,) for move in MOVES), ("Pass", WITH_NO_STAKE)]
     browser.press("Play", within=f'//*[@data-room="{room}"]')
     eventually(settled, seconds=90)
     if folder := os.environ.get("SCREENSHOTS"):
