@@ -167,6 +167,7 @@ def test_friends_choose_their_rules_have_no_bots_and_stay_together(visit, front_
     friend.page.route("**/v1/rooms/*/tables/*", lambda route: route.fulfill(status=404, json=gone))
     friend.press("Play again")
     expect(friend.button("Leave")).to_be_visible()
+    friend.page.unroute_all()
     assert table_of(friend).id == first.id
     assert [seat["name"] for seat in first.view()["seats"]] == ["Flo", "Gus"]
 
