@@ -93,6 +93,9 @@ def test_the_private_room_has_two_bots_and_leaves_the_wallet_alone(visit, front_
     visitor.press("Play again")
     expect(visitor.button("Cut")).to_be_visible()
     assert visitor.page.url != first_table
+    # The key is set before the first view, whose events must not be told twice.
+    visitor.reads("#story", "Bea sits down")
+    expect(visitor.page.locator("#story .key_set")).to_have_count(1)
     visitor.page.goto(front_door)
     expect(visitor.page.locator("#wallet")).to_have_text("Your wallet1,000 chips")
 
