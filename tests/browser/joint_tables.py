@@ -17,9 +17,9 @@ def sent(visitor):
     return [action for action in posted if "prompt_id" in action]
 
 
-def stand_to_the_end(visitor):
+def stand_to_the_end(visitor, ending="The match is over"):
     """The cards of a joint cut cannot be stacked, and a natural leaves nothing to decide."""
-    over = visitor.page.get_by_role("heading", name="The match is over")
+    over = visitor.page.get_by_role("heading", name=ending)
     expect(visitor.button("Stand").or_(over)).to_be_visible()
     if not over.is_visible():
         visitor.press("Stand")

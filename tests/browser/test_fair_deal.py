@@ -133,7 +133,7 @@ def test_a_share_is_opened_only_for_a_signed_commitment_and_a_withheld_one_is_a_
     table.act(2, "leave").ok()
     expect(page.locator("#story")).to_contain_text("Player 2 opens no share")
     table.order("close").ok()
-    stand_to_the_end(visitor)
+    stand_to_the_end(visitor, "The table is closed")
     findings = visitor.verify()
     for words in ("0 of your 1 round protected", "Round 1: the share of seat 2 was not opened"):
         assert words in findings
