@@ -93,6 +93,9 @@ def test_the_private_room_has_two_bots_and_leaves_the_wallet_alone(visit, front_
     visitor.press("Play again")
     expect(visitor.button("Cut")).to_be_visible()
     assert visitor.page.url != first_table
+    # The key is set before the first view, whose events must not be told twice.
+    visitor.reads("#story", "Bea sits down")
+    expect(visitor.page.locator("#story .key_set")).to_have_count(1)
     visitor.page.goto(front_door)
     expect(visitor.page.locator("#wallet")).to_have_text("Your wallet1,000 chips")
 
@@ -146,6 +149,7 @@ def test_friends_choose_their_rules_have_no_bots_and_stay_together(visit, front_
         field(label).select_option(label=choice)
     host.press("Open the table")
     expect(field("The link")).to_be_visible()
+    host.reads("#felt", "Waiting for players")
     first = table_of(host)
     assert rules(first.view()) == [50, 300, 5, "never", False]
 
@@ -158,20 +162,30 @@ def test_friends_choose_their_rules_have_no_bots_and_stay_together(visit, front_
     friend.page.get_by_label("Your name").fill("Gus")
     friend.press("Join your friend")
     friend.reads("#felt", "Flo", "Gus")
+    host.reads("#felt", "Gus")
+    expect(host.notice).to_be_empty()
     friend.leave()
+    # Even if the table seems to have ended, only its host is given a new one.
+    gone = {"status": 404, "code": "not_found", "detail": "No such table."}
+    friend.page.route("**/v1/rooms/*/tables/*", lambda route: route.fulfill(status=404, json=gone))
     friend.press("Play again")
     expect(friend.button("Leave")).to_be_visible()
+    friend.page.unroute_all()
     assert table_of(friend).id == first.id
     assert [seat["name"] for seat in first.view()["seats"]] == ["Flo", "Gus"]
 
     first.order("close").ok()
     friend.reads("#controls", "wait for your friend's new link")
     expect(friend.button("Play again")).to_have_count(0)
+    host.reads("#controls", "Your friends will need its new link")
+    expect(host.page.locator("#felt")).not_to_contain_text("has left")
     host.press("Play again")
     expect(field("The link")).to_be_visible()
     second = table_of(host)
     assert (second.id != first.id, rules(second.view())) == (True, [50, 300, 5, "never", False])
     assert [seat["name"] for seat in second.view()["seats"]] == ["Flo"]
+    friend.press("Open a new table")
+    expect(friend.page.get_by_label("The link")).to_be_visible()
 
 
 def test_a_guest_with_an_empty_wallet_or_a_lost_token_starts_again(visit, front_door, operator):
