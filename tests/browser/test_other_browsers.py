@@ -62,7 +62,8 @@ def test_a_guest_plays_and_verifies_both_games(front_door, launch):
         browser.type("Your name", "Ann")
         play_a_round(browser, "casino", launch.__name__)
         left_with = int(re.search(r"left with (\d+)", browser.text("#controls"))[1])
-        assert "1 of your 1 round protected" in verify(browser)
+        findings = verify(browser)
+        assert "1 of your 1 round protected" in findings, findings
         browser.press("Find another game")
         browser.reads("#wallet", f"{750 + left_with:,} chips")
         play_a_round(browser, "private", launch.__name__)

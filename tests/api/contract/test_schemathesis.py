@@ -47,6 +47,7 @@ headers = {{ Authorization = "Bearer {public_key}" }}
 include-path-regex = "{of_players}"
 headers = {{ Authorization = "Bearer {player}" }}
 """
+CSV = {"Accept": "text/csv"}
 OF_PLAYERS = "^/v1/(rooms/.*/seats|leaderboard|players/[^/]*(/wallet|/wallet/entries|/statement)?)$"
 
 
@@ -90,4 +91,4 @@ def test_no_request_gets_a_500_or_an_answer_off_the_spec(
         assert result.returncode == 0, result.stdout + result.stderr
         assert len(remote.get(f"{table.path}/log").text.splitlines()) > 60
         assert occupancy(api)[1] > 0
-        assert 77 in [it["chips"] for it in api.get("/v1/leaderboard").ok()["players"]]
+        assert ",77,77,adjustment,guest_chips," in api.get("/v1/wallets/entries", headers=CSV).text

@@ -42,7 +42,7 @@ def test_one_who_has_gone_is_removed_in_any_process(api, redis, since):
     if since == "forgotten":
         project(redis.client)
     if since == "name erased":
-        Streams(redis.client).erase_name(table.id, "p2")
+        Streams(redis.client).set_name(table.id, "p2", None)
     assert remove(table.via(api_of(new_service(redis.url)))).ok()["events"] == []
     assert comes_back(table).problem == (403, "forbidden")
     assert remove(table, "nobody").problem == (404, "player_not_seated")

@@ -52,11 +52,15 @@ def relay(api):
 def start(api, relay):
     """Starts the bot, stacks the shoe of its room, and gives `ann` her daily chips."""
 
+    started = []
+
     def start_bot(ranks=HAND, **options):
         env = clean_env(KEY=api.key, no_proxy="127.0.0.1")
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         bot = Bot(stack.enter_context(running((*COMMAND, relay.url), env=env, **pipes)))
-        assert bot.ask("daily").startswith("Today's 500 chips are claimed.")
+        claimed = "were claimed already" if started else "are claimed"
+        assert bot.ask("daily").startswith(f"Today's 500 chips {claimed}.")
+        started.append(bot)
         [room] = api.get("/v1/rooms").ok()["rooms"]
         options = room["options"] | {"stacked_packs": [shoe(ranks)], **options}
         api.call("PUT", "/v1/rooms/chat", body={"game": room["game"], "options": options}).ok()

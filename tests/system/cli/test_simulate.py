@@ -50,7 +50,7 @@ def test_a_wallet_table_has_the_odds_of_any_table_with_no_credit():
         ("permanent_bank -o decks", "'decks' is not NAME=VALUE"),
         ("permanent_bank -o decks=1 -o decks=2", "'decks' is given twice"),
         ("permanent_bank -o decks=9", "options.decks: Must be greater than or equal to 1 and less"),
-        ("permanent_bank -o hole_card=no", "options.hole_card: Not a valid boolean"),
+        ("permanent_bank -o hole_card=no", "options.hole_card: Must be true or false"),
         ("permanent_bank -o bonus=never", "options.bonus: Unknown field"),
         ("permanent_bank -o min_stake=5", "options.min_stake: Must be a multiple of 2"),
         ("permanent_bank -o credit_limit=0", "options.starting_chips: With credit_limit"),
