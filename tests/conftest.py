@@ -1,3 +1,7 @@
+import gc
+import os
+from pathlib import Path
+
 import pytest
 
 from service import clock
@@ -5,6 +9,16 @@ from service.store.version import StoreVersion
 from tests.support.api import Api
 from tests.support.processes import DURABLE, RedisServer, web_server
 from tests.support.services import api_of, new_key, new_service
+
+
+def pytest_configure():
+    places = (str(Path(__file__).parent / "support/quick_start"), os.environ.get("PYTHONPATH"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, places))
+
+
+def pytest_collection_finish():
+    # Or the collector would go through every test and every module again and again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,9 @@ from flask import Flask, Response, abort, redirect, send_from_directory
 
 # The wheel has them in the same place as a checkout does.
 _CLIENTS = Path(__file__).parents[2] / "clients"
+# A page is over a hundred files, and going from the home page to a table loads it again. This spares
+# asking after each of them. It is short, since a browser may mix two releases' files for that long.
+_FRESH_SECONDS = 60
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -32,10 +35,13 @@ def _library_file(name: str) -> Response:
     if not name.endswith(".js"):
         abort(404)
     # Not the system's guess: browsers refuse a module that comes as anything else.
-    return send_from_directory(_CLIENTS / "js", name, mimetype="text/javascript")
+    return send_from_directory(
+        _CLIENTS / "js", name, mimetype="text/javascript", max_age=_FRESH_SECONDS
+    )
 
 
 def _file(name: str = "index.html") -> Response:
-    response = send_from_directory(_CLIENTS / "web", name)
+    fresh = None if name.endswith(".html") else _FRESH_SECONDS
+    response = send_from_directory(_CLIENTS / "web", name, max_age=fresh)
     response.headers.update(_HEADERS)
     return response

@@ -11,12 +11,14 @@ QUIET = ("--disable-background-networking", "--disable-component-update", "--dis
 _OFF = (
     # Chromium would build an address bar for each window, which takes as long as loading the page.
     "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    # Each would start another process, for a page that may never come or for each navigation.
+    "SpareRendererForSitePerProcess,ProactivelySwapBrowsingInstance,RenderDocument,"
     # The flag replaces Playwright's own, from which these come.
     "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,"
     "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
     "OptimizationHints,PaintHolding,PreconnectToSearch"
 )
-QUICK = (f"--disable-features={_OFF}",)
+QUICK = (f"--disable-features={_OFF}", "--disable-site-isolation-trials")
 # A name for this machine that is not a secure context.
 PLAIN_HOST = ("--no-proxy-server", "--host-resolver-rules=MAP plain.test 127.0.0.1")
 
@@ -31,7 +33,10 @@ def browser():
 @pytest.fixture(scope="module")
 def api(durable_redis):
     url, key = durable_redis.url, new_key(durable_redis.client)
-    with web_server(url) as (address, _), procfile_process("projector", url):
+    with (
+        web_server(url, VINGTUN_ACCESS_LOG="off") as (address, _),
+        procfile_process("projector", url),
+    ):
         yield Api(address, key)
 
 

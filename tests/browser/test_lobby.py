@@ -134,7 +134,7 @@ def test_lost_chips_are_not_at_a_table_and_rank_and_rounds_follow(site, visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     rounds.first.click()
     visitor.press("Replay")
-    visitor.reads("#past-rounds", "That round's pack is still in play")
+    visitor.reads("#past-rounds", "would give away cards that are still to be dealt")
 
 
 def test_an_edited_name_outlasts_a_reload_and_reaches_the_server(site, visit):

@@ -10,8 +10,13 @@ from tests.support.processes import clean_env, eventually, free_port, running
 from tests.support.programs import program
 
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
-# The element may have been drawn again, or be moving.
-_PASSING = ("no such element", "stale element reference", "element not interactable")
+# The element may have been drawn again or be moving, or its page may have gone.
+_PASSING = (
+    "no such element",
+    "stale element reference",
+    "element not interactable",
+    "no such frame",
+)
 
 
 class Driven:
@@ -78,6 +83,8 @@ def _driven(driver, capabilities, **settings):
 def firefox():
     # With no names looked up, it cannot call its makers.
     prefs = {"network.dns.disabled": True, "network.proxy.type": 0}
+    # With no graphics card it spends most of its time on the moving cards. WebKit runs with them.
+    prefs["ui.prefersReducedMotion"] = 1
     options = {"binary": program("firefox", "firefox-esr"), "args": ["-headless"], "prefs": prefs}
     return _driven("geckodriver", {"moz:firefoxOptions": options})
 

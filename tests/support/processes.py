@@ -21,10 +21,12 @@ PATH = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 
 def eventually(condition, seconds=30):
     """The limit only ends a test that has failed; it measures nothing."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "the condition never came true"
+        # Less often as time goes on, or the asking takes the CPU from what it waits for.
+        time.sleep(min(0.02 + waited / 20, 0.2))
     return result
 
 

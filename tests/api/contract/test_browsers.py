@@ -59,3 +59,9 @@ def test_the_reference_page_loads_nothing_from_another_host(api):
     assert (len(links) > 3, "/openapi.yaml" in page) == (True, True)
     assert [link for link in links if not link.startswith("/docs/")] == []
     assert {client.get(link, buffered=True).status_code for link in links} == {200}
+
+
+def test_a_browser_keeps_the_pages_files_for_a_minute_but_not_the_pages(api):
+    paths = ("/", "/console", "/web/js/main.js", "/sdk/vingtun.js")
+    kept = [api.get(path, "").headers["Cache-Control"] for path in paths]
+    assert kept == ["no-cache"] * 2 + ["public, max-age=60"] * 2
