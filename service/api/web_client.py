@@ -6,8 +6,8 @@ from flask import Flask, Response, abort, redirect, send_from_directory
 
 # The wheel has them in the same place as a checkout does.
 _CLIENTS = Path(__file__).parents[2] / "clients"
-# A page is over a hundred files, and going from the home page to a table loads it again. This spares
-# asking after each of them. It is short, since a browser may mix two releases' files for that long.
+# A page is over a hundred files, and going from the home page to a table loads it again. This
+# spares asking after each. It is short, since a browser may mix two releases' files for that long.
 _FRESH_SECONDS = 60
 _HEADERS = {
     "Content-Security-Policy": (
