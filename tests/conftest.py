@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
+from werkzeug.routing import Rule
 
 from service import clock
 from service.store.version import StoreVersion
@@ -14,6 +15,9 @@ from tests.support.services import api_of, new_key, new_service
 def pytest_configure():
     places = (str(Path(__file__).parent / "support/quick_start"), os.environ.get("PYTHONPATH"))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, places))
+    # Most tests make an app, and nine tenths of that is compiling code for `url_for`, which the
+    # service never calls. A test that did call it would fail.
+    Rule._compile_builder = lambda *_: lambda *_: pytest.fail("This process cannot build URLs.")
 
 
 def pytest_collection_finish():

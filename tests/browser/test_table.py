@@ -26,8 +26,7 @@ _WATCH_CHIPS = """() => {
 def stop_time(visitor):
     """From now on the page's pauses end only when the test says."""
     expect(visitor.button("Leave")).to_be_enabled()
-    visitor.page.clock.install()
-    visitor.page.clock.pause_at("2099-01-01")
+    visitor.pause_clock()
 
 
 def test_a_stake_is_made_of_chips_and_a_hand_is_played_by_single_keys(api, visit):

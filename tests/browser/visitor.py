@@ -1,6 +1,7 @@
 """Someone with a browser, who knows the page only by what it shows and says."""
 
 import re
+from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
@@ -54,6 +55,11 @@ class Visitor:
         """In the same tab, and with nothing left on screen from before."""
         self.page.goto("about:blank")
         self.page.goto(address)
+
+    def pause_clock(self):
+        """It must jump ahead to pause. A longer jump would time out a socket that is opening."""
+        self.page.clock.install()
+        self.page.clock.pause_at(datetime.now(UTC) + timedelta(seconds=8))
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

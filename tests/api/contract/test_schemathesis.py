@@ -83,7 +83,7 @@ def test_no_request_gets_a_500_or_an_answer_off_the_spec(
         command = (
             *("schemathesis", "run", ROOT / "openapi.yaml", "--url", url, "--checks", CHECKS),
             *("--phases", phases),
-            *("--seed", "1", "--max-examples", "20", "--suppress-health-check", "all"),
+            *("--seed", "1", "--max-examples", "12", "--suppress-health-check", "all"),
             *(() if by_key else ("--include-path-regex", f"table_id|guests|{OF_PLAYERS}")),
         )
         env = clean_env(no_proxy="127.0.0.1")

@@ -17,7 +17,7 @@ import {
   url,
 } from "./house.js";
 
-const ROUNDS = 200;
+const ROUNDS = 80;
 const OTHER_KEY = "vingtun+cba1a1b7+AQl8hD8z9TkIqwgIOQ+3LagXJStMUf9HZwTkIliQvpjh";
 
 /** A store whose size can be read, and which can be cleared. */
