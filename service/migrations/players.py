@@ -21,14 +21,14 @@ from service.players.listing import NAME, NEVER_PLAYED, SEAT_NAME, UNRANKED, WOR
 from service.players.search import PlayerSearch
 from service.players.wallet_state import Owner
 from service.players.wallet_streams import STATE, WINNINGS, StoredWallet
-from service.rules.events import ChipsMoved, HandSettled, SeatTaken
-from service.rules.terms import CASHIER, PLAYER
+from service.rules.events import SeatTaken
 from service.store import keys
 from service.store.connection import Client
 from service.store.events.deadlines import Deadlines
 from service.store.events.feeds import Feeds
 from service.store.events.follow_ups import Played, member
 from service.store.events.streams import APP, PAGE, Streams, name_field
+from service.tables.sittings import who_played
 
 _GATHERED, _SEAT_NAMES = "migrating_players", "migrating_seat_names"
 _GUEST_ID = re.compile("plr_[0-9a-f]{16}")
@@ -86,7 +86,7 @@ def _gather_seated(pipe: Client, streams: Streams, app: str, table_id: str, last
             if isinstance(event, SeatTaken) and not event.bot:
                 scores.setdefault(event.player_id, NEVER_PLAYED + commit.at)
                 seated_at[event.player_id] = commit.at
-            scores |= {it: commit.at for it in _who_played(event) if it in scores}
+            scores |= {it: commit.at for it in who_played(event) if it in scores}
     names = streams.metadata(table_id, list(map(name_field, scores))) if scores else []
     for (player_id, score), name in zip(scores.items(), names, strict=True):
         _gather(pipe, Owner(app, player_id), score)
@@ -103,12 +103,6 @@ def _keep_last_seat_names(client: Client, partition: int) -> None:
             app, player_id, name = row.decode().split(" ", 2)
             pipe.hset(keys.player(app, player_id), SEAT_NAME, name)
         pipe.execute()
-
-
-def _who_played(event: object) -> list[str]:
-    if isinstance(event, ChipsMoved) and CASHIER not in (event.payer, event.payee):
-        return [it.removeprefix(PLAYER) for it in (event.payer, event.payee)]
-    return [event.player_id] if isinstance(event, HandSettled) else []
 
 
 def _list(client: Client, partition: int, scores: dict[Owner, int]) -> None:

@@ -36,19 +36,24 @@ def departures(before: Loaded, events: Sequence[Event]) -> list[Departure]:
     return [Departure(before.app, before.table.id, seq, before.names.room, gone)] if gone else []
 
 
+def who_played(event: Event) -> list[str]:
+    """The ids of the players who won, lost or tied in this event. Some may be bots."""
+    if isinstance(event, ChipsMoved) and CASHIER not in (event.payer, event.payee):
+        accounts = event.payer, event.payee
+        return [it.removeprefix(PLAYER) for it in accounts if it.startswith(PLAYER)]
+    return [event.player_id] if isinstance(event, HandSettled) else []
+
+
 def sightings(before: Loaded, after: Loaded, events: Sequence[Event]) -> list[SatDown | Played]:
     """The people who sat down or played in a commit, at a table of any kind."""
-    table, accounts = after.table, set()
+    table, played = after.table, set[str]()
     found: list[SatDown | Played] = []
     for event in events:
         if isinstance(event, SeatTaken) and not event.bot:
             found.append(SatDown(after.app, table.id, table.at, event.player_id))
-        elif isinstance(event, HandSettled):
-            accounts.add(PLAYER + event.player_id)
-        elif isinstance(event, ChipsMoved) and CASHIER not in (event.payer, event.payee):
-            accounts |= {event.payer, event.payee}
-    for seat in before.table.seats.values() if accounts else ():
-        if seat.account in accounts and not seat.bot:
+        played.update(who_played(event))
+    for seat in before.table.seats.values() if played else ():
+        if seat.player_id in played and not seat.bot:
             # The cash-out counts the chips of a seat that has gone.
             still = table.seat_of(seat.player_id) if table.options.wallet else None
             chips = (still.taken_seq, table.seq, still.balance) if still else None
