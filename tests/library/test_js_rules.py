@@ -14,6 +14,7 @@ from service.rules.rotating_bank import settling as private_settling
 from service.rules.rotating_bank import staking
 from service.rules.rotating_bank.settling import Result
 from tests.library.in_node import reports_on
+from tests.support.buggy import WRONG_PAYOUTS
 from tests.support.casino import casino_dealt
 from tests.support.felt import dealt, played, staked
 from tests.support.logs import lines
@@ -68,19 +69,6 @@ def by_other_options(module, **changes):
     true = module.own_options
     return module, "own_options", lambda table: msgspec.structs.replace(true(table), **changes)
 
-
-WRONG_PAYOUTS = [
-    (("T 8", "A K"), ("natural", 2), ("natural", 3)),
-    (("A K", "T 8"), ("banker_natural", -2), ("banker_natural", -1)),
-    (("A K", "A Q"), ("both_naturals", -1), ("both_naturals", -2)),
-    (("T 8", "T 8"), ("tie_to_bank", -1), ("higher", 1)),
-    (("T 8", "T 7"), ("lower", -1), ("lower", 0)),
-    (("T 8", "T 9"), ("higher", 1), ("higher", 2)),
-    (("T 8", "T 6 K"), ("bust", -1), ("bust", -2)),
-    (("T 6 K", "T 8"), ("banker_bust", 1), ("lower", -1)),
-    (("T 8", "2 3 2 4 5 A"), ("card_bonus", 4), ("card_bonus", 2)),
-    (("T 8", "7 7 7"), ("three_sevens", 2), ("three_sevens", 3)),
-]
 
 # What to replace, the play that shows it, the event that is then false, and words of the fault.
 BUGS = [

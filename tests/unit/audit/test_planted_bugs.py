@@ -7,6 +7,7 @@ from service.rules import chips, dealing, rounds, seating, seeds
 from service.rules import events as e
 from service.rules.rotating_bank import drawing, settling, staking
 from service.rules.rotating_bank.settling import Result
+from tests.support.buggy import WRONG_PAYOUTS
 from tests.support.counts import caught
 from tests.support.felt import Felt, dealt, played, staked
 from tests.support.logs import closed, lines
@@ -14,18 +15,7 @@ from tests.support.logs import closed, lines
 
 @pytest.mark.parametrize(
     ("hands", "true", "bug"),
-    [
-        (("T 8", "A K"), ("natural", 2), ("natural", 3)),
-        (("A K", "T 8"), ("banker_natural", -2), ("banker_natural", -1)),
-        (("A K", "A Q"), ("both_naturals", -1), ("both_naturals", -2)),
-        (("T 8", "T 8"), ("tie_to_bank", -1), ("higher", 1)),
-        (("T 8", "T 7"), ("lower", -1), ("lower", 0)),
-        (("T 8", "T 9"), ("higher", 1), ("higher", 2)),
-        (("T 8", "T 6 K"), ("bust", -1), ("bust", -2)),
-        (("T 6 K", "T 8"), ("banker_bust", 1), ("lower", -1)),
-        (("T 8", "2 3 2 4 5 A"), ("card_bonus", 4), ("card_bonus", 2)),
-        (("T 8", "7 7 7"), ("three_sevens", 2), ("three_sevens", 3)),
-    ],
+    WRONG_PAYOUTS,
 )
 def test_a_wrong_payout_that_conserves_chips(monkeypatch, hands, true, bug):
     assert verify(lines(closed(played(*hands)))).verdict == "sound"
